@@ -1,0 +1,191 @@
+//! The one error type.
+
+use std::path::PathBuf;
+
+use crate::report::Report;
+
+/// The result of every call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. The message names the place, the cause and, where there is one, the way out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No adapter exists, or none fits the request.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NoAdapter {
+        /// What was looked for, and what to install or choose.
+        message: String,
+    },
+
+    /// The device has no room for an allocation.
+    #[error("out of device memory: {requested} bytes were requested with {in_use} in use")]
+    #[non_exhaustive]
+    OutOfMemory {
+        /// The size of the allocation, or 0 if the driver ran out in its own work.
+        requested: u64,
+        /// The bytes that this [`Gpu`](crate::Gpu) held at the time.
+        in_use: u64,
+    },
+
+    /// The host has no room for an allocation.
+    #[error("out of host memory: {requested} bytes were requested")]
+    #[non_exhaustive]
+    OutOfHostMemory {
+        /// The size of the allocation.
+        requested: u64,
+    },
+
+    /// The device was reset, removed or destroyed, and its arrays with it.
+    #[error("the device was lost ({reason}); open it again and repeat the work")]
+    #[non_exhaustive]
+    DeviceLost {
+        /// What the driver reported.
+        reason: String,
+    },
+
+    /// A size is past a limit of the device or of lanework.
+    #[error("{what}: {requested} is past the limit of {limit}")]
+    #[non_exhaustive]
+    Limit {
+        /// The quantity that is limited.
+        what: String,
+        /// The size that the work needs.
+        requested: u64,
+        /// The largest size allowed.
+        limit: u64,
+    },
+
+    /// Lengths or dimensions do not fit together.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Shape {
+        /// The argument, its size and the size that it should have.
+        message: String,
+    },
+
+    /// An array or buffer belongs to another device.
+    #[error("{what} belongs to another device; read it back and upload it to this one")]
+    #[non_exhaustive]
+    WrongDevice {
+        /// The argument.
+        what: String,
+    },
+
+    /// One operation would write a buffer that it also reaches through another argument.
+    #[error("{what} share a buffer that is written; use separate buffers or an in-place operation")]
+    #[non_exhaustive]
+    Aliased {
+        /// The two arguments.
+        what: String,
+    },
+
+    /// An argument has a value that the call cannot take.
+    #[error("{message}")]
+    #[non_exhaustive]
+    InvalidArgument {
+        /// The argument and what is wrong with it.
+        message: String,
+    },
+
+    /// The call would submit, or wait for, work that only the caller can submit.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NotSubmitted {
+        /// What to submit first.
+        message: String,
+    },
+
+    /// The adapter lacks something that the call needs.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// What is missing.
+        message: String,
+    },
+
+    /// WGSL does not compile, or does not match the Rust that launches it.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Shader {
+        /// The file, the line and the compiler's message.
+        message: String,
+    },
+
+    /// wgpu or the driver refused a call.
+    #[error("the GPU back end refused a call: {message}")]
+    #[non_exhaustive]
+    Backend {
+        /// wgpu's message.
+        message: String,
+    },
+
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The operating system's error.
+        source: std::io::Error,
+    },
+
+    /// A file's contents are not valid.
+    #[error("{}{}: {message}", path.display(), line.map(|n| format!(", line {n}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Parse {
+        /// The file.
+        path: PathBuf,
+        /// The line, counted from 1, where the fault has one.
+        line: Option<u64>,
+        /// The cause.
+        message: String,
+    },
+
+    /// A preconditioner would divide by a diagonal entry that is zero or missing.
+    #[error("row {row} (counting from 0) has no diagonal entry to divide by; solve without this preconditioner")]
+    #[non_exhaustive]
+    ZeroDiagonal {
+        /// The first such row, counted from 0.
+        row: usize,
+    },
+
+    /// A solve stopped short of its tolerance. The best iterate is in the caller's array.
+    #[error("{report}")]
+    #[non_exhaustive]
+    NotConverged {
+        /// Why it stopped and how far it got.
+        report: Report,
+    },
+}
+
+impl Error {
+    pub(crate) fn shape(message: impl Into<String>) -> Self {
+        Self::Shape { message: message.into() }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::InvalidArgument { message: message.into() }
+    }
+
+    pub(crate) fn shader(message: impl Into<String>) -> Self {
+        Self::Shader { message: message.into() }
+    }
+}
+
+/// Fails unless the argument described by `what` has the expected length.
+pub(crate) fn check_length(what: &str, length: usize, expected: usize) -> Result<()> {
+    if length == expected {
+        return Ok(());
+    }
+    Err(Error::shape(format!("{what} has length {length}, but {expected} is needed")))
+}
+
+/// Fails if the quantity described by `what` is past its limit.
+pub(crate) fn check_limit(what: impl std::fmt::Display, requested: u64, limit: u64) -> Result<()> {
+    if requested <= limit {
+        return Ok(());
+    }
+    Err(Error::Limit { what: what.to_string(), requested, limit })
+}

@@ -1,0 +1,135 @@
+//! Listing adapters and choosing one.
+
+use std::fmt;
+
+use super::Capabilities;
+use crate::{Error, Result};
+
+/// What kind of hardware an adapter is. Kinds are ordered from the fastest to the slowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum AdapterKind {
+    /// A GPU with its own memory.
+    Discrete,
+    /// A GPU that shares the host's memory.
+    Integrated,
+    /// A GPU seen through a virtual machine.
+    Virtual,
+    /// The driver doesn't say.
+    Unknown,
+    /// Shaders run on the CPU.
+    Software,
+}
+
+impl fmt::Display for AdapterKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Discrete => "discrete",
+            Self::Integrated => "integrated",
+            Self::Virtual => "virtual",
+            Self::Unknown => "unknown",
+            Self::Software => "software",
+        })
+    }
+}
+
+/// A GPU, or a software stand-in, as one back end sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// The name that the driver gives it.
+    pub name: String,
+    /// `"vulkan"`, `"metal"`, `"dx12"`, `"gl"` or `"webgpu"`.
+    pub backend: &'static str,
+    /// The kind of hardware.
+    pub kind: AdapterKind,
+    /// The driver's name and version.
+    pub driver: String,
+    /// What it offers at the native tier.
+    pub capabilities: Capabilities,
+}
+
+impl Adapter {
+    /// Lists the adapters that can run compute shaders, fastest first.
+    /// `WGPU_BACKEND` restricts the back ends.
+    pub fn list() -> Vec<Self> {
+        pollster::block_on(Self::list_async())
+    }
+
+    /// [`Adapter::list`] without blocking.
+    pub async fn list_async() -> Vec<Self> {
+        enumerate().await.into_iter().map(|(adapter, _)| adapter).collect()
+    }
+
+    pub(super) fn describe(info: wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
+        Self {
+            name: info.name,
+            backend: info.backend.to_str(),
+            kind: match info.device_type {
+                wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+                wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
+                wgpu::DeviceType::VirtualGpu => AdapterKind::Virtual,
+                wgpu::DeviceType::Other => AdapterKind::Unknown,
+                wgpu::DeviceType::Cpu => AdapterKind::Software,
+            },
+            driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+            capabilities: Capabilities::new(features, limits),
+        }
+    }
+}
+
+impl fmt::Display for Adapter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.backend)
+    }
+}
+
+async fn enumerate() -> Vec<(Adapter, wgpu::Adapter)> {
+    // The driver's debug layers are off in debug builds too, unless WGPU_VALIDATION or WGPU_DEBUG asks.
+    let descriptor = wgpu::InstanceDescriptor {
+        flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    let instance = wgpu::Instance::new(descriptor.with_env());
+    let mut found: Vec<_> = instance
+        .enumerate_adapters(wgpu::Backends::all())
+        .await
+        .into_iter()
+        .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
+        .map(|raw| (Adapter::describe(raw.get_info(), raw.features(), &raw.limits()), raw))
+        .collect();
+    found.sort_by_key(|(adapter, _)| (adapter.kind, adapter.backend == "gl", !adapter.capabilities.native_f64));
+    found
+}
+
+const WHAT_TO_INSTALL: &str = "install your GPU's driver (on Linux, its Vulkan driver and libvulkan1), \
+    or the software adapter lavapipe (on Debian and Ubuntu, the package mesa-vulkan-drivers)";
+
+/// Picks the adapter with the index or part of a name in `wanted`, or else the fastest.
+pub(super) async fn choose(wanted: Option<&str>, require_gpu: bool) -> Result<(Adapter, wgpu::Adapter)> {
+    let refuse = |message| Err(Error::NoAdapter { message });
+    let mut found = enumerate().await;
+    if found.is_empty() {
+        let restriction = std::env::var("WGPU_BACKEND").map(|names| format!(" with WGPU_BACKEND={names}"));
+        return refuse(format!("no GPU adapter was found{}; {WHAT_TO_INSTALL}", restriction.unwrap_or_default()));
+    }
+    let wanted = wanted.unwrap_or_default().trim();
+    let by_index = wanted.parse().ok().filter(|&index: &usize| index < found.len());
+    // "4090" is part of a name, but "3" is an index even when there is no such adapter.
+    let is_index = wanted.len() <= 2 && wanted.parse::<u8>().is_ok();
+    let part = wanted.to_lowercase();
+    let by_name =
+        || found.iter().position(|(adapter, _)| !is_index && adapter.to_string().to_lowercase().contains(&part));
+    let Some(index) = by_index.or_else(by_name) else {
+        let names: Vec<_> =
+            found.iter().enumerate().map(|(index, (adapter, _))| format!("{index}: {adapter}")).collect();
+        return refuse(format!("no adapter matches `{wanted}`; the adapters are {}", names.join(", ")));
+    };
+    let (adapter, raw) = found.swap_remove(index);
+    if require_gpu && adapter.kind == AdapterKind::Software {
+        return refuse(format!(
+            "a real GPU is required, but {adapter} is a software adapter; install your GPU's driver"
+        ));
+    }
+    Ok((adapter, raw))
+}

@@ -1,0 +1,118 @@
+//! Opening a device.
+
+use super::capabilities::requirements;
+use super::device::Device;
+use super::{Adapter, AdapterKind, Capabilities, Feature, Gpu, Limit, Tier, adapter};
+use crate::{Error, Result};
+
+/// Options for opening a [`Gpu`].
+///
+/// ```
+/// use lanework::{Gpu, Limit, Tier};
+///
+/// let gpu = Gpu::builder().tier(Tier::Baseline).limit(Limit::MemoryBytes, 1 << 30).open()?;
+/// assert!(!gpu.capabilities().subgroups);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct GpuBuilder {
+    adapter: Option<String>,
+    require_gpu: bool,
+    tier: Option<Tier>,
+    removed: Vec<Feature>,
+    lowered: Vec<(Limit, u64)>,
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+impl GpuBuilder {
+    /// Picks an adapter by its index in [`Adapter::list`] or by part of its name, in any letter case.
+    /// The default is `LANEWORK_ADAPTER`, or else the fastest adapter.
+    pub fn adapter(mut self, name_or_index: impl Into<String>) -> Self {
+        self.adapter = Some(name_or_index.into());
+        self
+    }
+
+    /// Whether to refuse a software adapter. The default is to accept one.
+    pub fn require_gpu(mut self, require: bool) -> Self {
+        self.require_gpu = require;
+        self
+    }
+
+    /// Picks the tier. The default is `LANEWORK_TIER`, or else [`Tier::Native`].
+    pub fn tier(mut self, tier: Tier) -> Self {
+        self.tier = Some(tier);
+        self
+    }
+
+    /// Works as if the adapter lacked `feature`.
+    pub fn without(mut self, feature: Feature) -> Self {
+        self.removed.push(feature);
+        self
+    }
+
+    /// Lowers a limit to `value`. A value above the adapter's own changes nothing.
+    pub fn limit(mut self, limit: Limit, value: u64) -> Self {
+        self.lowered.push((limit, value));
+        self
+    }
+
+    /// Opens the device, blocking until it is ready.
+    pub fn open(&self) -> Result<Gpu> {
+        pollster::block_on(self.open_async())
+    }
+
+    /// Opens the device.
+    pub async fn open_async(&self) -> Result<Gpu> {
+        let tier = self.chosen_tier()?;
+        let wanted = self.adapter.clone().or_else(|| environment("LANEWORK_ADAPTER"));
+        let (adapter, raw) = adapter::choose(wanted.as_deref(), self.require_gpu).await?;
+        let (required_features, required_limits) = requirements(tier, raw.features(), raw.limits());
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("lanework"),
+            required_features,
+            required_limits,
+            ..Default::default()
+        };
+        let (device, queue) = raw
+            .request_device(&descriptor)
+            .await
+            .map_err(|error| Error::NoAdapter { message: format!("{adapter} could not be opened: {error}") })?;
+        if adapter.kind == AdapterKind::Software {
+            log::warn!("running on the software adapter {adapter}");
+        }
+        self.finish(Device::owned(device, queue), adapter, tier)
+    }
+
+    /// Runs on a device that the caller owns.
+    pub(crate) fn borrow(&self, device: wgpu::Device, queue: wgpu::Queue) -> Result<Gpu> {
+        if device.queue() != queue {
+            return Err(Error::WrongDevice { what: "the queue".into() });
+        }
+        let adapter = Adapter::describe(device.adapter_info(), device.features(), &device.limits());
+        self.finish(Device::borrowed(device, queue), adapter, self.chosen_tier()?)
+    }
+
+    fn chosen_tier(&self) -> Result<Tier> {
+        match (self.tier, environment("LANEWORK_TIER")) {
+            (Some(tier), _) => Ok(tier),
+            (None, Some(name)) => name.parse().map_err(|error| Error::invalid(format!("LANEWORK_TIER: {error}"))),
+            (None, None) => Ok(Tier::default()),
+        }
+    }
+
+    fn finish(&self, device: Device, adapter: Adapter, tier: Tier) -> Result<Gpu> {
+        let (features, limits) = requirements(tier, device.raw.features(), device.raw.limits());
+        let mut capabilities = Capabilities::new(features, &limits);
+        for &feature in &self.removed {
+            capabilities.remove(feature);
+        }
+        for &(limit, value) in &self.lowered {
+            capabilities.lower(limit, value);
+        }
+        Gpu::new(device, adapter, tier, capabilities)
+    }
+}

@@ -1,0 +1,155 @@
+//! What a device offers, and how much of it lanework uses.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
+
+/// How much of an adapter the kernels may use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tier {
+    /// WebGPU's default limits and no optional shader feature.
+    Baseline,
+    /// Whatever the adapter has.
+    #[default]
+    Native,
+}
+
+impl FromStr for Tier {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "baseline" => Ok(Self::Baseline),
+            "native" => Ok(Self::Native),
+            _ => Err(Error::invalid(format!("this build has no tier `{name}`; choose baseline or native"))),
+        }
+    }
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Baseline => "baseline",
+            Self::Native => "native",
+        })
+    }
+}
+
+/// An optional shader feature that [`GpuBuilder::without`](crate::GpuBuilder::without) can turn off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Feature {
+    /// Hardware `f64`.
+    F64,
+    /// Hardware `i64` and `u64`.
+    Int64,
+    /// Subgroup operations.
+    Subgroups,
+}
+
+/// A limit that [`GpuBuilder::limit`](crate::GpuBuilder::limit) can lower.
+/// Each is a field of [`Capabilities`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Capabilities::binding_bytes`].
+    BindingBytes,
+    /// [`Capabilities::memory_bytes`].
+    MemoryBytes,
+    /// [`Capabilities::storage_bindings`].
+    StorageBindings,
+    /// [`Capabilities::workgroup_invocations`].
+    WorkgroupInvocations,
+    /// [`Capabilities::workgroup_memory_bytes`].
+    WorkgroupMemoryBytes,
+    /// [`Capabilities::workgroups_per_dimension`].
+    WorkgroupsPerDimension,
+}
+
+/// The features and limits that kernels may use on a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capabilities {
+    /// Whether `f64` is computed in hardware.
+    pub native_f64: bool,
+    /// Whether `i64` and `u64` are computed in hardware.
+    pub native_int64: bool,
+    /// Whether kernels use subgroup operations.
+    pub subgroups: bool,
+    /// Whether [`Recorder::timed`](crate::Recorder::timed) works.
+    pub timestamps: bool,
+    /// The most bytes that a kernel can reach in one array.
+    pub binding_bytes: u64,
+    /// A cap on the device memory that lanework holds. Without one, the driver decides.
+    pub memory_bytes: Option<u64>,
+    /// The most arrays that one kernel can bind.
+    pub storage_bindings: u32,
+    /// The most invocations in a workgroup.
+    pub workgroup_invocations: u32,
+    /// The most bytes of workgroup memory.
+    pub workgroup_memory_bytes: u32,
+    /// The most workgroups along one dimension of a dispatch.
+    pub workgroups_per_dimension: u32,
+}
+
+/// Kernels index with `u32` and add tile sizes to indices, so they keep the top bit free.
+const LARGEST_BINDING: u64 = 1 << 31;
+
+/// The square of this fits in the `u32` that kernels unfold their grid in.
+const WIDEST_GRID: u32 = u16::MAX as u32;
+
+impl Capabilities {
+    pub(crate) fn new(features: wgpu::Features, limits: &wgpu::Limits) -> Self {
+        let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        Self {
+            // naga reaches the bits of an f64 only through a u64.
+            native_f64: features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64),
+            native_int64: features.contains(wgpu::Features::SHADER_INT64),
+            subgroups: features.contains(wgpu::Features::SUBGROUP),
+            timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
+            binding_bytes: binding.min(LARGEST_BINDING) / 16 * 16,
+            memory_bytes: None,
+            storage_bindings: limits.max_storage_buffers_per_shader_stage,
+            workgroup_invocations: limits
+                .max_compute_invocations_per_workgroup
+                .min(limits.max_compute_workgroup_size_x),
+            workgroup_memory_bytes: limits.max_compute_workgroup_storage_size,
+            workgroups_per_dimension: limits.max_compute_workgroups_per_dimension.min(WIDEST_GRID),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, feature: Feature) {
+        match feature {
+            Feature::F64 => self.native_f64 = false,
+            Feature::Int64 => self.native_int64 = false,
+            Feature::Subgroups => self.subgroups = false,
+        }
+    }
+
+    pub(crate) fn lower(&mut self, limit: Limit, value: u64) {
+        let lower = |field: &mut u32| *field = value.min((*field).into()) as u32;
+        match limit {
+            Limit::BindingBytes => self.binding_bytes = self.binding_bytes.min(value / 16 * 16),
+            Limit::MemoryBytes => self.memory_bytes = Some(self.memory_bytes.map_or(value, |cap| cap.min(value))),
+            Limit::StorageBindings => lower(&mut self.storage_bindings),
+            Limit::WorkgroupInvocations => lower(&mut self.workgroup_invocations),
+            Limit::WorkgroupMemoryBytes => lower(&mut self.workgroup_memory_bytes),
+            Limit::WorkgroupsPerDimension => lower(&mut self.workgroups_per_dimension),
+        }
+    }
+}
+
+/// The part of what is on offer that `tier` uses. Timestamps don't change a kernel, so both tiers take them.
+pub(crate) fn requirements(
+    tier: Tier,
+    features: wgpu::Features,
+    limits: wgpu::Limits,
+) -> (wgpu::Features, wgpu::Limits) {
+    use wgpu::Features as F;
+    match tier {
+        Tier::Baseline => (features & F::TIMESTAMP_QUERY, wgpu::Limits::defaults().or_worse_values_from(&limits)),
+        Tier::Native => (features & (F::TIMESTAMP_QUERY | F::SHADER_F64 | F::SHADER_INT64 | F::SUBGROUP), limits),
+    }
+}

@@ -1,0 +1,198 @@
+//! Launching a kernel.
+//!
+//! Everything is checked before anything is encoded, because an encoder reports its errors only in
+//! `finish()`, which may be the caller's.
+
+use std::sync::Arc;
+
+use super::binding::Bound;
+use super::parameters::SLOT_BYTES;
+use super::shader::{Program, Variant};
+use super::view::Region;
+use super::{Array, Recorder, View, ViewMut, grid};
+use crate::error::check_limit;
+use crate::{Element, Error, Result, WgslType};
+
+/// A launch that is being given its arguments. The first mistake is reported by the last call.
+#[must_use = "a launch is recorded by `workgroups` or `invocations`"]
+pub struct Launch<'a, 'e> {
+    rec: &'a mut Recorder<'e>,
+    variant: Variant,
+    arguments: Result<Arguments<'a>>,
+}
+
+struct Arguments<'a> {
+    program: Arc<Program>,
+    slot: [u8; SLOT_BYTES],
+    /// A bit for each parameter that has been given.
+    given: u64,
+    regions: Vec<Option<Region<'a>>>,
+}
+
+impl<'e> Recorder<'e> {
+    /// Begins a launch of `variant`.
+    pub(crate) fn launch(&mut self, variant: Variant) -> Launch<'_, 'e> {
+        let arguments = self.gpu().program(&variant).map(|program| Arguments {
+            regions: vec![None; program.interface.bindings.len()],
+            program,
+            slot: [0; SLOT_BYTES],
+            given: 0,
+        });
+        Launch { rec: self, variant, arguments }
+    }
+}
+
+impl<'a> Launch<'a, '_> {
+    /// Sets a `#param`.
+    pub fn param<T: Element>(self, name: &str, value: T) -> Self {
+        self.then(|arguments| arguments.set_parameter(name, &T::WGSL, bytemuck::bytes_of(&value)))
+    }
+
+    /// Sets a `u32` `#param` that the shader compares with 0.
+    pub fn flag(self, name: &str, value: bool) -> Self {
+        self.param(name, u32::from(value))
+    }
+
+    /// Binds a `#read` array.
+    pub fn read<'v: 'a, T: Element>(self, name: &str, view: impl Into<View<'v, T>>) -> Self {
+        self.then(|arguments| arguments.bind(name, &T::WGSL, view.into().region(), false))
+    }
+
+    /// Binds a `#write` or `#atomic` array, which the kernel may read too.
+    pub fn write<'v: 'a, T: Element>(self, name: &str, view: impl Into<ViewMut<'v, T>>) -> Self {
+        self.then(|arguments| arguments.bind(name, &T::WGSL, view.into().0.region(), true))
+    }
+
+    fn then(mut self, step: impl FnOnce(&mut Arguments<'a>) -> Result<()>) -> Self {
+        if let Ok(Err(error)) = self.arguments.as_mut().map(step) {
+            self.arguments = Err(error);
+        }
+        self
+    }
+
+    /// Records the launch with enough workgroups for `count` invocations.
+    pub fn invocations(self, count: usize) -> Result<()> {
+        let size = self.arguments.as_ref().map_or(1, |arguments| arguments.program.interface.workgroup_size);
+        self.workgroups(count.div_ceil(size as usize))
+    }
+
+    /// Records the launch with `count` workgroups. With none, nothing is recorded.
+    pub fn workgroups(self, count: usize) -> Result<()> {
+        self.record(count, None)
+    }
+
+    /// Records the launch with enough workgroups for the `count[0]` items that an earlier kernel
+    /// counted, and at most `most_groups`. A folded grid runs a few more, so the kernel checks the count too.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "no operation takes a length on the device yet"))]
+    pub fn indirect(self, count: View<'_, u32>, items_per_group: u32, most_groups: usize) -> Result<()> {
+        self.record(most_groups, Some((count, items_per_group)))
+    }
+
+    fn record(self, groups: usize, counted: Option<(View<'_, u32>, u32)>) -> Result<()> {
+        let Self { rec, variant, arguments } = self;
+        let mut arguments = arguments?;
+        let gpu = rec.gpu().clone();
+        gpu.device().check()?;
+        let regions = arguments.checked_regions(rec)?;
+        if groups == 0 {
+            return Ok(());
+        }
+        let bindings = &arguments.program.interface.bindings;
+        if bindings.iter().zip(&regions).any(|(binding, region)| binding.packed && !region.is_packable()) {
+            arguments.program = gpu.program(&variant.unaligned())?;
+        }
+        let bound = arguments.place(rec, &regions)?;
+        let grid = grid::fold(&gpu, groups)?;
+        arguments.slot[..12].copy_from_slice(bytemuck::cast_slice(&[groups as u32, grid[0], grid[1]]));
+
+        let pipeline = arguments.program.pipeline(&gpu)?;
+        let bind_group = rec.bind_groups.get(&gpu, pipeline, bound)?;
+        let indirect: Option<Array<u32>> =
+            counted.map(|(count, items)| grid::fold_on_device(rec, count, items, grid)).transpose()?;
+        let pass = rec.pass_with(&arguments.slot)?;
+        pass.set_pipeline(&pipeline.raw);
+        pass.set_bind_group(1, &bind_group, &[]);
+        match indirect {
+            Some(extents) => pass.dispatch_workgroups_indirect(extents.view().region().buffer, 0),
+            None => pass.dispatch_workgroups(grid[0], grid[1], grid[2]),
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Arguments<'a> {
+    fn mismatch(&self, name: &str, fault: impl std::fmt::Display) -> Error {
+        Error::shader(format!("{}: `{name}` {fault}", self.program.name))
+    }
+
+    fn check_type(&self, name: &str, declared: &str, given: &WgslType) -> Result<()> {
+        if declared == given.name {
+            return Ok(());
+        }
+        Err(self.mismatch(name, format_args!("is declared as {declared}, but was given {}", given.name)))
+    }
+
+    fn set_parameter(&mut self, name: &str, given: &WgslType, bytes: &[u8]) -> Result<()> {
+        let parameters = &self.program.interface.parameters;
+        let index = parameters.iter().position(|parameter| parameter.name == name);
+        let index = index.ok_or_else(|| self.mismatch(name, "is not one of its parameters"))?;
+        self.check_type(name, &parameters[index].element, given)?;
+        self.slot[parameters[index].offset..][..bytes.len()].copy_from_slice(bytes);
+        self.given |= 1 << index;
+        Ok(())
+    }
+
+    fn bind(&mut self, name: &str, given: &WgslType, region: Region<'a>, written: bool) -> Result<()> {
+        let bindings = &self.program.interface.bindings;
+        let index = bindings.iter().position(|binding| binding.name == name && binding.written == written);
+        let verb = if written { "writes" } else { "reads" };
+        let index = index.ok_or_else(|| self.mismatch(name, format_args!("is not an array that it {verb}")))?;
+        self.check_type(name, &bindings[index].element, given)?;
+        self.regions[index] = Some(region);
+        Ok(())
+    }
+
+    /// The regions in binding order, once every argument is given, on this device and not aliased.
+    fn checked_regions(&mut self, rec: &Recorder<'_>) -> Result<Vec<Region<'a>>> {
+        let given = std::mem::take(&mut self.regions);
+        let Program { name: kernel, interface, .. } = &*self.program;
+        if let Some(missing) = interface.parameters.get(self.given.trailing_ones() as usize) {
+            return Err(self.mismatch(&missing.name, "was not given"));
+        }
+        let mut regions: Vec<Region<'a>> = Vec::with_capacity(given.len());
+        for (binding, region) in interface.bindings.iter().zip(given) {
+            let region = region.ok_or_else(|| self.mismatch(&binding.name, "was not given"))?;
+            region.check(rec.gpu(), wgpu::BufferUsages::STORAGE, format_args!("`{}` of {kernel}", binding.name))?;
+            for (earlier, other) in interface.bindings.iter().zip(&regions) {
+                let both_bound = !region.bytes.is_empty() && !other.bytes.is_empty();
+                if both_bound && other.buffer == region.buffer && (binding.written || earlier.written) {
+                    return Err(Error::Aliased {
+                        what: format!("`{}` and `{}` of {kernel}", earlier.name, binding.name),
+                    });
+                }
+            }
+            regions.push(region);
+        }
+        Ok(regions)
+    }
+
+    /// Chooses the bound ranges, and tells the shader where each view lies in its range.
+    fn place(&mut self, rec: &Recorder<'_>, regions: &[Region<'_>]) -> Result<Vec<Bound>> {
+        let Program { name: kernel, interface, .. } = &*self.program;
+        let mut all = Vec::with_capacity(regions.len());
+        for (index, (binding, region)) in interface.bindings.iter().zip(regions).enumerate() {
+            if region.bytes.is_empty() {
+                all.push(rec.gpu().placeholder(index, binding.stride)?);
+                continue;
+            }
+            let bound = region.bind(binding.stride);
+            let what = format_args!("bytes bound as `{}` of {kernel}", binding.name);
+            check_limit(what, bound.bytes.end - bound.bytes.start, rec.gpu().capabilities().binding_bytes)?;
+            let base_and_len = [region.bytes.start - bound.bytes.start, region.bytes.end - region.bytes.start];
+            let words = base_and_len.map(|bytes| (bytes / binding.element_bytes) as u32);
+            self.slot[binding.view_offset..][..8].copy_from_slice(bytemuck::cast_slice(&words));
+            all.push(bound);
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,115 @@
+//! Allocation and the count of bytes held.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use wgpu::BufferUsages;
+
+use super::Gpu;
+use crate::{Error, Result};
+
+/// The memory that a [`Gpu`] holds. Buffers borrowed from the caller are not counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// Device memory held now: arrays, scratch and launch parameters.
+    pub device_bytes: u64,
+    /// The most device memory held since the device was opened or [`Gpu::reset_peak`] was called.
+    pub peak_device_bytes: u64,
+    /// Host-visible staging memory held now.
+    pub staging_bytes: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    device: Arc<AtomicU64>,
+    staging: Arc<AtomicU64>,
+    peak: AtomicU64,
+}
+
+/// A buffer, counted for as long as it lives. It is never `destroy()`ed, since recorded work may still use it.
+pub(crate) struct Allocation {
+    pub(crate) buffer: wgpu::Buffer,
+    _charge: Option<Charge>,
+}
+
+struct Charge {
+    account: Arc<AtomicU64>,
+    bytes: u64,
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.account.fetch_sub(self.bytes, Relaxed);
+    }
+}
+
+impl Allocation {
+    pub(super) fn borrowed(buffer: wgpu::Buffer) -> Self {
+        Self { buffer, _charge: None }
+    }
+}
+
+pub(super) const ARRAY_USAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+impl Gpu {
+    /// The memory held now and at the peak.
+    pub fn memory(&self) -> MemoryUse {
+        let ledger = &self.0.ledger;
+        MemoryUse {
+            device_bytes: ledger.device.load(Relaxed),
+            peak_device_bytes: ledger.peak.load(Relaxed),
+            staging_bytes: ledger.staging.load(Relaxed),
+        }
+    }
+
+    /// Starts the count of peak bytes again from what is held now.
+    pub fn reset_peak(&self) {
+        self.0.ledger.peak.store(self.memory().device_bytes, Relaxed);
+    }
+
+    /// Frees the scratch, parameter and staging buffers that are kept for reuse.
+    pub fn trim(&self) {
+        self.0.scratch.clear();
+        self.0.parameters.clear();
+        self.0.staging.clear();
+    }
+
+    /// The only function that creates a buffer. When memory runs out it trims the pools and tries once more.
+    /// A buffer that the host writes starts out mapped.
+    pub(super) fn allocate(&self, bytes: u64, usage: BufferUsages) -> Result<Allocation> {
+        let attempt = || {
+            let charge = self.charge(bytes, usage)?;
+            let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
+            let descriptor = wgpu::BufferDescriptor { label: Some("lanework"), size: bytes, usage, mapped_at_creation };
+            let buffer = self.device().guarded(|device| device.create_buffer(&descriptor))?;
+            self.0.ledger.peak.fetch_max(self.memory().device_bytes, Relaxed);
+            Ok(Allocation { buffer, _charge: Some(charge) })
+        };
+        match attempt() {
+            Err(Error::OutOfMemory { .. }) => {
+                self.trim();
+                self.device().poll()?;
+                attempt().map_err(|error| match error {
+                    Error::OutOfMemory { .. } => {
+                        Error::OutOfMemory { requested: bytes, in_use: self.memory().device_bytes }
+                    }
+                    other => other,
+                })
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn charge(&self, bytes: u64, usage: BufferUsages) -> Result<Charge> {
+        let is_staging = usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE);
+        let account = if is_staging { &self.0.ledger.staging } else { &self.0.ledger.device };
+        let in_use = account.fetch_add(bytes, Relaxed);
+        let charge = Charge { account: account.clone(), bytes };
+        if !is_staging && self.capabilities().memory_bytes.is_some_and(|cap| in_use + bytes > cap) {
+            return Err(Error::OutOfMemory { requested: bytes, in_use });
+        }
+        Ok(charge)
+    }
+}

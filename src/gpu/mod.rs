@@ -1,0 +1,142 @@
+//! The runtime: devices, arrays, recording, shaders and transfers. Only this module creates wgpu objects.
+
+mod adapter;
+mod array;
+mod binding;
+mod builder;
+mod capabilities;
+mod copy;
+mod device;
+mod grid;
+mod launch;
+mod memory;
+mod parameters;
+mod pool;
+mod readback;
+mod recorder;
+mod scratch;
+pub(crate) mod shader;
+mod staging;
+mod timing;
+mod upload;
+mod view;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+
+pub use adapter::{Adapter, AdapterKind};
+pub use array::Array;
+pub use builder::GpuBuilder;
+pub(crate) use capabilities::requirements;
+pub use capabilities::{Capabilities, Feature, Limit, Tier};
+#[cfg(feature = "internals")]
+pub use launch::Launch;
+pub use memory::MemoryUse;
+pub use readback::Readback;
+pub use recorder::Recorder;
+pub(crate) use shader::{Kernel, Tunable};
+pub use timing::Timing;
+pub use view::{View, ViewMut};
+
+use crate::Result;
+use device::Device;
+use memory::Allocation;
+use pool::Pool;
+
+pub(crate) static KERNELS: &[&Kernel] = &[&copy::COPY, &copy::FILL, &grid::FOLD_GRID];
+
+/// An open device. Clones share it, and threads may use it at once.
+///
+/// Arrays and recorders keep it open. Dropping the last of them and the last clone frees everything.
+#[derive(Clone)]
+pub struct Gpu(Arc<Shared>);
+
+/// Nothing here holds a [`Gpu`], so there is no cycle to keep the device alive.
+struct Shared {
+    device: Device,
+    adapter: Adapter,
+    tier: Tier,
+    capabilities: Capabilities,
+    ledger: memory::Ledger,
+    programs: shader::Cache,
+    parameter_layout: wgpu::BindGroupLayout,
+    parameters: Pool<parameters::Page>,
+    placeholders: Mutex<HashMap<(usize, u64), Allocation>>,
+    scratch: Pool<Allocation>,
+    poison_scratch: AtomicBool,
+    staging: staging::Staging,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, or the one that `LANEWORK_ADAPTER` names.
+    /// Without a GPU that is a software adapter, which runs the same shaders.
+    pub fn open() -> Result<Self> {
+        Self::builder().open()
+    }
+
+    /// Options for opening a device.
+    pub fn builder() -> GpuBuilder {
+        GpuBuilder::default()
+    }
+
+    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+    fn new(device: Device, adapter: Adapter, tier: Tier, capabilities: Capabilities) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            parameter_layout: device.guarded(parameters::layout)?,
+            programs: shader::Cache::new(&capabilities),
+            device,
+            adapter,
+            tier,
+            capabilities,
+            ledger: Default::default(),
+            parameters: Default::default(),
+            placeholders: Default::default(),
+            scratch: Default::default(),
+            poison_scratch: Default::default(),
+            staging: Default::default(),
+        })))
+    }
+
+    /// The adapter that the device was opened on.
+    pub fn adapter(&self) -> &Adapter {
+        &self.0.adapter
+    }
+
+    /// The tier in force.
+    pub fn tier(&self) -> Tier {
+        self.0.tier
+    }
+
+    /// The features and limits in force, after the tier and any lowered limits.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.0.capabilities
+    }
+
+    /// Completes the read-backs whose work has finished, without waiting.
+    pub fn poll(&self) -> Result<()> {
+        self.device().poll()
+    }
+
+    /// Blocks until all submitted work has run.
+    pub fn wait(&self) -> Result<()> {
+        self.record().wait()
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Fills each scratch array with rubbish before use, so that a read before a write shows.
+    #[cfg(feature = "internals")]
+    pub(crate) fn poison_scratch(&self) {
+        self.0.poison_scratch.store(true, std::sync::atomic::Ordering::Relaxed);
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Gpu({}, {} tier)", self.adapter(), self.tier())
+    }
+}

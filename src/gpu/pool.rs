@@ -1,0 +1,39 @@
+//! Idle buffers kept for reuse.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A list of idle items, oldest first, that threads share.
+pub(super) struct Pool<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+/// Locks a mutex whose data stays valid when a holder panics.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T> Pool<T> {
+    /// Takes the oldest item that `fits`.
+    pub(super) fn take(&self, fits: impl Fn(&T) -> bool) -> Option<T> {
+        let mut items = lock(&self.0);
+        let index = items.iter().position(fits)?;
+        Some(items.remove(index))
+    }
+
+    /// Adds an item, and drops the oldest if more than `most` are idle.
+    pub(super) fn put(&self, item: T, most: usize) {
+        let mut items = lock(&self.0);
+        items.push(item);
+        if items.len() > most {
+            items.remove(0);
+        }
+    }
+
+    pub(super) fn clear(&self) {
+        lock(&self.0).clear();
+    }
+}

@@ -1,0 +1,135 @@
+//! Recording work, into an encoder of ours or the caller's.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::Gpu;
+use super::binding::BindGroups;
+use super::device::Submission;
+use super::parameters::{SLOT_BYTES, Slots};
+use super::staging::Ticket;
+use crate::{Error, Result};
+
+/// A list of GPU work that runs, in order, once it is submitted. Recording never waits for the GPU.
+///
+/// Dropping a recorder from [`Gpu::record`] discards the work that it has not submitted. One from
+/// [`interop::wgpu31::record_into`](crate::interop::wgpu31::record_into) leaves its work in the
+/// caller's encoder.
+#[must_use = "recorded work runs only when it is submitted"]
+pub struct Recorder<'e> {
+    /// Launches share one pass. It comes first so that it ends before the encoder is dropped.
+    pass: Option<wgpu::ComputePass<'static>>,
+    encoder: Encoder<'e>,
+    gpu: Gpu,
+    slots: Slots,
+    pub(super) bind_groups: BindGroups,
+}
+
+enum Encoder<'e> {
+    /// Made when first needed.
+    Owned(Option<wgpu::CommandEncoder>, Arc<OnceLock<Submission>>),
+    Borrowed(&'e mut wgpu::CommandEncoder),
+}
+
+impl Gpu {
+    /// Starts an empty list of work.
+    pub fn record(&self) -> Recorder<'static> {
+        Recorder::new(self, Encoder::Owned(None, Arc::default()))
+    }
+
+    pub(crate) fn record_into<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> Recorder<'e> {
+        Recorder::new(self, Encoder::Borrowed(encoder))
+    }
+}
+
+impl<'e> Recorder<'e> {
+    fn new(gpu: &Gpu, encoder: Encoder<'e>) -> Self {
+        Self { pass: None, encoder, gpu: gpu.clone(), slots: Slots::default(), bind_groups: BindGroups::default() }
+    }
+
+    /// The device that the work runs on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// Submits the work without waiting for it. It is an error on a caller's encoder.
+    pub fn submit(mut self) -> Result<()> {
+        self.flush()
+    }
+
+    /// Submits the work so far without waiting for it, and goes on recording.
+    /// It is an error on a caller's encoder.
+    pub fn flush(&mut self) -> Result<()> {
+        self.submit_so_far().map(drop)
+    }
+
+    /// Submits the work so far and waits until it has run. It is an error on a caller's encoder.
+    pub fn wait(&mut self) -> Result<()> {
+        let submission = self.submit_so_far()?;
+        self.gpu.device().wait(submission)
+    }
+
+    fn submit_so_far(&mut self) -> Result<Submission> {
+        let Encoder::Owned(encoder, ticket) = &mut self.encoder else {
+            let message = "this recorder writes into the caller's encoder, which only the caller can submit".into();
+            return Err(Error::NotSubmitted { message });
+        };
+        self.pass = None;
+        let (encoder, ticket, slots) = (encoder.take(), std::mem::take(ticket), std::mem::take(&mut self.slots));
+        slots.write(&self.gpu)?;
+        let submission = self.gpu.device().submit(encoder)?;
+        slots.recycle(&self.gpu);
+        Ok(ticket.get_or_init(|| submission).clone())
+    }
+
+    pub(super) fn ticket(&self) -> Ticket {
+        match &self.encoder {
+            Encoder::Owned(_, ticket) => Some(ticket.clone()),
+            Encoder::Borrowed(_) => None,
+        }
+    }
+
+    /// The encoder, with no pass open.
+    pub(crate) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.pass = None;
+        match &mut self.encoder {
+            Encoder::Owned(encoder, _) => encoder.get_or_insert_with(|| self.gpu.device().encoder()),
+            Encoder::Borrowed(encoder) => encoder,
+        }
+    }
+
+    /// Ends the open pass and begins another.
+    pub(super) fn begin_pass(
+        &mut self,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>,
+    ) -> &mut wgpu::ComputePass<'static> {
+        let descriptor = wgpu::ComputePassDescriptor { label: Some("lanework"), timestamp_writes };
+        let pass = self.encoder().begin_compute_pass(&descriptor).forget_lifetime();
+        self.pass.insert(pass)
+    }
+
+    /// The open pass, with the launch's parameters bound.
+    pub(super) fn pass_with(&mut self, parameters: &[u8; SLOT_BYTES]) -> Result<&mut wgpu::ComputePass<'static>> {
+        let borrowed = matches!(self.encoder, Encoder::Borrowed(_));
+        let (bind_group, offset) = self.slots.push(&self.gpu, parameters, borrowed)?;
+        let pass = match self.pass.take() {
+            Some(open) => self.pass.insert(open),
+            None => self.begin_pass(None),
+        };
+        pass.set_bind_group(0, &bind_group, &[offset]);
+        Ok(pass)
+    }
+}
+
+// This also makes the compiler hold the borrow of a caller's encoder until the pass has ended.
+impl Drop for Recorder<'_> {
+    fn drop(&mut self) {
+        self.pass = None;
+    }
+}
+
+impl fmt::Debug for Recorder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recorder").field("gpu", &self.gpu).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,35 @@
+//! Pooled temporary arrays.
+//!
+//! A scratch array is written by the GPU and is dead when its submission ends. Submissions run one
+//! after another, so it can go back to the pool as soon as its last use is recorded, however late and
+//! in whatever order the encoders that share it are submitted. It must not carry data across a flush.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::memory::ARRAY_USAGE;
+use super::{Array, Recorder};
+use crate::{Element, Result};
+
+/// The most idle scratch buffers that are kept.
+pub(super) const MOST_IDLE: usize = 32;
+
+/// As `f32` or `f64` this is a NaN, and as an index it is out of range.
+const POISON: u32 = 0x7ff8_dead;
+
+impl Recorder<'_> {
+    /// A temporary array that holds rubbish until a kernel writes it. Dropping it returns it to the pool.
+    pub(crate) fn scratch<T: Element>(&mut self, len: usize) -> Result<Array<T>> {
+        let gpu = self.gpu().clone();
+        let bytes = gpu.padded_bytes::<T>(len)?;
+        let suitable = bytes..=bytes.max(2048) * 2;
+        let allocation = match gpu.0.scratch.take(|idle| suitable.contains(&idle.buffer.size())) {
+            Some(idle) => idle,
+            None => gpu.allocate(bytes, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)?,
+        };
+        let mut words = Array::<u32>::pooled(&gpu, allocation, bytes as usize / 4);
+        if gpu.0.poison_scratch.load(Relaxed) {
+            self.fill(&mut words, POISON)?;
+        }
+        Ok(words.reinterpret(len))
+    }
+}

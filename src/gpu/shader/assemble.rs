@@ -1,0 +1,275 @@
+//! Expanding a kernel's directives into one WGSL module.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::kernel::SLOTS;
+use super::{Kernel, Target, Variant};
+use crate::scalar::Source;
+use crate::{Error, Result, WgslType};
+
+/// Every file under `shaders/`, by its path without the extension, in order.
+pub static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
+
+/// Where a line of the assembled text came from.
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Prelude,
+    File(&'static str, usize),
+    Declaration(&'static str, usize),
+}
+
+impl Origin {
+    pub(super) fn error(self, variant: &Variant, message: impl std::fmt::Display) -> Error {
+        Error::shader(match self {
+            Self::Prelude => format!("the prelude of {variant}: {message}"),
+            Self::File(path, line) => format!("{path}.wgsl, line {line}: {message} (in {variant})"),
+            Self::Declaration(name, line) => format!("the declaration of {name}, line {line}: {message}"),
+        })
+    }
+}
+
+/// A `#param` or an array, as its directive gave it.
+pub(super) struct Declared {
+    pub(super) name: String,
+    /// As the shader spells it.
+    pub(super) wgsl_type: String,
+    /// The type in the slot that `wgsl_type` names, if it names one.
+    pub(super) slot: Option<WgslType>,
+    /// Whether the binding is an array of 16-byte packs.
+    pub(super) packed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    pub(super) lines: Vec<(String, Origin)>,
+    pub(super) parameters: Vec<Declared>,
+    pub(super) arrays: Vec<Declared>,
+    pub(super) files: BTreeSet<&'static str>,
+}
+
+/// `$names` and their values. Later entries win.
+type Scope = Vec<(String, String)>;
+
+struct Assembler<'a> {
+    variant: &'a Variant,
+    globals: Scope,
+    slots: Vec<(&'static str, WgslType)>,
+    constants: Vec<(String, u32)>,
+    enables: BTreeSet<String>,
+    expanded: HashSet<String>,
+    output: Assembly,
+}
+
+pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
+    let kernel = variant.kernel;
+    let mut slots: Vec<_> = SLOTS.into_iter().zip(variant.types.into_iter().flatten()).collect();
+    if let Some(first) = variant.types[0].filter(|element| element.source == Source::Fragment) {
+        slots.push(("Real", first.part.copied().unwrap_or(first)));
+    }
+    let workgroup = kernel.workgroup.map_or(Kernel::WORKGROUP as u32, |size| target.value(size));
+    let mut constants = vec![("WORKGROUP".to_owned(), workgroup)];
+    constants.extend(kernel.tuning.iter().map(|tunable| (tunable.name.to_owned(), target.value(tunable))));
+    for (name, element) in &slots {
+        constants.push((format!("{}_BYTES", name.to_uppercase()), element.bytes as u32));
+        constants.push((format!("{}_PACK", name.to_uppercase()), element.pack() as u32));
+    }
+    let globals = target.substitutions().into_iter().chain(variant.chosen());
+    let mut assembler = Assembler {
+        variant,
+        globals: globals.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
+        slots,
+        constants,
+        enables: BTreeSet::new(),
+        expanded: HashSet::new(),
+        output: Assembly::default(),
+    };
+    for (name, element) in assembler.slots.clone() {
+        assembler.declare_slot(name, element)?;
+    }
+    match kernel.text {
+        Some(text) => assembler.expand_file(kernel.path, text, Scope::new())?,
+        None => assembler.include(kernel.path, Origin::Prelude)?,
+    }
+    let uses_subgroups = assembler.expanded.contains("lib/subgroup");
+    assembler.include(if uses_subgroups { "gpu/entry_subgroup" } else { "gpu/entry" }, Origin::Prelude)?;
+    Ok(assembler.finish())
+}
+
+impl Assembler<'_> {
+    fn declare_slot(&mut self, slot: &str, element: WgslType) -> Result<()> {
+        let WgslType { name, source, .. } = element;
+        let prefix = slot.to_lowercase();
+        match source {
+            Source::Fragment => self.include(&format!("scalar/{name} T={slot} t={prefix}"), Origin::Prelude),
+            // A user's text is never searched for directives or `$names`.
+            Source::Declaration(text) => {
+                if self.expanded.insert(format!("declaration of {name}")) {
+                    self.output.lines.extend(
+                        text.lines()
+                            .zip(1..)
+                            .map(|(line, number)| (line.to_owned(), Origin::Declaration(name, number))),
+                    );
+                }
+                self.output.lines.push((format!("alias {slot} = {name};"), Origin::Prelude));
+                Ok(())
+            }
+        }
+    }
+
+    /// Expands `PATH name=value ...`, unless that has been done before.
+    fn include(&mut self, request: &str, origin: Origin) -> Result<()> {
+        let words: Vec<_> = request.split_whitespace().collect();
+        if !self.expanded.insert(words.join(" ")) {
+            return Ok(());
+        }
+        let wanted = words.first().copied().unwrap_or_default();
+        let found = FILES.binary_search_by_key(&wanted, |&(path, _)| path);
+        let (path, text) =
+            FILES[found.map_err(|_| origin.error(self.variant, format_args!("there is no shader `{wanted}`")))?];
+        let mut arguments = Scope::new();
+        for word in &words[1..] {
+            let (name, value) = word
+                .split_once('=')
+                .ok_or_else(|| origin.error(self.variant, format_args!("`{word}` is not name=value")))?;
+            arguments.push((name.to_owned(), value.to_owned()));
+        }
+        self.output.files.insert(path);
+        self.expand_file(path, text, arguments)
+    }
+
+    fn expand_file(&mut self, path: &'static str, text: &'static str, arguments: Scope) -> Result<()> {
+        let lines: Vec<_> = text.lines().zip(1..).map(|(line, number)| (line, Origin::File(path, number))).collect();
+        self.expand(&lines, &[self.globals.clone(), arguments].concat())
+    }
+
+    fn expand(&mut self, mut lines: &[(&str, Origin)], scope: &Scope) -> Result<()> {
+        let variant = self.variant;
+        while let [(line, origin), rest @ ..] = lines {
+            lines = rest;
+            let fail = |message: String| origin.error(variant, message);
+            let code = line.split("//").next().unwrap_or_default().trim_end();
+            let code = substitute(code, scope).map_err(fail)?;
+            let Some(directive) = code.trim_start().strip_prefix('#') else {
+                self.output.lines.extend((!code.is_empty()).then_some((code, *origin)));
+                continue;
+            };
+            match directive.split_once(' ').unwrap_or((directive, "")) {
+                ("use", request) => self.include(request, *origin)?,
+                ("enable", extension) => drop(self.enables.insert(extension.to_owned())),
+                ("param", declaration) => {
+                    let parameter = self.declared(declaration).map_err(fail)?;
+                    self.output.parameters.push(parameter);
+                }
+                (access @ ("read" | "write" | "read_packed" | "write_packed" | "atomic"), declaration) => {
+                    let array = self.declared(declaration).map_err(fail)?;
+                    self.declare_array(access, array, *origin)?;
+                }
+                ("for", header) => {
+                    let (counter, range) = self.unrolled_range(header).map_err(fail)?;
+                    let end = matching_end(lines).ok_or_else(|| fail("this #for has no #end".into()))?;
+                    for index in range {
+                        self.expand(
+                            &lines[..end],
+                            &[scope.clone(), vec![(counter.to_owned(), format!("{index}u"))]].concat(),
+                        )?;
+                    }
+                    lines = &lines[end + 1..];
+                }
+                (other, _) => return Err(fail(format!("#{other} is not expected here"))),
+            }
+        }
+        Ok(())
+    }
+
+    fn declared(&self, declaration: &str) -> Result<Declared, String> {
+        let (name, wgsl_type) = declaration.split_once(':').ok_or("a declaration is written `name: type`")?;
+        let slot = self.slots.iter().find(|(slot, _)| *slot == wgsl_type.trim()).map(|&(_, element)| element);
+        Ok(Declared { name: name.trim().to_owned(), wgsl_type: wgsl_type.trim().to_owned(), slot, packed: false })
+    }
+
+    /// Declares the binding, with the accessors in `shaders/gpu/binding/` that suit its type and alignment.
+    fn declare_array(&mut self, access: &str, mut array: Declared, origin: Origin) -> Result<()> {
+        let (direction, wants_packs) =
+            access.strip_suffix("_packed").map_or((access, false), |direction| (direction, true));
+        if wants_packs && array.slot.is_none() {
+            return Err(origin.error(self.variant, "only an array of a type slot can be packed"));
+        }
+        array.packed =
+            wants_packs && self.variant.aligned && array.slot.is_some_and(|element| element.source == Source::Fragment);
+        let Declared { name, wgsl_type, packed, .. } = &array;
+        let arguments = format!(
+            "x={name} T={wgsl_type} t={} PACK={}_PACK BYTES={}_BYTES binding={}",
+            wgsl_type.to_lowercase(),
+            wgsl_type.to_uppercase(),
+            wgsl_type.to_uppercase(),
+            self.output.arrays.len()
+        );
+        let mode = if direction == "read" { "read" } else { "read_write" };
+        let layout = if *packed { "packs" } else { "elements" };
+        let mut accessors = vec![if direction == "atomic" { "atomic".to_owned() } else { format!("read_{layout}") }];
+        accessors.extend((direction == "write").then(|| format!("write_{layout}")));
+        if wants_packs && !packed {
+            accessors.push("read_packs_by_element".into());
+            accessors.extend((direction == "write").then(|| "write_packs_by_element".into()));
+        }
+        self.output.arrays.push(array);
+        accessors
+            .iter()
+            .try_for_each(|file| self.include(&format!("gpu/binding/{file} {arguments} mode={mode}"), origin))
+    }
+
+    /// Parses `k in 0..N`, where each bound is a number or a constant of the prelude.
+    fn unrolled_range<'h>(&self, header: &'h str) -> Result<(&'h str, std::ops::Range<u32>), String> {
+        let parts = header.split_once(" in ").and_then(|(counter, range)| Some((counter, range.split_once("..")?)));
+        let (counter, (start, end)) = parts.ok_or("a loop is written `#for k in 0..N`")?;
+        let bound = |text: &str| {
+            let constant = self.constants.iter().find(|(name, _)| name == text).map(|&(_, value)| value);
+            constant
+                .or(text.trim_end_matches('u').parse().ok())
+                .ok_or(format!("`{text}` is not a number or a constant of the prelude"))
+        };
+        Ok((counter.trim(), bound(start.trim())?..bound(end.trim())?))
+    }
+
+    /// Puts the prelude in front: extensions, constants and the launch's parameters.
+    fn finish(mut self) -> Assembly {
+        let mut prelude: Vec<_> = self.enables.iter().map(|extension| format!("enable {extension};")).collect();
+        prelude.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;")));
+        prelude.extend(
+            ["struct Params {", "    groups: u32,", "    grid_width: u32,", "    grid_height: u32,"].map(String::from),
+        );
+        for Declared { name, .. } in &self.output.arrays {
+            prelude.push(format!("    {name}_base: u32, {name}_len: u32,"));
+        }
+        // A slot's type may be a struct, which a uniform must keep 16 bytes from its neighbours.
+        for Declared { name, wgsl_type, .. } in &self.output.parameters {
+            prelude.push(format!("    @align(16) {name}: {wgsl_type},"));
+        }
+        prelude.extend(["}", "@group(0) @binding(0) var<uniform> params: Params;"].map(String::from));
+        self.output.lines.splice(..0, prelude.into_iter().map(|line| (line, Origin::Prelude)));
+        super::aliases::resolve(&mut self.output.lines);
+        self.output
+    }
+}
+
+/// The index of the `#end` that closes a `#for` just before these lines.
+fn matching_end(lines: &[(&str, Origin)]) -> Option<usize> {
+    let mut depth = 1;
+    lines.iter().position(|(line, _)| {
+        depth += i32::from(line.trim_start().starts_with("#for")) - i32::from(line.trim_start().starts_with("#end"));
+        depth == 0
+    })
+}
+
+/// Replaces each `$name`. A name is letters and digits, so `$t_add` is `$t` and then `_add`.
+fn substitute(line: &str, scope: &Scope) -> Result<String, String> {
+    let mut pieces = line.split('$');
+    let mut result = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, rest) = piece.split_at(piece.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(piece.len()));
+        let (_, value) =
+            scope.iter().rfind(|(known, _)| known == name).ok_or_else(|| format!("`${name}` has no value"))?;
+        result.extend([value, rest]);
+    }
+    Ok(result)
+}

@@ -1,0 +1,61 @@
+//! The programs that a device has assembled.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use super::{Program, Target, Tunable, Variant};
+use crate::gpu::pool::lock;
+use crate::{Capabilities, Gpu, Result};
+
+pub(in crate::gpu) struct Cache {
+    target: Mutex<Target>,
+    programs: Mutex<HashMap<Variant, Arc<Program>>>,
+}
+
+impl Cache {
+    pub(in crate::gpu) fn new(capabilities: &Capabilities) -> Self {
+        Self { target: Mutex::new(Target::of(capabilities)), programs: Mutex::default() }
+    }
+}
+
+impl Gpu {
+    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+    pub(crate) fn program(&self, variant: &Variant) -> Result<Arc<Program>> {
+        let cache = &self.0.programs;
+        if let Some(program) = lock(&cache.programs).get(variant) {
+            return Ok(program.clone());
+        }
+        debug_assert!(variant.is_declared(), "{variant} is not among its kernel's declared variants");
+        let target = lock(&cache.target).clone();
+        let program = Arc::new(Program::new(variant, &target)?);
+        Ok(lock(&cache.programs).entry(*variant).or_insert(program).clone())
+    }
+
+    /// Compiles `variant`, and its twin for unaligned views if it has one.
+    pub(crate) fn compile(&self, variant: &Variant) -> Result<()> {
+        let program = self.program(variant)?;
+        program.pipeline(self)?;
+        if program.interface.bindings.iter().any(|binding| binding.packed) {
+            self.compile(&variant.unaligned())?;
+        }
+        Ok(())
+    }
+
+    /// The value of a tunable on this device.
+    pub(crate) fn tuned(&self, tunable: &Tunable) -> usize {
+        lock(&self.0.programs.target).value(tunable) as usize
+    }
+
+    /// Replaces tunables by name, and forgets what was assembled.
+    #[cfg(feature = "internals")]
+    pub(crate) fn retune(&self, overrides: Vec<(String, u32)>) {
+        lock(&self.0.programs.target).overrides = overrides;
+        lock(&self.0.programs.programs).clear();
+    }
+
+    /// The number of variants assembled so far.
+    #[cfg(feature = "internals")]
+    pub(crate) fn program_count(&self) -> usize {
+        lock(&self.0.programs.programs).len()
+    }
+}

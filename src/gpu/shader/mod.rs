@@ -1,0 +1,18 @@
+//! From a kernel's declaration to its pipeline: assemble, validate, reflect, compile and cache.
+//!
+//! docs/kernels.md describes the directives that shader files use.
+
+mod aliases;
+mod assemble;
+mod cache;
+mod kernel;
+mod program;
+mod target;
+
+#[cfg(feature = "internals")]
+pub use assemble::FILES;
+pub(super) use cache::Cache;
+pub use kernel::{Kernel, Variant};
+pub(super) use program::Pipeline;
+pub use program::Program;
+pub use target::{Target, Tunable};

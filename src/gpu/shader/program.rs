@@ -1,0 +1,218 @@
+//! A validated shader, what it expects of a launch, and its pipeline.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::error::Error as _;
+use std::sync::OnceLock;
+
+use naga::{AddressSpace, StorageAccess, TypeInner};
+
+use super::assemble::{Assembly, Declared, Origin, assemble};
+use super::{Target, Variant};
+use crate::error::check_limit;
+use crate::gpu::binding::storage_layout;
+use crate::gpu::parameters::SLOT_BYTES;
+use crate::scalar::Source;
+use crate::{Error, Gpu, Result};
+
+/// One variant, assembled for one target and validated.
+pub struct Program {
+    /// The variant's name.
+    pub name: String,
+    /// The assembled WGSL.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code))]
+    pub text: String,
+    /// The shader files that went into it.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code))]
+    pub files: BTreeSet<&'static str>,
+    /// naga's form of it.
+    pub module: naga::Module,
+    /// What naga found that it needs.
+    pub interface: Interface,
+    trusted: bool,
+    pipeline: OnceLock<Pipeline>,
+}
+
+/// What a shader needs from its launch and its device.
+pub struct Interface {
+    /// Invocations in a workgroup.
+    pub workgroup_size: u32,
+    /// Bytes of workgroup memory, counted as WebGPU does.
+    pub workgroup_memory_bytes: u32,
+    /// The storage bindings, in order.
+    pub bindings: Vec<Binding>,
+    pub(crate) parameters: Vec<Parameter>,
+}
+
+/// A storage binding.
+pub struct Binding {
+    pub(crate) name: String,
+    pub(crate) element: String,
+    pub(crate) element_bytes: u64,
+    /// The stride of the WGSL array, whose entries may be packs.
+    pub(crate) stride: u64,
+    pub(crate) written: bool,
+    pub(crate) packed: bool,
+    /// Where the view's base and length go among the parameters.
+    pub(crate) view_offset: usize,
+}
+
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) element: String,
+    pub(crate) offset: usize,
+}
+
+pub(crate) struct Pipeline {
+    pub(crate) raw: wgpu::ComputePipeline,
+    pub(crate) layout: wgpu::BindGroupLayout,
+}
+
+impl Program {
+    /// Assembles and validates `variant`. An error names the file and line that it came from.
+    pub fn new(variant: &Variant, target: &Target) -> Result<Self> {
+        let assembly = assemble(variant, target)?;
+        let text: String = assembly.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
+        let located = |location: Option<naga::SourceLocation>, message: String| {
+            let line = location.and_then(|at| assembly.lines.get(at.line_number as usize - 1));
+            line.map_or(Origin::Prelude, |&(_, origin)| origin).error(variant, message)
+        };
+        let module = naga::front::wgsl::parse_str(&text)
+            .map_err(|error| located(error.location(&text), error.message().to_owned()))?;
+        let mut validator =
+            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), target.naga_capabilities());
+        let info = validator.validate(&module).map_err(|error| {
+            let causes = std::iter::successors(error.source(), |&cause| cause.source());
+            let message = causes.fold(error.to_string(), |message, cause| format!("{message}: {cause}"));
+            // The last span is the narrowest.
+            located(error.spans().last().map(|(span, _)| span.location(&text)), message)
+        })?;
+        let interface = reflect(variant, &module, &info, &assembly)?;
+        let (name, trusted) = (variant.to_string(), variant.is_trusted());
+        Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline: OnceLock::new() })
+    }
+
+    /// The pipeline, which is compiled on first use.
+    pub(crate) fn pipeline(&self, gpu: &Gpu) -> Result<&Pipeline> {
+        match self.pipeline.get() {
+            Some(pipeline) => Ok(pipeline),
+            None => self.compile(gpu).map(|pipeline| self.pipeline.get_or_init(|| pipeline)),
+        }
+    }
+
+    fn compile(&self, gpu: &Gpu) -> Result<Pipeline> {
+        let (needs, has) = (&self.interface, gpu.capabilities());
+        for (what, needed, limit) in [
+            ("storage bindings", needs.bindings.len() as u32, has.storage_bindings),
+            ("invocations in a workgroup", needs.workgroup_size, has.workgroup_invocations),
+            ("bytes of workgroup memory", needs.workgroup_memory_bytes, has.workgroup_memory_bytes),
+        ] {
+            check_limit(format_args!("{what} of {}", self.name), needed.into(), limit.into())?;
+        }
+        log::debug!("compiling {}", self.name);
+        let label = Some(self.name.as_str());
+        gpu.device().guarded(|device| {
+            let descriptor = wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Naga(Cow::Owned(self.module.clone())),
+            };
+            // Loop bounding slows a sparse product by up to four times. Bounds checks cost little, and stay.
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding: !self.trusted,
+                ..wgpu::ShaderRuntimeChecks::checked()
+            };
+            // SAFETY: every loop in lanework's own shaders ends by a counter that no buffer's contents can
+            // defeat. A module that holds anyone else's WGSL keeps all the checks.
+            let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+            let layout = storage_layout(device, needs.bindings.iter().map(|binding| binding.written));
+            let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&gpu.0.parameter_layout), Some(&layout)],
+                immediate_size: 0,
+            });
+            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: !self.trusted,
+                },
+                cache: None,
+            });
+            Pipeline { raw, layout }
+        })
+    }
+}
+
+fn reflect(
+    variant: &Variant,
+    module: &naga::Module,
+    info: &naga::valid::ModuleInfo,
+    assembly: &Assembly,
+) -> Result<Interface> {
+    let fail = |message: String| Error::shader(format!("{variant}: {message}"));
+    let global = |name: &str| {
+        let found = module.global_variables.iter().find(|(_, global)| global.name.as_deref() == Some(name));
+        found.map(|(_, global)| (global.space, &module.types[global.ty].inner))
+    };
+    let Some((_, TypeInner::Struct { members, span })) = global("params") else {
+        return Err(fail("`params` is not a struct".into()));
+    };
+    check_limit(format_args!("bytes of parameters of {variant}"), (*span).into(), SLOT_BYTES as u64)?;
+    let member = |name: &str| {
+        let found = members.iter().find(|member| member.name.as_deref() == Some(name));
+        found.ok_or_else(|| fail(format!("`params` has no `{name}`")))
+    };
+    let element = |declared: &Declared, wgsl_bytes: u32| match declared.slot {
+        Some(slot) if slot.source != Source::Fragment && slot.bytes != wgsl_bytes as usize => {
+            Err(fail(format!("{} has {} bytes in Rust but {wgsl_bytes} in WGSL", slot.name, slot.bytes)))
+        }
+        Some(slot) => Ok(slot.name.to_owned()),
+        None => Ok(declared.wgsl_type.clone()),
+    };
+
+    let mut parameters = Vec::new();
+    for declared in &assembly.parameters {
+        let member = member(&declared.name)?;
+        let element = element(declared, module.types[member.ty].inner.size(module.to_ctx()))?;
+        parameters.push(Parameter { name: declared.name.clone(), element, offset: member.offset as usize });
+    }
+    let mut bindings = Vec::new();
+    for declared in &assembly.arrays {
+        let name = declared.name.clone();
+        let Some((AddressSpace::Storage { access }, &TypeInner::Array { stride, .. })) =
+            global(&format!("{name}_data"))
+        else {
+            return Err(fail(format!("`{name}` is not a storage array")));
+        };
+        bindings.push(Binding {
+            element: element(declared, stride)?,
+            element_bytes: declared.slot.map_or(stride.into(), |slot| slot.bytes as u64),
+            stride: stride.into(),
+            written: access.contains(StorageAccess::STORE),
+            packed: declared.packed,
+            view_offset: member(&format!("{name}_base"))?.offset as usize,
+            name,
+        });
+    }
+
+    let entry = module
+        .entry_points
+        .iter()
+        .position(|entry| entry.name == "main")
+        .ok_or_else(|| fail("there is no entry point".into()))?;
+    let workgroup_memory_bytes = (module.global_variables.iter())
+        .filter(|(handle, global)| {
+            global.space == AddressSpace::WorkGroup && !info.get_entry_point(entry)[*handle].is_empty()
+        })
+        .map(|(_, global)| module.types[global.ty].inner.size(module.to_ctx()).next_multiple_of(16))
+        .sum();
+    Ok(Interface {
+        workgroup_size: module.entry_points[entry].workgroup_size[0],
+        workgroup_memory_bytes,
+        bindings,
+        parameters,
+    })
+}

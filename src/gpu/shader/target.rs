@@ -1,0 +1,65 @@
+//! What a shader is assembled for: the device's features and the tuning that suits it.
+
+use crate::Capabilities;
+
+/// A tile size or similar constant. Shaders that list it see it as a `u32` `const` of this name.
+#[derive(Debug)]
+pub struct Tunable {
+    /// The constant's name in WGSL.
+    pub name: &'static str,
+    /// The value for a [roomy](Target::roomy) device.
+    pub roomy: u32,
+    /// The value for any other. It fits WebGPU's default limits.
+    pub compact: u32,
+}
+
+/// The properties of a device that change a shader's text.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// Hardware `f64`.
+    pub f64: bool,
+    /// Hardware `i64` and `u64`.
+    pub int64: bool,
+    /// Subgroup operations.
+    pub subgroups: bool,
+    /// At least 32 KiB of workgroup memory and 1,024 invocations, as every desktop GPU has.
+    pub roomy: bool,
+    /// Values that replace those of tunables, by name.
+    pub overrides: Vec<(String, u32)>,
+}
+
+impl Target {
+    pub(super) fn of(capabilities: &Capabilities) -> Self {
+        Self {
+            f64: capabilities.native_f64,
+            int64: capabilities.native_int64,
+            subgroups: capabilities.subgroups,
+            roomy: capabilities.workgroup_memory_bytes >= 32 << 10 && capabilities.workgroup_invocations >= 1024,
+            overrides: Vec::new(),
+        }
+    }
+
+    pub(super) fn value(&self, tunable: &Tunable) -> u32 {
+        let replaced = self.overrides.iter().find(|(name, _)| name == tunable.name);
+        replaced.map_or(if self.roomy { tunable.roomy } else { tunable.compact }, |&(_, value)| value)
+    }
+
+    /// The `$names` by which a shader picks the fragment that suits the device.
+    pub(super) fn substitutions(&self) -> [(&'static str, &'static str); 3] {
+        let arithmetic = |native| if native { "native" } else { "software" };
+        [
+            ("f64", arithmetic(self.f64)),
+            ("int64", arithmetic(self.int64)),
+            ("lanes", if self.subgroups { "subgroup" } else { "shared" }),
+        ]
+    }
+
+    pub(super) fn naga_capabilities(&self) -> naga::valid::Capabilities {
+        use naga::valid::Capabilities as C;
+        let mut capabilities = C::default();
+        capabilities.set(C::FLOAT64, self.f64);
+        capabilities.set(C::SHADER_INT64, self.int64 || self.f64);
+        capabilities.set(C::SUBGROUP, self.subgroups);
+        capabilities
+    }
+}

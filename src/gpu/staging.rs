@@ -1,0 +1,149 @@
+//! Host-visible buffers that transfers reuse.
+
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use futures_intrusive::channel::shared::oneshot_channel;
+use wgpu::{BufferUsages, MapMode};
+
+use super::Gpu;
+use super::device::{Submission, ready};
+use super::memory::Allocation;
+use super::pool::Pool;
+use crate::{Error, Result};
+
+/// A large transfer moves in chunks of this size, so that the host's copy overlaps the device's.
+pub(super) const CHUNK_BYTES: usize = 32 << 20;
+
+/// The chunks of one transfer that are under way at a time.
+pub(super) const CHUNKS_IN_FLIGHT: usize = 3;
+
+/// The bytes that one thread copies between host memory and a staging buffer.
+pub(super) const PIECE_BYTES: usize = 2 << 20;
+
+const MOST_IDLE: usize = 8;
+
+/// How long to look for the sign that a caller's encoder was submitted.
+const CALLBACK_GRACE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(super) struct Staging {
+    /// Mapped, or about to be.
+    uploads: Pool<Mapping>,
+    /// Unmapped.
+    downloads: Pool<Allocation>,
+}
+
+impl Staging {
+    pub(super) fn clear(&self) {
+        self.uploads.clear();
+        self.downloads.clear();
+    }
+}
+
+fn size_class(bytes: u64) -> u64 {
+    bytes.next_power_of_two().max(4096)
+}
+
+impl Gpu {
+    /// A buffer of at least `bytes` bytes, mapped for writing. Reusing one may wait for its last upload.
+    pub(super) fn upload_buffer(&self, bytes: u64) -> Result<Allocation> {
+        let size = size_class(bytes);
+        match self.0.staging.uploads.take(|idle| idle.staging.buffer.size() == size) {
+            Some(mut idle) => idle.wait(self).map(|()| idle.staging),
+            None => self.allocate(size, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC),
+        }
+    }
+
+    pub(super) fn recycle_upload(&self, mapping: Mapping) {
+        self.0.staging.uploads.put(mapping, MOST_IDLE);
+    }
+
+    /// An unmapped buffer of at least `bytes` bytes that can be mapped for reading.
+    pub(super) fn download_buffer(&self, bytes: u64) -> Result<Allocation> {
+        let size = size_class(bytes);
+        match self.0.staging.downloads.take(|idle| idle.buffer.size() == size) {
+            Some(idle) => Ok(idle),
+            None => self.allocate(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+        }
+    }
+
+    pub(super) fn recycle_download(&self, staging: Allocation) {
+        staging.buffer.unmap();
+        self.0.staging.downloads.put(staging, MOST_IDLE);
+    }
+}
+
+/// Filled in when lanework submits the work. Work in a caller's encoder has no ticket.
+pub(super) type Ticket = Option<Arc<OnceLock<Submission>>>;
+
+/// `None` if the encoder was dropped.
+type Outcome = Option<Result<(), wgpu::BufferAsyncError>>;
+
+/// A staging buffer that is mapped once an encoder's work has run.
+pub(super) struct Mapping {
+    pub(super) staging: Allocation,
+    ticket: Ticket,
+    signal: Pin<Box<dyn Future<Output = Outcome> + Send>>,
+    outcome: Option<Outcome>,
+}
+
+fn not_submitted() -> Error {
+    Error::NotSubmitted {
+        message: "the read-back's work has not been submitted; submit its recorder or encoder first".into(),
+    }
+}
+
+impl Mapping {
+    pub(super) fn on_submit(
+        encoder: &wgpu::CommandEncoder,
+        ticket: Ticket,
+        staging: Allocation,
+        mode: MapMode,
+    ) -> Self {
+        let (sender, receiver) = oneshot_channel();
+        // Nobody listens if the mapping was dropped.
+        encoder.map_buffer_on_submit(&staging.buffer, mode, .., move |result| drop(sender.send(result)));
+        Self { staging, ticket, signal: Box::pin(async move { receiver.receive().await }), outcome: None }
+    }
+
+    pub(super) fn poll(&mut self, gpu: &Gpu, context: &mut Context<'_>) -> Poll<Result<()>> {
+        if self.outcome.is_none() {
+            self.outcome = Some(std::task::ready!(self.signal.as_mut().poll(context)));
+        }
+        Poll::Ready(match self.outcome {
+            Some(Some(Ok(()))) => Ok(()),
+            Some(Some(Err(_))) => Err(gpu.device().failure("a staging buffer could not be mapped".into())),
+            _ => Err(gpu.device().check().err().unwrap_or_else(not_submitted)),
+        })
+    }
+
+    /// Whether the buffer is mapped.
+    pub(super) fn is_ready(&mut self, gpu: &Gpu) -> Result<bool> {
+        let outcome = ready(std::pin::pin!(std::future::poll_fn(|context| self.poll(gpu, context))));
+        Ok(outcome.transpose()?.is_some())
+    }
+
+    /// Blocks until the buffer is mapped.
+    pub(super) fn wait(&mut self, gpu: &Gpu) -> Result<()> {
+        let submission = match &self.ticket {
+            Some(ticket) => ticket.get().ok_or_else(not_submitted)?.clone(),
+            None => None,
+        };
+        let mut finished = None;
+        // When the wait ends, another thread that polled may still be about to run the callback.
+        while !self.is_ready(gpu)? {
+            if finished.is_some_and(|at: Instant| self.ticket.is_none() && at.elapsed() > CALLBACK_GRACE) {
+                return Err(not_submitted());
+            }
+            if finished.is_some() {
+                std::thread::sleep(Duration::from_micros(50));
+            }
+            gpu.device().wait(submission.clone())?;
+            finished.get_or_insert_with(Instant::now);
+        }
+        Ok(())
+    }
+}

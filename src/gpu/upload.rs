@@ -1,0 +1,72 @@
+//! Copies from the host to the device.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+
+use super::memory::Allocation;
+use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
+use super::{Gpu, ViewMut};
+use crate::error::check_length;
+use crate::{Element, Result};
+
+/// Up to this size the queue's own staging is as fast as ours, and it never waits.
+const LARGEST_QUEUED_WRITE: usize = 1 << 20;
+
+impl<T: Element> ViewMut<'_, T> {
+    /// Replaces the contents with `data`, which has the same length.
+    ///
+    /// The write follows all work submitted so far and precedes all work submitted later, whenever
+    /// that was recorded. Outside a browser, a write of more than 1 MiB may wait for a staging buffer.
+    pub fn write(&mut self, data: &[T]) -> Result<()> {
+        check_length("the data to upload", data.len(), self.len())?;
+        let region = self.0.region();
+        let gpu = region.gpu;
+        region.check(gpu, wgpu::BufferUsages::COPY_DST, "the array to write")?;
+        gpu.write_words(region.buffer, region.bytes.start, bytemuck::cast_slice(data))
+    }
+}
+
+impl Gpu {
+    /// Writes whole words at an offset that is a multiple of 4.
+    fn write_words(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        let device = self.device();
+        if bytes.len() <= LARGEST_QUEUED_WRITE || cfg!(target_arch = "wasm32") {
+            device.guarded(|_| device.queue.write_buffer(buffer, offset, bytes))?;
+            return device.submit(None).map(drop);
+        }
+        let mut in_flight = VecDeque::new();
+        for (chunk, offset) in bytes.chunks(CHUNK_BYTES).zip((offset..).step_by(CHUNK_BYTES)) {
+            if in_flight.len() == CHUNKS_IN_FLIGHT {
+                in_flight.drain(..1).for_each(|oldest| self.recycle_upload(oldest));
+            }
+            let staging = self.upload_buffer(chunk.len() as u64)?;
+            self.fill_staging(&staging, chunk)?;
+            let mut encoder = device.encoder();
+            encoder.copy_buffer_to_buffer(&staging.buffer, 0, buffer, offset, chunk.len() as u64);
+            let ticket = Arc::new(OnceLock::new());
+            in_flight.push_back(Mapping::on_submit(&encoder, Some(ticket.clone()), staging, wgpu::MapMode::Write));
+            let submission = device.submit(Some(encoder))?;
+            ticket.get_or_init(|| submission);
+        }
+        in_flight.into_iter().for_each(|mapping| self.recycle_upload(mapping));
+        Ok(())
+    }
+
+    fn fill_staging(&self, staging: &Allocation, chunk: &[u8]) -> Result<()> {
+        let mapped = staging.buffer.get_mapped_range_mut(..chunk.len() as u64);
+        let mut mapped = mapped.map_err(|error| self.device().failure(error.to_string()))?;
+        let mut rest = mapped.slice(..);
+        let mut pieces = Vec::new();
+        for source in chunk.chunks(PIECE_BYTES) {
+            let (destination, after) = rest.split_at(source.len());
+            pieces.push((destination, source));
+            rest = after;
+        }
+        pieces.into_par_iter().for_each(|(mut destination, source)| destination.copy_from_slice(source));
+        drop(mapped);
+        staging.buffer.unmap();
+        Ok(())
+    }
+}

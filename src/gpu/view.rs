@@ -1,0 +1,185 @@
+//! Borrowed ranges of device arrays.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Bound, Range, RangeBounds};
+
+use super::array::Storage;
+use super::{Array, Gpu};
+use crate::{Element, Error, Result};
+
+/// A range of an [`Array`] that an operation reads. It may start at any element.
+#[derive(Clone, Copy)]
+pub struct View<'a, T> {
+    storage: &'a Storage,
+    start: usize,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+/// A range of an [`Array`] that an operation writes. The elements around it are left as they are.
+pub struct ViewMut<'a, T>(pub(super) View<'a, T>);
+
+/// A view's place in its buffer, without its type.
+#[derive(Clone)]
+pub(crate) struct Region<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) buffer: &'a wgpu::Buffer,
+    pub(crate) bytes: Range<u64>,
+}
+
+impl Region<'_> {
+    /// Fails unless the region is on `gpu`'s device and its buffer allows `usage`.
+    pub(super) fn check(&self, gpu: &Gpu, usage: wgpu::BufferUsages, what: impl fmt::Display) -> Result<()> {
+        if self.gpu.device().raw != gpu.device().raw {
+            return Err(Error::WrongDevice { what: what.to_string() });
+        }
+        if !self.buffer.usage().contains(usage) {
+            let missing: String = usage.iter_names().map(|(name, _)| name).collect();
+            return Err(Error::invalid(format!("{what} wraps a buffer that was created without {missing} usage")));
+        }
+        Ok(())
+    }
+}
+
+/// Turns bounds into a range within `0..len`.
+pub(super) fn resolve(bounds: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+    let start = match bounds.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&start) => start.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match bounds.end_bound() {
+        Bound::Included(&end) => end.saturating_add(1),
+        Bound::Excluded(&end) => end,
+        Bound::Unbounded => len,
+    };
+    if start > end || end > len {
+        return Err(Error::shape(format!("{start}..{end} is not a range within an array of length {len}")));
+    }
+    Ok(start..end)
+}
+
+impl<'a, T: Element> View<'a, T> {
+    pub(super) fn new(storage: &'a Storage, range: Range<usize>) -> Self {
+        Self { storage, start: range.start, len: range.len(), element: PhantomData }
+    }
+
+    /// The device that holds the array.
+    pub fn gpu(&self) -> &'a Gpu {
+        &self.storage.gpu
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// A range of this view.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let range = resolve(range, self.len)?;
+        Ok(Self { start: self.start + range.start, len: range.len(), ..*self })
+    }
+
+    /// No elements, for a binding that a launch doesn't use.
+    pub(crate) fn empty(&self) -> Self {
+        Self { len: 0, ..*self }
+    }
+
+    /// The packs that cover the view.
+    pub(crate) fn packs(&self) -> usize {
+        self.len.div_ceil(T::WGSL.pack())
+    }
+
+    /// The same bytes as elements of a type whose size divides that of `T`.
+    pub(crate) fn cast<U: Element>(self) -> View<'a, U> {
+        debug_assert_eq!(size_of::<T>() % size_of::<U>(), 0);
+        let parts = size_of::<T>() / size_of::<U>();
+        View { storage: self.storage, start: self.start * parts, len: self.len * parts, element: PhantomData }
+    }
+
+    pub(crate) fn region(&self) -> Region<'a> {
+        let offset = |index: usize| index as u64 * size_of::<T>() as u64;
+        let bytes = offset(self.start)..offset(self.start + self.len);
+        Region { gpu: self.gpu(), buffer: &self.storage.segments[0].buffer, bytes }
+    }
+}
+
+impl<'a, T: Element> ViewMut<'a, T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.0.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The same range, for reading.
+    pub fn view(&self) -> View<'_, T> {
+        self.0
+    }
+
+    /// The same range, borrowed for a shorter time.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        ViewMut(self.0)
+    }
+
+    /// A range of this view.
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+        self.0.slice(range).map(ViewMut)
+    }
+
+    /// See [`View::cast`].
+    pub(crate) fn cast<U: Element>(self) -> ViewMut<'a, U> {
+        ViewMut(self.0.cast())
+    }
+}
+
+impl<'a, T: Element> From<&'a Array<T>> for View<'a, T> {
+    fn from(array: &'a Array<T>) -> Self {
+        array.view()
+    }
+}
+
+impl<'a, T: Element> From<&View<'a, T>> for View<'a, T> {
+    fn from(view: &View<'a, T>) -> Self {
+        *view
+    }
+}
+
+impl<'a, T: Element> From<&'a ViewMut<'_, T>> for View<'a, T> {
+    fn from(view: &'a ViewMut<'_, T>) -> Self {
+        view.view()
+    }
+}
+
+impl<'a, T: Element> From<&'a mut Array<T>> for ViewMut<'a, T> {
+    fn from(array: &'a mut Array<T>) -> Self {
+        array.view_mut()
+    }
+}
+
+impl<'a, T: Element> From<&'a mut ViewMut<'_, T>> for ViewMut<'a, T> {
+    fn from(view: &'a mut ViewMut<'_, T>) -> Self {
+        view.view_mut()
+    }
+}
+
+impl<T: Element> fmt::Debug for View<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "View<{}>[{}]", T::WGSL.name, self.len)
+    }
+}
+
+impl<T: Element> fmt::Debug for ViewMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ViewMut<{}>[{}]", T::WGSL.name, self.len())
+    }
+}

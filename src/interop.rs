@@ -1,0 +1,71 @@
+//! Sharing a device with the caller's own GPU code.
+
+/// Interop with wgpu 31. These are the only signatures that name wgpu's types.
+///
+/// ```
+/// use lanework::interop::wgpu31::{self, wgpu};
+///
+/// # let (device, queue) = wgpu31::device(&lanework::Gpu::open()?);
+/// let gpu = wgpu31::borrow(&lanework::Gpu::builder(), &device, &queue)?;
+/// let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+///     label: None,
+///     size: 64,
+///     usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
+///     mapped_at_creation: false,
+/// });
+/// let mut middle = wgpu31::wrap::<u32>(&gpu, &buffer, 2..5)?;
+///
+/// let mut encoder = device.create_command_encoder(&Default::default());
+/// wgpu31::record_into(&gpu, &mut encoder).fill(&mut middle, 7)?;
+/// queue.submit([encoder.finish()]);
+/// assert_eq!(middle.to_vec()?, [7, 7, 7]);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+pub mod wgpu31 {
+    use std::ops::{Range, RangeBounds};
+
+    pub use wgpu;
+
+    use crate::{Array, Element, Gpu, GpuBuilder, Recorder, Result, Tier, View};
+
+    /// The features and limits worth asking `adapter` for. lanework also runs with WebGPU's defaults.
+    pub fn requirements(adapter: &wgpu::Adapter) -> (wgpu::Features, wgpu::Limits) {
+        crate::gpu::requirements(Tier::Native, adapter.features(), adapter.limits())
+    }
+
+    /// Runs lanework on the caller's device, with the features and limits that it has and its handlers
+    /// left alone. The tier and limits of `options` apply, and its choice of adapter does not.
+    pub fn borrow(options: &GpuBuilder, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Gpu> {
+        options.borrow(device.clone(), queue.clone())
+    }
+
+    /// The device and queue behind `gpu`.
+    pub fn device(gpu: &Gpu) -> (wgpu::Device, wgpu::Queue) {
+        (gpu.device().raw.clone(), gpu.device().queue.clone())
+    }
+
+    /// An array over a range of the caller's buffer, counted in elements from its start.
+    ///
+    /// The buffer needs `STORAGE` usage, `COPY_SRC` to be read back and `COPY_DST` to be written from the host.
+    pub fn wrap<T: Element>(gpu: &Gpu, buffer: &wgpu::Buffer, elements: impl RangeBounds<usize>) -> Result<Array<T>> {
+        gpu.wrap(buffer, elements)
+    }
+
+    /// The buffers that hold a view, in order, each with its range of bytes.
+    pub fn segments<'v, T: Element>(view: impl Into<View<'v, T>>) -> Vec<(wgpu::Buffer, Range<u64>)> {
+        let region = view.into().region();
+        vec![(region.buffer.clone(), region.bytes)]
+    }
+
+    /// Records into the caller's encoder, which must be of `gpu`'s device.
+    ///
+    /// Drop the recorder to get the encoder back. It may be submitted at any time, or never.
+    pub fn record_into<'e>(gpu: &Gpu, encoder: &'e mut wgpu::CommandEncoder) -> Recorder<'e> {
+        gpu.record_into(encoder)
+    }
+
+    /// The encoder behind a recorder, for the caller's own passes, such as those of a matrix-free operator.
+    pub fn encoder<'r>(recorder: &'r mut Recorder<'_>) -> &'r mut wgpu::CommandEncoder {
+        recorder.encoder()
+    }
+}

@@ -1,0 +1,5 @@
+//! File formats, as plain host data.
+
+mod triplets;
+
+pub use triplets::Triplets;

@@ -1,0 +1,26 @@
+//! The list of every kernel.
+
+use crate::gpu::{self, Kernel};
+use crate::{Element, Gpu, Result};
+
+/// A group of kernels that [`Gpu::precompile`] can compile ahead of time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Family {
+    /// Copying and filling arrays.
+    Arrays,
+}
+
+pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[(Family::Arrays, gpu::KERNELS)];
+
+impl Gpu {
+    /// Compiles a family's kernels for the element type `T` now, so that their first use doesn't pause.
+    /// Otherwise each is compiled when it is first recorded.
+    pub fn precompile<T: Element>(&self, family: Family) -> Result<()> {
+        let kernels = FAMILIES.iter().filter(|(listed, _)| *listed == family).flat_map(|(_, kernels)| *kernels);
+        // Operations on any type use helper kernels on words, and complex ones use kernels on their parts.
+        let wanted = [None, Some(T::WGSL), Some(u32::WGSL), T::WGSL.part.copied()];
+        let variants = kernels.flat_map(|kernel| kernel.variants());
+        variants.filter(|variant| wanted.contains(&variant.element())).try_for_each(|variant| self.compile(&variant))
+    }
+}

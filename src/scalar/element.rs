@@ -1,0 +1,86 @@
+//! Plain data that can live in a device array.
+
+use num_complex::{Complex32, Complex64};
+
+/// Plain data with a WGSL declaration.
+///
+/// The Rust and WGSL layouts must agree. Their sizes are compared when a kernel first uses the type.
+///
+/// ```
+/// use lanework::{Element, WgslType};
+///
+/// #[repr(C)]
+/// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// struct Particle {
+///     position: [f32; 3],
+///     species: u32,
+/// }
+///
+/// impl Element for Particle {
+///     const WGSL: WgslType =
+///         WgslType::new::<Self>("Particle", "struct Particle { position: vec3f, species: u32 }");
+/// }
+/// ```
+pub trait Element: bytemuck::Pod + Send + Sync {
+    /// How shaders see the type.
+    const WGSL: WgslType;
+}
+
+/// How shaders see an [`Element`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WgslType {
+    pub(crate) name: &'static str,
+    pub(crate) bytes: usize,
+    pub(crate) source: Source,
+    /// The type of a scalar's real and imaginary parts, unless it is that type itself.
+    pub(crate) part: Option<&'static WgslType>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    /// The fragment `shaders/scalar/NAME.wgsl`.
+    Fragment,
+    /// A declaration, which may be a user's.
+    Declaration(&'static str),
+}
+
+impl WgslType {
+    /// Describes `T` as the WGSL type `name`, which `declaration` defines.
+    /// The declaration is empty for one of WGSL's own types, such as `vec2f`.
+    pub const fn new<T>(name: &'static str, declaration: &'static str) -> Self {
+        Self { name, bytes: size_of::<T>(), source: Source::Declaration(declaration), part: None }
+    }
+
+    const fn built_in<T>(name: &'static str, part: Option<&'static WgslType>) -> Self {
+        Self { name, bytes: size_of::<T>(), source: Source::Fragment, part }
+    }
+
+    /// The elements in one pack: 16 bytes of a built-in type, or one element of any other.
+    pub(crate) const fn pack(&self) -> usize {
+        match self.source {
+            Source::Fragment => 16 / self.bytes,
+            Source::Declaration(_) => 1,
+        }
+    }
+}
+
+macro_rules! built_in {
+    ($($type:ty: $name:literal, $part:expr;)*) => {$(
+        impl Element for $type {
+            const WGSL: WgslType = WgslType::built_in::<Self>($name, $part);
+        }
+    )*};
+}
+
+built_in! {
+    u32: "u32", None;
+    i32: "i32", None;
+    f32: "f32", None;
+    f64: "f64", None;
+    Complex32: "complex32", Some(&f32::WGSL);
+    Complex64: "complex64", Some(&f64::WGSL);
+}
+
+impl Element for [u32; 4] {
+    const WGSL: WgslType = WgslType::new::<Self>("vec4u", "");
+}

@@ -1,0 +1,93 @@
+//! The element types that kernels compute with.
+
+use std::fmt::Debug;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use num_complex::{Complex, Complex64};
+
+use super::Element;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+/// An element with arithmetic: an integer or a [`Scalar`]. Integer arithmetic wraps.
+pub trait Number: Element + Debug + PartialEq + sealed::Sealed {
+    /// The identity of addition.
+    const ZERO: Self;
+    /// The identity of multiplication.
+    const ONE: Self;
+}
+
+/// A real or complex floating-point type: `f32`, `f64`, `Complex<f32>` or `Complex<f64>`.
+pub trait Scalar: Number + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self> {
+    /// The type of the real part, and of norms.
+    type Real: Real;
+
+    /// Whether the type has an imaginary part.
+    const COMPLEX: bool;
+
+    /// Rounds the parts to this type. A real type ignores `imaginary`.
+    fn from_parts(real: f64, imaginary: f64) -> Self;
+
+    /// Widens the value, exactly.
+    fn to_complex(self) -> Complex64;
+}
+
+/// `f32` or `f64`.
+pub trait Real: Scalar<Real = Self> + PartialOrd + Into<f64> {}
+
+macro_rules! number {
+    ($($type:ty: $zero:expr, $one:expr;)*) => {$(
+        impl sealed::Sealed for $type {}
+
+        impl Number for $type {
+            const ZERO: Self = $zero;
+            const ONE: Self = $one;
+        }
+    )*};
+}
+
+number! {
+    u32: 0, 1;
+    i32: 0, 1;
+}
+
+macro_rules! real_and_complex {
+    ($($type:ty),*) => {$(
+        number! {
+            $type: 0.0, 1.0;
+            Complex<$type>: Complex::new(0.0, 0.0), Complex::new(1.0, 0.0);
+        }
+
+        impl Real for $type {}
+
+        impl Scalar for $type {
+            type Real = $type;
+            const COMPLEX: bool = false;
+
+            fn from_parts(real: f64, _imaginary: f64) -> Self {
+                real as $type
+            }
+
+            fn to_complex(self) -> Complex64 {
+                Complex::new(self.into(), 0.0)
+            }
+        }
+
+        impl Scalar for Complex<$type> {
+            type Real = $type;
+            const COMPLEX: bool = true;
+
+            fn from_parts(real: f64, imaginary: f64) -> Self {
+                Complex::new(real as $type, imaginary as $type)
+            }
+
+            fn to_complex(self) -> Complex64 {
+                Complex::new(self.re.into(), self.im.into())
+            }
+        }
+    )*};
+}
+
+real_and_complex!(f32, f64);

@@ -1,0 +1,4 @@
+//! Every test that runs kernels. `LANEWORK_ADAPTER` and `LANEWORK_TIER` pick where; without an adapter they fail.
+
+mod runtime;
+mod support;

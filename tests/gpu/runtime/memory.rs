@@ -1,0 +1,68 @@
+use std::sync::Arc;
+
+use lanework::interop::wgpu31;
+use lanework::{Error, Gpu, Limit, internals};
+
+use crate::support::open;
+
+#[test]
+fn the_count_of_bytes_follows_arrays_and_remembers_the_peak() {
+    let gpu = open(Gpu::builder());
+    let (small, large) = (gpu.zeros::<u32>(1000).unwrap(), gpu.zeros::<f64>(1000).unwrap());
+    assert_eq!(gpu.memory().device_bytes, 12_000);
+    drop(large);
+    assert_eq!((gpu.memory().device_bytes, gpu.memory().peak_device_bytes), (4000, 12_000));
+    gpu.reset_peak();
+    drop(small);
+    assert_eq!((gpu.memory().device_bytes, gpu.memory().peak_device_bytes), (0, 4000));
+}
+
+#[test]
+fn scratch_and_staging_are_reused_until_they_are_trimmed() {
+    let gpu = open(Gpu::builder());
+    let round = || {
+        let mut rec = gpu.record();
+        let scratch = internals::scratch::<f32>(&mut rec, 50_000).unwrap();
+        let poison = rec.read(&scratch).unwrap();
+        rec.submit().unwrap();
+        assert!(poison.wait().unwrap().iter().all(|value| value.is_nan()));
+        gpu.upload(&vec![1u32; 1 << 19]).unwrap().to_vec().unwrap();
+        gpu.memory()
+    };
+    round();
+    let settled = round();
+    assert!(settled.device_bytes >= 200_000 && settled.staging_bytes >= 4 << 20);
+    assert_eq!([round(), round()], [settled; 2]);
+    gpu.trim();
+    assert_eq!((gpu.memory().device_bytes, gpu.memory().staging_bytes), (0, 0));
+}
+
+#[test]
+fn running_out_of_memory_frees_idle_scratch_and_then_is_an_error() {
+    let gpu = open(Gpu::builder().limit(Limit::MemoryBytes, 1 << 20));
+    drop(internals::scratch::<u32>(&mut gpu.record(), 200_000).unwrap());
+    let held = gpu.upload(&vec![7u32; 200_000]).unwrap();
+    let error = gpu.zeros::<u32>(100_000).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory { .. }));
+    insta::assert_snapshot!(error, @"out of device memory: 400000 bytes were requested with 800000 in use");
+    assert_eq!(held.to_vec().unwrap(), vec![7; 200_000]);
+}
+
+#[test]
+fn dropping_the_last_handle_frees_the_device() {
+    let gpu = open(Gpu::builder());
+    // The device owns its error handler, so the witness lives exactly as long as the device.
+    let witness = Arc::new(());
+    let watcher = Arc::downgrade(&witness);
+    wgpu31::device(&gpu).0.on_uncaptured_error(Arc::new(move |error| panic!("{error} {witness:?}")));
+    let mut array = gpu.upload(&vec![1u32; 1 << 19]).unwrap();
+    let mut rec = gpu.record();
+    drop(internals::scratch::<u32>(&mut rec, 100).unwrap());
+    rec.fill(&mut array, 2).unwrap();
+    rec.submit().unwrap();
+    drop(gpu);
+    assert_eq!(array.to_vec().unwrap()[0], 2);
+    assert!(watcher.upgrade().is_some());
+    drop(array);
+    assert!(watcher.upgrade().is_none());
+}

@@ -1,0 +1,6 @@
+mod arrays;
+mod borrowed;
+mod devices;
+mod launches;
+mod memory;
+mod shaders;

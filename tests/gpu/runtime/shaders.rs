@@ -1,0 +1,29 @@
+use lanework::Element;
+use lanework::internals::{Kernel, Program, Target, Tunable};
+
+fn error_of(text: &'static str) -> String {
+    let kernel = Box::leak(Box::new(Kernel::with_text("example", text)));
+    Program::new(&kernel.plain(), &Target::default()).err().unwrap().to_string()
+}
+
+#[test]
+fn errors_name_the_file_and_line() {
+    let errors = [
+        "// A comment.\n#read x: u32\nfn run(group: u32, lane: u32) {\n  let a = y_at(0u);\n}",
+        "fn run(group: u32, lane: u32) {}\n\nfn half() -> u32 {\n  return true;\n}",
+        "\n#use lib/nothing",
+        "#use scalar/parts/word T=u32",
+        "#for k in 0..N\n#end",
+        "#for k in 0..2",
+        "#include other",
+    ];
+    insta::assert_snapshot!(errors.map(error_of).join("\n"));
+}
+
+#[test]
+fn a_module_is_the_prelude_the_fragments_the_kernel_and_the_entry_point() {
+    static STEPS: Tunable = Tunable { name: "STEPS", roomy: 8, compact: 2 };
+    const TEXT: &str = "#param step: T\n#write x: T\nfn run(group: u32, lane: u32) {\n    #for k in 0..STEPS\n    x_set($k, params.step);\n    #end\n}";
+    static EXAMPLE: Kernel = Kernel::with_text("example", TEXT).tuning(&[&STEPS]).types(&[&[<[u32; 4]>::WGSL]]);
+    insta::assert_snapshot!(Program::new(&EXAMPLE.of::<[u32; 4]>(), &Target::default()).unwrap().text);
+}

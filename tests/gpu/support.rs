@@ -1,0 +1,77 @@
+//! Devices, seeded inputs and comparisons that the families share.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use lanework::{Gpu, GpuBuilder, Scalar, internals};
+use proptest::test_runner::{Config, RngSeed};
+
+/// Opens a device of its own, with scratch poisoned.
+pub fn open(options: GpuBuilder) -> Gpu {
+    let gpu = options.open().unwrap_or_else(|error| panic!("{error}"));
+    internals::poison_scratch(&gpu);
+    gpu
+}
+
+/// The device that most tests share.
+pub fn gpu() -> &'static Gpu {
+    static SHARED: LazyLock<Gpu> = LazyLock::new(|| open(Gpu::builder()));
+    &SHARED
+}
+
+/// A file of the public data, for tests that are ignored unless asked for.
+pub fn data_file(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("LANEWORK_DATA").expect("LANEWORK_DATA names the folder of public data")).join(name)
+}
+
+/// Settings for a property test that is quick and the same on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 64, ..Config::default() }
+}
+
+/// SplitMix64.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    pub fn below(&mut self, bound: usize) -> usize {
+        (self.bits() % bound as u64) as usize
+    }
+
+    /// Uniform in [-1, 1).
+    pub fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 52) as f64 - 1.0
+    }
+
+    pub fn scalar<T: Scalar>(&mut self) -> T {
+        T::from_parts(self.unit(), self.unit())
+    }
+
+    pub fn scalars<T: Scalar>(&mut self, len: usize) -> Vec<T> {
+        (0..len).map(|_| self.scalar()).collect()
+    }
+
+    pub fn words(&mut self, len: usize) -> Vec<u32> {
+        (0..len).map(|_| self.bits() as u32).collect()
+    }
+}
+
+/// The gap between 1 and the next number of `T`.
+pub fn epsilon<T: Scalar>() -> f64 {
+    if size_of::<T::Real>() == 4 { f32::EPSILON.into() } else { f64::EPSILON }
+}
+
+/// Compares long lists, and names the first difference.
+#[track_caller]
+pub fn assert_same<T: PartialEq + std::fmt::Debug>(actual: &[T], expected: &[T], context: impl std::fmt::Display) {
+    assert_eq!(actual.len(), expected.len(), "{context}: lengths");
+    if let Some(index) = actual.iter().zip(expected).position(|(a, b)| a != b) {
+        panic!("{context}: element {index} of {} is {:?}, not {:?}", actual.len(), actual[index], expected[index]);
+    }
+}
