@@ -242,8 +242,13 @@ impl Assembler<'_> {
             prelude.push(format!("    {name}_base: u32, {name}_len: u32,"));
         }
         // A slot's type may be a struct, which a uniform must keep 16 bytes from its neighbours.
-        for Declared { name, wgsl_type, .. } in &self.output.parameters {
-            prelude.push(format!("    @align(16) {name}: {wgsl_type},"));
+        // A vector before it does that. `@align` would not, since naga's GLSL writer drops it.
+        let is_word = |parameter: &&Declared| matches!(parameter.wgsl_type.as_str(), "u32" | "i32" | "f32");
+        for Declared { name, wgsl_type, .. } in self.output.parameters.iter().filter(is_word) {
+            prelude.push(format!("    {name}: {wgsl_type},"));
+        }
+        for Declared { name, wgsl_type, .. } in self.output.parameters.iter().filter(|parameter| !is_word(parameter)) {
+            prelude.push(format!("    {name}_gap: vec4u, {name}: {wgsl_type},"));
         }
         prelude.extend(["}", "@group(0) @binding(0) var<uniform> params: Params;"].map(String::from));
         self.output.lines.splice(..0, prelude.into_iter().map(|line| (line, Origin::Prelude)));
