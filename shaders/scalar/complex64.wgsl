@@ -1,15 +1,15 @@
 // Complex f64 in the slot $T.
 
 #use scalar/f64 T=Complex64Part t=complex64_part
-#use scalar/parts/complex_type Complex=Complex64 Part=Complex64Part align=16
-#use scalar/parts/complex T=$T t=$t Complex=Complex64 Part=Complex64Part part=complex64_part
+#use scalar/parts/complex_$f64 T=$T t=$t Complex=Complex64 Part=Complex64Part align=16
+#use scalar/parts/complex T=$T t=$t Part=Complex64Part part=complex64_part
 
 fn $t_from_bits(bits: vec4u) -> $T {
-    return $T(complex64_part_from_bits(bits), complex64_part_from_bits(bits.zwxy));
+    return $t_from_parts(complex64_part_from_bits(bits), complex64_part_from_bits(bits.zwxy));
 }
 
 fn $t_to_bits(a: $T) -> vec4u {
-    return vec4u(complex64_part_to_bits(a.re).xy, complex64_part_to_bits(a.im).xy);
+    return vec4u(complex64_part_to_bits($t_re(a)).xy, complex64_part_to_bits($t_im(a)).xy);
 }
 
 fn $t_unpack(words: vec4u) -> array<$T, 1> { return array<$T, 1>($t_from_bits(words)); }

@@ -1,4 +1,5 @@
 //! Every test that runs kernels. `LANEWORK_ADAPTER` and `LANEWORK_TIER` pick where; without an adapter they fail.
 
+mod numbers;
 mod runtime;
 mod support;

@@ -38,6 +38,9 @@ fn $t_min(a: $T, b: $T) -> $T { return $t_select(a, b, !$t_is_nan(a) && ($t_is_n
 fn $t_max(a: $T, b: $T) -> $T { return $t_select(a, b, !$t_is_nan(a) && ($t_is_nan(b) || $t_less(a, b))); }
 
 // These mirror scalar/parts/complex, so that one kernel serves both.
+fn $t_re(a: $T) -> $T { return a; }
+fn $t_im(a: $T) -> $T { return $t_zero(); }
+fn $t_from_parts(re: $T, im: $T) -> $T { return re; }
 fn $t_conj(a: $T) -> $T { return a; }
 fn $t_scale(factor: $T, a: $T) -> $T { return $t_mul(factor, a); }
 fn $t_scale_add(factor: $T, a: $T, b: $T) -> $T { return $t_fma(factor, a, b); }

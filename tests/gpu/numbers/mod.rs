@@ -1,0 +1,4 @@
+mod complex;
+mod evaluate;
+mod operands;
+mod software_f64;
