@@ -1,5 +1,49 @@
 //! File formats, as plain host data.
+//!
+//! Matrices are Matrix Market files. Vectors are NumPy `.npy` files, Matrix Market files, or text with one number
+//! a line. Any of them may be gzipped. An input's format is told from its contents, and an output's from its
+//! extension. Written numbers read back exactly, and a file appears whole or not at all.
+//!
+//! ```
+//! use lanework::io;
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("a.mtx.gz");
+//! let mut a = io::Triplets::new(2, 2)?;
+//! a.push(1, 0, 0.1)?;
+//! io::write_triplets(&path, &a)?;
+//! assert_eq!(io::read_triplets::<f64>(&path)?, a);
+//! # Ok::<(), lanework::Error>(())
+//! ```
 
+mod input;
+mod matrix_market;
+mod npy;
+mod output;
+mod reader;
+mod symmetry;
+mod text;
 mod triplets;
+mod vector;
 
+pub use matrix_market::{Field, Layout, MatrixWriter, write_triplets};
+pub use reader::{Reader, read_triplets, read_vector};
+pub use symmetry::Symmetry;
 pub use triplets::Triplets;
+pub use vector::{check_vector_path, write_vector};
+
+use crate::{Error, Result, Scalar};
+
+/// Whether the parts of `T` are `f32`.
+const fn is_single<T: Scalar>() -> bool {
+    size_of::<T::Real>() == 4
+}
+
+/// Makes room for `more` items, or fails where `Vec::reserve` would abort.
+fn reserve<I>(items: &mut Vec<I>, more: usize) -> Result<()> {
+    items.try_reserve(more).map_err(|_| out_of_memory::<I>(items.len().saturating_add(more)))
+}
+
+fn out_of_memory<I>(count: usize) -> Error {
+    Error::OutOfHostMemory { requested: (count as u64).saturating_mul(size_of::<I>() as u64) }
+}

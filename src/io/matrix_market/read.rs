@@ -1,0 +1,151 @@
+//! Reading the entries of a Matrix Market file.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::{Field, Header, Layout};
+use crate::io::text::{Cursor, Lines, Records, parse_records};
+use crate::io::triplets::Entry;
+use crate::io::{Symmetry, Triplets, out_of_memory, reserve};
+use crate::{Result, Scalar};
+
+pub(in crate::io) fn read_triplets<T: Scalar>(header: &Header, lines: Lines) -> Result<Triplets<T>> {
+    let mut matrix = Triplets::new(header.rows as usize, header.columns as usize)?;
+    matrix.entries = match header.layout {
+        Layout::Coordinate => read_coordinates(header, lines)?,
+        Layout::Array => place_array(header, &read_array(header, lines)?)?,
+    };
+    Ok(matrix)
+}
+
+pub(in crate::io) fn read_vector<T: Scalar>(header: &Header, lines: Lines) -> Result<Vec<T>> {
+    let Header { rows, columns, .. } = *header;
+    if rows != 1 && columns != 1 {
+        let message = format!("the matrix is {rows} x {columns}, but a vector has one column or one row");
+        return Err(lines.origin().fault(None, message));
+    }
+    if (header.layout, header.symmetry) == (Layout::Array, Symmetry::General) {
+        return read_array(header, lines);
+    }
+    let matrix = read_triplets::<T>(header, lines)?;
+    // Zeroed pages cost nothing until they are written, so a long and nearly empty vector is cheap.
+    let length = (rows * columns) as usize;
+    let mut values: Vec<T> = bytemuck::try_zeroed_vec(length).map_err(|()| out_of_memory::<T>(length))?;
+    for (row, column, value) in matrix.iter() {
+        values[row + column] = values[row + column] + value;
+    }
+    Ok(values)
+}
+
+fn check_field<T: Scalar>(header: &Header, lines: &Lines) -> Result<()> {
+    if header.field == Field::Complex && !T::COMPLEX {
+        return Err(lines.origin().fault(None, "the file is complex, and reading it as real would lose a part"));
+    }
+    Ok(())
+}
+
+#[inline]
+fn read_value<T: Scalar>(cursor: &mut Cursor, field: Field) -> Result<T, String> {
+    Ok(match field {
+        Field::Pattern => T::ONE,
+        Field::Real | Field::Integer => T::from_parts(cursor.real::<T>("value")?, 0.0),
+        Field::Complex => T::from_parts(cursor.real::<T>("real part")?, cursor.real::<T>("imaginary part")?),
+    })
+}
+
+/// Takes a row or column from 1 to `count`, and counts it from 0.
+#[inline]
+fn read_index(cursor: &mut Cursor, what: &str, count: u64, header: &Header) -> Result<u32, String> {
+    match cursor.whole(what)? {
+        0 => Err(format!("{what} 0 does not exist, since indices start at 1")),
+        index if index > count => {
+            Err(format!("{what} {index} is outside this {} x {} matrix", header.rows, header.columns))
+        }
+        index => Ok((index - 1) as u32),
+    }
+}
+
+/// Pushes `entry` and, straight after it, the mirror image that `symmetry` implies.
+#[inline]
+fn push_expanded<T: Scalar>(entries: &mut Vec<Entry<T>>, entry: Entry<T>, symmetry: Symmetry) {
+    entries.push(entry);
+    if symmetry != Symmetry::General && entry.row != entry.column {
+        entries.push(Entry { row: entry.column, column: entry.row, value: symmetry.mirror(entry.value) });
+    }
+}
+
+fn items_each(header: &Header) -> u64 {
+    if header.symmetry == Symmetry::General { 1 } else { 2 }
+}
+
+fn read_coordinates<T: Scalar>(header: &Header, lines: Lines) -> Result<Vec<Entry<T>>> {
+    check_field::<T>(header, &lines)?;
+    let Header { field, symmetry, .. } = *header;
+    let holds = match field {
+        Field::Pattern => "a row and a column",
+        Field::Real | Field::Integer => "a row, a column and one value",
+        Field::Complex => "a row, a column, a real part and an imaginary part",
+    };
+    let origin = lines.origin().clone();
+    let triangles_met = [AtomicBool::new(false), AtomicBool::new(false)];
+    let expected = Records::Declared { count: header.entries, items_each: items_each(header) };
+    let entries = parse_records(lines, expected, |cursor, entries| {
+        let row = read_index(cursor, "row", header.rows, header)?;
+        let column = read_index(cursor, "column", header.columns, header)?;
+        let value = read_value::<T>(cursor, field)?;
+        cursor.end_record(holds)?;
+        if symmetry != Symmetry::General && row != column {
+            // Storing only once keeps the flag's cache line shared between the cores.
+            let met = &triangles_met[usize::from(row < column)];
+            if !met.load(Relaxed) {
+                met.store(true, Relaxed);
+            }
+        } else if symmetry == Symmetry::SkewSymmetric && value != T::ZERO {
+            return Err("the diagonal of a skew-symmetric matrix must be zero".into());
+        }
+        push_expanded(entries, Entry { row, column, value }, symmetry);
+        Ok(())
+    })?;
+    if triangles_met.iter().all(|met| met.load(Relaxed))
+        && let Some((row, column)) = listed_in_both_triangles(&entries)
+    {
+        let (row, column, symmetry) = (row + 1, column + 1, symmetry.name());
+        let message = format!(
+            "entries ({row}, {column}) and ({column}, {row}) are both listed, but a {symmetry} file implies one from \
+             the other; if it holds the whole matrix, change `{symmetry}` to `general` in the header"
+        );
+        return Err(origin.fault(None, message));
+    }
+    Ok(entries)
+}
+
+/// A place that the file lists along with its mirror image, given the entries from [`push_expanded`].
+fn listed_in_both_triangles<T>(expanded: &[Entry<T>]) -> Option<(u32, u32)> {
+    let listed = expanded.iter().filter(|entry| entry.row != entry.column).step_by(2);
+    let mut places: Vec<_> =
+        listed.map(|&Entry { row, column, .. }| ((row.max(column), row.min(column)), row < column)).collect();
+    places.par_sort_unstable();
+    places.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1).map(|pair| pair[0].0)
+}
+
+fn read_array<T: Scalar>(header: &Header, lines: Lines) -> Result<Vec<T>> {
+    check_field::<T>(header, &lines)?;
+    let holds = if header.field == Field::Complex { "a real part and an imaginary part" } else { "one value" };
+    parse_records(lines, Records::Declared { count: header.entries, items_each: 1 }, |cursor, values| {
+        values.push(read_value(cursor, header.field)?);
+        cursor.end_record(holds)
+    })
+}
+
+/// Gives each value of an array file its place.
+fn place_array<T: Scalar>(header: &Header, values: &[T]) -> Result<Vec<Entry<T>>> {
+    let mut entries = Vec::new();
+    reserve(&mut entries, values.len() * items_each(header) as usize)?;
+    let places = (0..header.columns as u32)
+        .flat_map(|column| (header.first_row(column)..header.rows as u32).map(move |row| (row, column)));
+    for (&value, (row, column)) in values.iter().zip(places) {
+        push_expanded(&mut entries, Entry { row, column, value }, header.symmetry);
+    }
+    Ok(entries)
+}

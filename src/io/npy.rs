@@ -1,0 +1,147 @@
+//! Vectors in NumPy's npy format.
+
+use std::io::{self, BufReader, ErrorKind, Read, Write};
+
+use half::f16;
+use npyz::{AutoSerialize, DType, Deserialize, NpyFile, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
+use num_complex::{Complex32, Complex64};
+
+use super::input::{Origin, Stream};
+use super::{is_single, reserve};
+use crate::{Result, Scalar};
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+
+/// NumPy's own limit. The header of a plain array takes about 120 bytes.
+const LONGEST_HEADER: usize = 10_000;
+
+const NOT_NUMBERS: &str = "the array must hold plain numbers: booleans, integers, or floats of up to 64 bits a part";
+
+/// An npy file whose header has been read.
+pub(super) struct Npy {
+    header: NpyHeader,
+    data: BufReader<Stream>,
+}
+
+impl Npy {
+    pub(super) fn open(origin: &Origin, stream: Stream) -> Result<Self> {
+        let mut data = BufReader::with_capacity(1 << 16, stream);
+        let bytes = read_header(origin, &mut data)?;
+        let header = NpyHeader::from_reader(&bytes[..]).map_err(|_| origin.fault(None, "the npy header is damaged"))?;
+        Ok(Self { header, data })
+    }
+
+    fn element(&self) -> Option<(TypeChar, u64)> {
+        match self.header.dtype() {
+            DType::Plain(element) => Some((element.type_char(), element.size_field())),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_complex(&self) -> bool {
+        matches!(self.element(), Some((TypeChar::Complex, _)))
+    }
+
+    pub(super) fn vector<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
+        if self.header.shape().iter().filter(|&&extent| extent != 1).count() > 1 {
+            let extents: Vec<_> = self.header.shape().iter().map(u64::to_string).collect();
+            let shape = extents.join(" x ");
+            return Err(origin.fault(None, format!("the array is {shape}, but a vector has one column or one row")));
+        }
+        if self.is_complex() && !T::COMPLEX {
+            return Err(origin.fault(None, "the array is complex, and reading it as real would lose a part"));
+        }
+        match self.element() {
+            Some((TypeChar::Bool, 1)) => self.convert(origin, |value: bool| f64::from(value).into()),
+            Some((TypeChar::Int, 1)) => self.convert(origin, real::<i8>),
+            Some((TypeChar::Int, 2)) => self.convert(origin, real::<i16>),
+            Some((TypeChar::Int, 4)) => self.convert(origin, real::<i32>),
+            Some((TypeChar::Int, 8)) => self.convert(origin, |value: i64| real(value as f64)),
+            Some((TypeChar::Uint, 1)) => self.convert(origin, real::<u8>),
+            Some((TypeChar::Uint, 2)) => self.convert(origin, real::<u16>),
+            Some((TypeChar::Uint, 4)) => self.convert(origin, real::<u32>),
+            Some((TypeChar::Uint, 8)) => self.convert(origin, |value: u64| real(value as f64)),
+            Some((TypeChar::Float, 2)) => self.convert(origin, real::<f16>),
+            Some((TypeChar::Float, 4)) => self.convert(origin, real::<f32>),
+            Some((TypeChar::Float, 8)) => self.convert(origin, real::<f64>),
+            Some((TypeChar::Complex, 8)) => self.convert(origin, Complex32::to_complex),
+            Some((TypeChar::Complex, 16)) => self.convert(origin, Complex64::to_complex),
+            _ => Err(origin.fault(None, format!("the dtype is {}, but {NOT_NUMBERS}", self.header.dtype().descr()))),
+        }
+    }
+
+    /// Reads elements stored as `S`. The result grows with the data found, whatever the header declares.
+    fn convert<S: Deserialize, T: Scalar>(mut self, origin: &Origin, widen: impl Fn(S) -> Complex64) -> Result<Vec<T>> {
+        let declared = self.header.len();
+        let fault = |message: String| origin.fault(None, message);
+        let elements = NpyFile::with_header(self.header, &mut self.data).data::<S>();
+        let mut values = Vec::new();
+        for element in elements.map_err(|error| fault(error.to_string()))? {
+            let index = values.len();
+            let wide = widen(element.map_err(|error| match error.kind() {
+                ErrorKind::UnexpectedEof => {
+                    fault(format!("the file is cut short: it declares {declared} elements and holds {index}"))
+                }
+                _ => origin.failure(error),
+            })?);
+            let value = T::from_parts(wide.re, wide.im);
+            let narrow = value.to_complex();
+            if narrow.re.is_finite() != wide.re.is_finite() || narrow.im.is_finite() != wide.im.is_finite() {
+                return Err(fault(format!("element {index} (counting from 0) is too large for f32; use f64")));
+            }
+            reserve(&mut values, 1)?;
+            values.push(value);
+        }
+        // Reading to the end is also what checks a gzip checksum.
+        if self.data.read(&mut [0]).map_err(|error| origin.failure(error))? > 0 {
+            return Err(fault(format!("more data follows the {declared} elements that the file declares")));
+        }
+        Ok(values)
+    }
+}
+
+fn real<S: Into<f64>>(value: S) -> Complex64 {
+    value.into().into()
+}
+
+/// The bytes of the header. npyz trusts a header's length, nesting and extents, so they are bounded here.
+fn read_header(origin: &Origin, data: &mut impl Read) -> Result<Vec<u8>> {
+    let mut take = |count: usize| {
+        let mut bytes = vec![0; count];
+        data.read_exact(&mut bytes).map(|()| bytes).map_err(|error| match error.kind() {
+            ErrorKind::UnexpectedEof => origin.fault(None, "the npy header is cut short"),
+            _ => origin.failure(error),
+        })
+    };
+    let start = take(MAGIC.len() + 2)?;
+    let length_field = take(if start[MAGIC.len()] == 1 { 2 } else { 4 })?;
+    let length = length_field.iter().rev().fold(0, |length, &byte| length << 8 | usize::from(byte));
+    if length > LONGEST_HEADER {
+        return Err(origin.fault(None, format!("the npy header claims {length} bytes; the limit is {LONGEST_HEADER}")));
+    }
+    let dictionary = take(length)?;
+    let text = String::from_utf8_lossy(&dictionary);
+    if text.matches(['(', '[', '{']).count() > 2 {
+        return Err(origin.fault(None, format!("the dtype is not a number type, but {NOT_NUMBERS}")));
+    }
+    text.split(|character: char| !character.is_ascii_alphanumeric())
+        .filter(|word| word.starts_with(|first: char| first.is_ascii_digit()))
+        .try_fold(1u64, |product, extent| product.checked_mul(extent.parse::<u64>().ok()?.max(1)))
+        .ok_or_else(|| origin.fault(None, "the shape in the npy header is damaged"))?;
+    Ok([start, length_field, dictionary].concat())
+}
+
+pub(super) fn write<T: Scalar>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
+    fn write_as<S: AutoSerialize>(out: &mut dyn Write, values: &[S]) -> io::Result<()> {
+        let mut writer =
+            WriteOptions::<S>::new().default_dtype().shape(&[values.len() as u64]).writer(out).begin_nd()?;
+        values.iter().try_for_each(|value| writer.push(value))?;
+        writer.finish()
+    }
+    match (T::COMPLEX, is_single::<T>()) {
+        (false, true) => write_as::<f32>(out, bytemuck::cast_slice(values)),
+        (false, false) => write_as::<f64>(out, bytemuck::cast_slice(values)),
+        (true, true) => write_as::<Complex32>(out, bytemuck::cast_slice(values)),
+        (true, false) => write_as::<Complex64>(out, bytemuck::cast_slice(values)),
+    }
+}

@@ -1,0 +1,75 @@
+//! Writing a file so that it appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// The extension in lower case, not counting a final `.gz`. It is empty if there is none.
+pub(super) fn extension(path: &Path) -> String {
+    let name = if is_gzip(path) { Path::new(path.file_stem().unwrap_or_default()) } else { path };
+    name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// Writes what `contents` produces to `path`, gzipped if the name ends in `.gz`.
+pub(super) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let fill = |file: &File| {
+        let mut buffered = BufWriter::new(file);
+        if is_gzip(path) {
+            let mut packed = BufWriter::new(GzEncoder::new(&mut buffered, Compression::default()));
+            contents(&mut packed)?;
+            packed.into_inner()?.finish()?;
+        } else {
+            contents(&mut buffered)?;
+        }
+        buffered.flush()
+    };
+    let written = draft(path).and_then(|draft| match draft {
+        Some((draft, target)) => {
+            fill(draft.as_file())?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(target).map(drop)?)
+        }
+        None => fill(&File::options().write(true).open(path)?),
+    });
+    written.map_err(|source| Error::Io { path: path.to_owned(), source })
+}
+
+/// Fails if [`write`] could not create `path`. It leaves nothing behind.
+pub(super) fn check(path: &Path) -> Result<()> {
+    draft(path).map(drop).map_err(|source| Error::Io { path: path.to_owned(), source })
+}
+
+/// A temporary file and the name that it will take, or nothing for a pipe or a device, which must not be replaced.
+fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let existing = fs::metadata(path).ok();
+    let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
+    if names_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(io::Error::new(ErrorKind::IsADirectory, "this names a folder, not a file"));
+    }
+    let target = match &existing {
+        Some(metadata) if !metadata.is_file() => return Ok(None),
+        // A symbolic link stays, and the file that it leads to is replaced.
+        Some(_) => fs::canonicalize(path)?,
+        None => path.to_owned(),
+    };
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(io::Error::new(ErrorKind::NotFound, format!("the folder {} does not exist", folder.display())));
+    }
+    // Creating it here gives the permissions of any new file, where tempfile's own are private.
+    let draft = tempfile::Builder::new().prefix(".lanework-").make_in(folder, |name| File::create_new(name))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    Ok(Some((draft, target)))
+}

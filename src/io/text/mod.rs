@@ -1,0 +1,13 @@
+//! Text files of numbers: lines, fields, and parsing and printing them on all cores.
+
+mod cursor;
+mod lines;
+mod number;
+mod parse;
+mod print;
+
+pub(super) use cursor::Cursor;
+pub(super) use lines::Lines;
+pub(super) use number::{is_number, parse_real, parse_whole, quote};
+pub(super) use parse::{Records, parse_records};
+pub(super) use print::{push_integer, push_real, write_lines};

@@ -1,0 +1,113 @@
+//! Vectors as text with one number a line, and the choice of a format to write.
+
+use std::path::Path;
+
+use super::text::{self, Cursor, Lines, Records, parse_real, push_real, quote};
+use super::{matrix_market, npy, output};
+use crate::{Error, Result, Scalar};
+
+enum Format {
+    Npy,
+    MatrixMarket,
+    Plain,
+}
+
+fn format_of(path: &Path) -> Result<Format> {
+    match output::extension(path).as_str() {
+        "npy" => Ok(Format::Npy),
+        "mtx" | "mm" => Ok(Format::MatrixMarket),
+        "txt" | "csv" | "tsv" | "dat" | "" => Ok(Format::Plain),
+        other => Err(Error::invalid(format!(
+            "{}: a vector cannot be written as .{other}; end the name in .npy, .mtx or .txt",
+            path.display()
+        ))),
+    }
+}
+
+/// Writes a vector in the format that the extension names.
+///
+/// That is `.npy`, Matrix Market for `.mtx` and `.mm`, or one number a line for `.txt`, `.csv`, `.tsv`, `.dat`
+/// and no extension. A further `.gz` packs the file.
+pub fn write_vector<T: Scalar>(path: impl AsRef<Path>, values: &[T]) -> Result<()> {
+    let format = format_of(path.as_ref())?;
+    output::write(path.as_ref(), |out| match format {
+        Format::Npy => npy::write(out, values),
+        Format::MatrixMarket => matrix_market::write_vector(out, values),
+        Format::Plain => text::write_lines(out, values.len(), |index, line| push_plain(line, values[index])),
+    })
+}
+
+/// Fails if [`write_vector`] would refuse the extension or could not create the file. Call it before long work.
+pub fn check_vector_path(path: impl AsRef<Path>) -> Result<()> {
+    format_of(path.as_ref())?;
+    output::check(path.as_ref())
+}
+
+/// Writes a complex number as NumPy reads it: `1.5-2.0j`.
+fn push_plain<T: Scalar>(line: &mut Vec<u8>, value: T) {
+    let value = value.to_complex();
+    push_real::<T>(line, value.re);
+    if T::COMPLEX {
+        line.push(if value.im.is_sign_negative() { b'-' } else { b'+' });
+        push_real::<T>(line, value.im.abs());
+        line.push(b'j');
+    }
+    line.push(b'\n');
+}
+
+/// What spreadsheets and NumPy put around the one number on a line.
+pub(super) fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, ',' | ';' | '"' | '(' | ')')
+}
+
+/// The number on the cursor's line. A separator before it stays, since `,5` may mean a half.
+fn bare(line: &str) -> &str {
+    line.trim_end_matches(is_padding).trim_start_matches(|character| character != ',' && is_padding(character))
+}
+
+/// The real and imaginary parts of `1.5-2j`, `1.5 - 2i` or `2j`.
+fn complex_parts(number: &str) -> Option<(&str, String)> {
+    let parts = number.strip_suffix(['i', 'j', 'I', 'J'])?;
+    let mut signs = parts.rmatch_indices(['+', '-']).map(|(at, _)| at);
+    Some(match signs.find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E', 'd', 'D'])) {
+        Some(at) => (parts[..at].trim_end(), [&parts[at..=at], parts[at + 1..].trim_start()].concat()),
+        None => ("0", parts.to_owned()),
+    })
+}
+
+pub(super) fn has_complex_number(text: &[u8]) -> bool {
+    let mut cursor = Cursor::new(text);
+    while cursor.next_record() {
+        if complex_parts(bare(&cursor.rest_of_record())).is_some() {
+            return true;
+        }
+    }
+    false
+}
+
+fn parse_plain<T: Scalar>(number: &str) -> Result<T, String> {
+    if let Some((real, imaginary)) = complex_parts(number)
+        && text::is_number(real)
+        && text::is_number(&imaginary)
+    {
+        if !T::COMPLEX {
+            return Err(format!("{} is complex, and reading it as real would lose a part", quote(number)));
+        }
+        return Ok(T::from_parts(parse_real::<T>(real)?, parse_real::<T>(&imaginary)?));
+    }
+    if number.contains([' ', '\t', ';']) {
+        return Err(format!("{} is not one number; put each on a line of its own", quote(number)));
+    }
+    Ok(T::from_parts(parse_real::<T>(number)?, 0.0))
+}
+
+pub(super) fn read_plain<T: Scalar>(lines: Lines) -> Result<Vec<T>> {
+    text::parse_records(lines, Records::Any, |cursor, values| {
+        let line = cursor.rest_of_record();
+        match bare(&line) {
+            "" => {}
+            number => values.push(parse_plain(number)?),
+        }
+        Ok(())
+    })
+}

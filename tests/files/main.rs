@@ -1,0 +1,4 @@
+//! Tests of the file readers and writers. None needs an adapter.
+
+mod cases;
+mod support;
