@@ -3,7 +3,7 @@
 pub use naga;
 
 pub use crate::gpu::Launch;
-pub use crate::gpu::shader::{FILES, Kernel, Program, Target, Tunable, Variant};
+pub use crate::gpu::shader::{FILES, Interface, Kernel, Program, Target, Tunable, Variant};
 use crate::{Array, Element, Gpu, Recorder, Result};
 
 /// Every kernel in the registry.
@@ -14,6 +14,11 @@ pub fn kernels() -> impl Iterator<Item = &'static Kernel> {
 /// Begins a launch of `variant`.
 pub fn launch<'a, 'e>(rec: &'a mut Recorder<'e>, variant: Variant) -> Launch<'a, 'e> {
     rec.launch(variant)
+}
+
+/// Calls `watcher` with the program of every later launch in this process. The first watcher stays.
+pub fn watch_launches(watcher: fn(&Program)) {
+    crate::gpu::WATCHER.get_or_init(|| watcher);
 }
 
 /// A temporary array from the pool.

@@ -13,6 +13,10 @@ use super::{Array, Recorder, View, ViewMut, grid};
 use crate::error::check_limit;
 use crate::{Element, Error, Result, WgslType};
 
+/// Called with the program of each launch, on the thread that records it.
+#[cfg(feature = "internals")]
+pub static WATCHER: std::sync::OnceLock<fn(&Program)> = std::sync::OnceLock::new();
+
 /// A launch that is being given its arguments. The first mistake is reported by the last call.
 #[must_use = "a launch is recorded by `workgroups` or `invocations`"]
 pub struct Launch<'a, 'e> {
@@ -105,6 +109,8 @@ impl<'a> Launch<'a, '_> {
         let grid = grid::fold(&gpu, groups)?;
         arguments.slot[..12].copy_from_slice(bytemuck::cast_slice(&[groups as u32, grid[0], grid[1]]));
 
+        #[cfg(feature = "internals")]
+        WATCHER.get().inspect(|watch| watch(&arguments.program));
         let pipeline = arguments.program.pipeline(&gpu)?;
         let bind_group = rec.bind_groups.get(&gpu, pipeline, bound)?;
         let indirect: Option<Array<u32>> =

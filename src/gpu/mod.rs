@@ -32,7 +32,7 @@ pub use builder::GpuBuilder;
 pub(crate) use capabilities::requirements;
 pub use capabilities::{Capabilities, Feature, Limit, Tier};
 #[cfg(feature = "internals")]
-pub use launch::Launch;
+pub use launch::{Launch, WATCHER};
 pub use memory::MemoryUse;
 pub use readback::Readback;
 pub use recorder::Recorder;

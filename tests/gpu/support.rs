@@ -8,6 +8,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// Opens a device of its own, with scratch poisoned.
 pub fn open(options: GpuBuilder) -> Gpu {
+    crate::launch_log::start();
     let gpu = options.open().unwrap_or_else(|error| panic!("{error}"));
     internals::poison_scratch(&gpu);
     gpu

@@ -13,6 +13,8 @@ mod target;
 pub use assemble::FILES;
 pub(super) use cache::Cache;
 pub use kernel::{Kernel, Variant};
+#[cfg(feature = "internals")]
+pub use program::Interface;
 pub(super) use program::Pipeline;
 pub use program::Program;
 pub use target::{Target, Tunable};

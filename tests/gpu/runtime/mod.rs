@@ -4,3 +4,4 @@ mod devices;
 mod launches;
 mod memory;
 mod shaders;
+mod subgroups;

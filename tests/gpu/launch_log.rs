@@ -1,0 +1,39 @@
+//! Notes which test launches which kernel, in the file that `LANEWORK_LAUNCH_LOG` names.
+//!
+//! Each line is `TEST KERNEL subgroups` or `TEST KERNEL plain`. `.ci/run` picks from it the tests to repeat at other
+//! subgroup widths and on GL.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Write;
+use std::sync::{LazyLock, Mutex};
+
+use lanework::internals::{Program, watch_launches};
+
+struct Log {
+    file: File,
+    written: HashSet<String>,
+}
+
+static LOG: LazyLock<Option<Mutex<Log>>> = LazyLock::new(|| {
+    let file = File::options().create(true).append(true).open(std::env::var_os("LANEWORK_LAUNCH_LOG")?).unwrap();
+    Some(Mutex::new(Log { file, written: HashSet::new() }))
+});
+
+pub fn start() {
+    watch_launches(note);
+}
+
+fn note(program: &Program) {
+    // The harness names each test's thread after the test.
+    let thread = std::thread::current();
+    let (Some(log), Some(test)) = (&*LOG, thread.name()) else { return };
+    let kernel = program.name.split('<').next().unwrap();
+    let lanes = if program.files.contains("lib/subgroup") { "subgroups" } else { "plain" };
+    let line = format!("{test} {kernel} {lanes}\n");
+    let mut log = log.lock().unwrap();
+    if !log.written.contains(&line) {
+        log.file.write_all(line.as_bytes()).unwrap();
+        log.written.insert(line);
+    }
+}
