@@ -1,0 +1,31 @@
+# shellcheck shell=bash
+# Functions that the scripts share. They expect the repository's root as the working directory.
+
+install_packages() {
+    local as_root=()
+    [[ $EUID -eq 0 ]] || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# Runs the command as the last debug build left it.
+lanework() {
+    local target
+    target=$(cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
+    "$target/debug/lanework" "$@"
+}
+
+# Installs lavapipe if the command finds no adapter. Where that cannot help, fails with the command's message.
+ensure_adapter() {
+    local status=0
+    lanework info >/dev/null 2>&1 || status=$?
+    [[ $status -ne 0 ]] || return 0
+    if [[ $status -eq 1 ]] && command -v apt-get >/dev/null; then
+        echo "No GPU adapter was found. Installing the software adapter lavapipe (mesa-vulkan-drivers, libvulkan1)." >&2
+        install_packages mesa-vulkan-drivers libvulkan1
+    fi
+    lanework info >/dev/null
+}
+
+# Mesa prints a harmless error when this is unset, as it is in containers.
+export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-${TMPDIR:-/tmp}}
