@@ -16,18 +16,17 @@ fn format_of(path: &Path) -> Result<Format> {
     match output::extension(path).as_str() {
         "npy" => Ok(Format::Npy),
         "mtx" | "mm" => Ok(Format::MatrixMarket),
-        "txt" | "csv" | "tsv" | "dat" | "" => Ok(Format::Plain),
-        other => Err(Error::invalid(format!(
-            "{}: a vector cannot be written as .{other}; end the name in .npy, .mtx or .txt",
-            path.display()
-        ))),
+        "txt" | "csv" | "tsv" | "dat" => Ok(Format::Plain),
+        _ => {
+            Err(Error::invalid(format!("{}: the name of a vector file must end in .npy, .mtx or .txt", path.display())))
+        }
     }
 }
 
 /// Writes a vector in the format that the extension names.
 ///
-/// That is `.npy`, Matrix Market for `.mtx` and `.mm`, or one number a line for `.txt`, `.csv`, `.tsv`, `.dat`
-/// and no extension. A further `.gz` packs the file.
+/// That is `.npy`, Matrix Market for `.mtx` and `.mm`, or one number a line for `.txt`, `.csv`, `.tsv` and `.dat`.
+/// A further `.gz` packs the file.
 pub fn write_vector<T: Scalar>(path: impl AsRef<Path>, values: &[T]) -> Result<()> {
     let format = format_of(path.as_ref())?;
     output::write(path.as_ref(), |out| match format {

@@ -15,7 +15,7 @@ use crate::{Error, Result, Scalar};
 
 /// Writes the entries, in their order, as a general Matrix Market file of coordinates.
 ///
-/// The extension must be `.mtx`, `.mm` or none. A further `.gz` packs the file.
+/// The extension must be `.mtx` or `.mm`. A further `.gz` packs the file.
 /// [`MatrixWriter`] writes the other kinds.
 pub fn write_triplets<T: Scalar>(path: impl AsRef<Path>, matrix: &Triplets<T>) -> Result<()> {
     MatrixWriter::new().write(path, matrix)
@@ -69,9 +69,8 @@ impl MatrixWriter {
     pub fn write<T: Scalar>(&self, path: impl AsRef<Path>, matrix: &Triplets<T>) -> Result<()> {
         let path = path.as_ref();
         let refuse = |cause: String| Error::invalid(format!("{}: {cause}", path.display()));
-        let extension = output::extension(path);
-        if !matches!(extension.as_str(), "mtx" | "mm" | "") {
-            return Err(refuse(format!("a matrix cannot be written as .{extension}; end the name in .mtx or .mtx.gz")));
+        if !matches!(output::extension(path).as_str(), "mtx" | "mm") {
+            return Err(refuse("the name of a matrix file must end in .mtx or .mtx.gz".into()));
         }
         let mut kind = self.kind::<T>();
         if kind.symmetry == Symmetry::Hermitian && kind.field != Field::Complex {

@@ -1,0 +1,80 @@
+//! The options of every command, and the device that they choose.
+
+use std::cell::OnceCell;
+
+use clap::Args;
+use lanework::{AdapterKind, Gpu, Limit, Tier};
+
+use crate::outcome::note;
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Context {
+    /// The adapter, by part of its name or its index in `lanework info` [env: LANEWORK_ADAPTER]
+    #[arg(long, global = true, value_name = "NAME_OR_INDEX")]
+    adapter: Option<String>,
+
+    /// Refuse a software adapter
+    #[arg(long, global = true)]
+    require_gpu: bool,
+
+    /// What kernels may use: baseline (WebGPU's defaults) or native (the default) [env: LANEWORK_TIER]
+    #[arg(long, global = true)]
+    tier: Option<Tier>,
+
+    /// Lower a limit of the device, such as memory_bytes=2GiB; may be repeated
+    #[arg(long = "limit", global = true, value_name = "NAME=VALUE", value_parser = parse_limit)]
+    limits: Vec<(Limit, u64)>,
+
+    /// Print one JSON object in place of the summary
+    #[arg(long, global = true)]
+    pub json: bool,
+
+    #[arg(skip)]
+    gpu: OnceCell<Gpu>,
+}
+
+impl Context {
+    /// The device, which the first call opens.
+    pub fn gpu(&self) -> lanework::Result<&Gpu> {
+        if let Some(gpu) = self.gpu.get() {
+            return Ok(gpu);
+        }
+        let mut builder = Gpu::builder().require_gpu(self.require_gpu);
+        if let Some(adapter) = &self.adapter {
+            builder = builder.adapter(adapter);
+        }
+        if let Some(tier) = self.tier {
+            builder = builder.tier(tier);
+        }
+        let gpu = self.limits.iter().fold(builder, |builder, &(limit, value)| builder.limit(limit, value)).open()?;
+        if gpu.adapter().kind == AdapterKind::Software {
+            note(format_args!("note: running on the CPU, through the software adapter {}", gpu.adapter()));
+        }
+        Ok(self.gpu.get_or_init(|| gpu))
+    }
+}
+
+const LIMITS: [(&str, Limit); 6] = [
+    ("binding_bytes", Limit::BindingBytes),
+    ("memory_bytes", Limit::MemoryBytes),
+    ("storage_bindings", Limit::StorageBindings),
+    ("workgroup_invocations", Limit::WorkgroupInvocations),
+    ("workgroup_memory_bytes", Limit::WorkgroupMemoryBytes),
+    ("workgroups_per_dimension", Limit::WorkgroupsPerDimension),
+];
+
+fn parse_limit(text: &str) -> Result<(Limit, u64), String> {
+    let text = text.to_lowercase();
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, such as memory_bytes=2GiB")?;
+    let (name, value) = (name.trim().replace('-', "_"), value.trim());
+    let Some(&(_, limit)) = LIMITS.iter().find(|(known, _)| *known == name) else {
+        return Err(format!("the limits are {}", LIMITS.map(|(known, _)| known).join(", ")));
+    };
+    let (digits, unit) = [("kib", 1 << 10), ("mib", 1 << 20), ("gib", 1 << 30)]
+        .into_iter()
+        .find_map(|(suffix, unit)| Some((value.strip_suffix(suffix)?.trim_end(), unit)))
+        .unwrap_or((value, 1));
+    let value = digits.parse::<u64>().ok().and_then(|count| count.checked_mul(unit)).filter(|&value| value > 0);
+    Ok((limit, value.ok_or("the value must be a whole number above 0, which KiB, MiB or GiB may follow")?))
+}

@@ -1,0 +1,70 @@
+//! `lanework info`: the adapters, and what the other commands would run on.
+
+use indicatif::HumanBytes;
+use lanework::{Adapter, Capabilities, Tier};
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::outcome::{Failure, Outcome, Success};
+
+pub fn run(context: &Context) -> Outcome {
+    let adapters = Adapter::list();
+    let list_at = |tier| -> Value {
+        adapters.iter().enumerate().map(|(index, adapter)| adapter_json(index, adapter, tier)).collect()
+    };
+    let gpu = context.gpu().map_err(|error| Failure::from(error).with(json!({ "adapters": list_at(Tier::Native) })))?;
+    let (tier, offers) = (gpu.tier(), gpu.capabilities());
+    let chosen = adapters.iter().position(|adapter| adapter == gpu.adapter());
+
+    let mut lines = Vec::new();
+    for (index, adapter) in adapters.iter().enumerate() {
+        let (kind, f64, driver) = (adapter.kind, f64_at(&adapter.capabilities, tier), &adapter.driver);
+        lines.push(format!("{index}: {adapter}\n   kind: {kind}; f64: {f64}; driver: {driver}"));
+    }
+    let yes_or_no = |offered| if offered { "yes" } else { "no" };
+    lines.extend([
+        format!("\nCommands run on {} at the {tier} tier.", gpu.adapter()),
+        format!("   f64: {}; subgroups: {}", f64_at(offers, tier), yes_or_no(offers.subgroups)),
+        format!("   largest array: {}", HumanBytes(offers.binding_bytes)),
+        format!(
+            "   largest workgroup: {} invocations and {}",
+            offers.workgroup_invocations,
+            HumanBytes(offers.workgroup_memory_bytes.into())
+        ),
+    ]);
+    lines.extend(offers.memory_bytes.map(|cap| format!("   cap on device memory: {}", HumanBytes(cap))));
+
+    let json = json!({
+        "adapters": list_at(tier),
+        "chosen": {
+            "index": chosen,
+            "tier": tier.to_string(),
+            "f64": f64_at(offers, tier),
+            "subgroups": offers.subgroups,
+            "limits": {
+                "binding_bytes": offers.binding_bytes,
+                "memory_bytes": offers.memory_bytes,
+                "storage_bindings": offers.storage_bindings,
+                "workgroup_invocations": offers.workgroup_invocations,
+                "workgroup_memory_bytes": offers.workgroup_memory_bytes,
+                "workgroups_per_dimension": offers.workgroups_per_dimension,
+            },
+        },
+    });
+    Ok(Success { summary: lines.join("\n"), json })
+}
+
+fn adapter_json(index: usize, adapter: &Adapter, tier: Tier) -> Value {
+    json!({
+        "index": index,
+        "name": adapter.name,
+        "backend": adapter.backend,
+        "kind": adapter.kind.to_string(),
+        "driver": adapter.driver,
+        "f64": f64_at(&adapter.capabilities, tier),
+    })
+}
+
+fn f64_at(offers: &Capabilities, tier: Tier) -> &'static str {
+    if offers.native_f64 && tier != Tier::Baseline { "native" } else { "software" }
+}

@@ -1,0 +1,95 @@
+//! What a command ends with, and how that is printed.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use lanework::Error;
+use serde_json::{Value, json};
+
+pub const EXIT_STATUSES: &str =
+    "The exit status is 0 for success, 1 when the job could not be done, and 2 for bad usage or bad input.";
+
+const NOT_DONE: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+pub type Outcome = Result<Success, Failure>;
+
+/// A result in both of its forms.
+pub struct Success {
+    /// For people, without a final line break.
+    pub summary: String,
+    /// For scripts: an object.
+    pub json: Value,
+}
+
+pub struct Failure {
+    exit_status: u8,
+    message: String,
+    /// An object with at least `status` and `error`.
+    json: Value,
+}
+
+impl Failure {
+    /// The job could not be done. `status` names the reason for scripts.
+    pub fn not_done(status: &str, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self { exit_status: NOT_DONE, json: json!({ "status": status, "error": message }), message }
+    }
+
+    pub fn bad_input(message: impl Display) -> Self {
+        Self { exit_status: BAD_INPUT, ..Self::not_done("bad_input", message) }
+    }
+
+    /// Adds the keys of the object `details` that the JSON does not have yet.
+    pub fn with(mut self, details: Value) -> Self {
+        if let (Value::Object(json), Value::Object(details)) = (&mut self.json, details) {
+            details.into_iter().for_each(|(key, value)| _ = json.entry(key).or_insert(value));
+        }
+        self
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match &error {
+            Error::Io { .. } | Error::Parse { .. } | Error::Shape { .. } | Error::InvalidArgument { .. } => {
+                return Self::bad_input(error);
+            }
+            Error::NotConverged { report, .. } => report.status.name(),
+            Error::NoAdapter { .. } => "no_adapter",
+            Error::OutOfMemory { .. } | Error::OutOfHostMemory { .. } => "out_of_memory",
+            Error::DeviceLost { .. } => "device_lost",
+            Error::Limit { .. } => "too_large",
+            Error::Unsupported { .. } => "unsupported",
+            Error::ZeroDiagonal { .. } => "zero_diagonal",
+            _ => "failed",
+        };
+        Self::not_done(status, error)
+    }
+}
+
+/// Prints a line on standard error. Unlike `eprintln!`, it does not panic if nobody is reading.
+pub fn note(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints the outcome and gives its exit status.
+pub fn print(outcome: Outcome, as_json: bool) -> ExitCode {
+    let (summary, json, exit_status) = match outcome {
+        Ok(Success { summary, json }) => (Some(summary), json, 0),
+        Err(Failure { exit_status, message, json }) => {
+            note(format_args!("error: {message}"));
+            (None, json, exit_status)
+        }
+    };
+    let text = if as_json { Some(format!("{json:#}")) } else { summary };
+    match text.map(|text| writeln!(io::stdout(), "{text}")) {
+        // A reader that has left, as `head` does, changes nothing about the job.
+        Some(Err(error)) if error.kind() != ErrorKind::BrokenPipe => {
+            note(format_args!("error: standard output: {error}"));
+            exit_status.max(NOT_DONE).into()
+        }
+        _ => exit_status.into(),
+    }
+}
