@@ -16,6 +16,7 @@ pub use gpu::{
     Adapter, AdapterKind, Array, Capabilities, Feature, Gpu, GpuBuilder, Limit, MemoryUse, Readback, Recorder, Tier,
     Timing, View, ViewMut,
 };
+pub use half::f16;
 pub use num_complex::Complex;
 pub use registry::Family;
-pub use scalar::{Element, Number, Real, Scalar, WgslType};
+pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, WgslType};

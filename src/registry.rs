@@ -7,7 +7,7 @@ use crate::{Element, Gpu, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Family {
-    /// Copying and filling arrays.
+    /// Copying, filling and converting arrays.
     Arrays,
 }
 

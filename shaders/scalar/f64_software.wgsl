@@ -1,18 +1,12 @@
 // The arithmetic of f64 in u32 operations, correctly rounded.
 
-#use scalar/double/type
+#use scalar/parts/two_words T=$T t=$t Name=SoftwareF64
 #use scalar/double/compare
 #use scalar/double/add
 #use scalar/double/multiply
 #use scalar/double/divide
 #use scalar/double/sqrt
 
-alias $T = SoftwareF64;
-
-fn $t_from_bits(bits: vec4u) -> $T { return $T(bits.xy); }
-fn $t_to_bits(a: $T) -> vec4u { return vec4u(a.bits, 0u, 0u); }
-
-fn $t_zero() -> $T { return $T(vec2u()); }
 fn $t_one() -> $T { return $T(vec2u(0u, 0x3ff00000u)); }
 fn $t_neg(a: $T) -> $T { return $T(double_neg(a.bits)); }
 fn $t_abs(a: $T) -> $T { return $T(double_abs(a.bits)); }
@@ -24,4 +18,3 @@ fn $t_fma(a: $T, b: $T, c: $T) -> $T { return $T(double_fma(a.bits, b.bits, c.bi
 fn $t_sqrt(a: $T) -> $T { return $T(double_sqrt(a.bits)); }
 fn $t_less(a: $T, b: $T) -> bool { return double_less(a.bits, b.bits); }
 fn $t_equal(a: $T, b: $T) -> bool { return double_equal(a.bits, b.bits); }
-fn $t_select(otherwise: $T, chosen: $T, condition: bool) -> $T { return $T(select(otherwise.bits, chosen.bits, condition)); }

@@ -2,5 +2,4 @@
 
 alias $T = i32;
 #use scalar/parts/word T=$T t=$t
-#use scalar/parts/operators T=$T t=$t
-#use scalar/parts/integer T=$T t=$t lowest=i32(-2147483648) highest=2147483647i
+#use scalar/parts/integer_operators T=$T t=$t bits=32u signed=1u

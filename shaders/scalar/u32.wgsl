@@ -2,5 +2,4 @@
 
 alias $T = u32;
 #use scalar/parts/word T=$T t=$t
-#use scalar/parts/operators T=$T t=$t
-#use scalar/parts/integer T=$T t=$t lowest=0u highest=0xffffffffu
+#use scalar/parts/integer_operators T=$T t=$t bits=32u signed=0u

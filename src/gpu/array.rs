@@ -54,8 +54,8 @@ impl Gpu {
 
     /// A new array that holds a copy of `data`. See [`ViewMut::write`] for when this waits.
     pub fn upload<T: Element>(&self, data: &[T]) -> Result<Array<T>> {
-        let mut array = self.zeros(data.len())?;
-        array.write(data)?;
+        let array = self.zeros(data.len())?;
+        self.write_padded(array.view().region().buffer, bytemuck::cast_slice(data))?;
         Ok(array)
     }
 
@@ -72,7 +72,7 @@ impl Gpu {
 /// Fails unless WGSL could have a type of this size.
 pub(super) fn check_element<T: Element>() -> Result<()> {
     let (name, bytes) = (T::WGSL.name, size_of::<T>());
-    if bytes == 0 || bytes % 4 != 0 || bytes != T::WGSL.bytes {
+    if bytes == 0 || (bytes % 4 != 0 && !T::WGSL.is_narrow()) || bytes != T::WGSL.bytes {
         return Err(Error::invalid(format!(
             "the element type {name} has {bytes} bytes; it needs a positive multiple of 4, and `WgslType::new::<Self>`"
         )));

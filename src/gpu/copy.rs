@@ -3,11 +3,12 @@
 use super::shader::Kernel;
 use super::{Recorder, View, ViewMut};
 use crate::error::check_length;
-use crate::scalar::NUMBERS;
+use crate::scalar::BUILT_IN;
 use crate::{Element, Result};
 
-pub(super) static COPY: Kernel = Kernel::new("gpu/copy").types(&[&[u32::WGSL]]);
-pub(super) static FILL: Kernel = Kernel::new("gpu/fill").types(&[NUMBERS]);
+pub(super) static COPY: Kernel =
+    Kernel::new("gpu/copy").types(&[&[u32::WGSL, u8::WGSL, i8::WGSL, u16::WGSL, i16::WGSL, half::f16::WGSL]]);
+pub(super) static FILL: Kernel = Kernel::new("gpu/fill").types(&[BUILT_IN]);
 
 impl Recorder<'_> {
     /// Records a copy of `source` to `destination`, which has the same length.
@@ -18,11 +19,15 @@ impl Recorder<'_> {
     ) -> Result<()> {
         let (source, destination) = (source.into(), destination.into());
         check_length("the destination of the copy", destination.len(), source.len())?;
-        let (source, destination) = (source.cast::<u32>(), destination.cast::<u32>());
-        self.launch(COPY.of::<u32>())
-            .read("source", source)
-            .write("destination", destination)
-            .invocations(source.packs())
+        if T::WGSL.is_narrow() {
+            self.launch_copy(source, destination)
+        } else {
+            self.launch_copy::<u32>(source.cast(), destination.cast())
+        }
+    }
+
+    fn launch_copy<T: Element>(&mut self, source: View<'_, T>, destination: ViewMut<'_, T>) -> Result<()> {
+        self.launch(COPY.of::<T>()).read("source", source).write("destination", destination).invocations(source.packs())
     }
 
     /// Records setting every element of `destination` to `value`.

@@ -5,6 +5,7 @@ mod array;
 mod binding;
 mod builder;
 mod capabilities;
+mod convert;
 mod copy;
 mod device;
 mod grid;
@@ -45,7 +46,7 @@ use device::Device;
 use memory::Allocation;
 use pool::Pool;
 
-pub(crate) static KERNELS: &[&Kernel] = &[&copy::COPY, &copy::FILL, &grid::FOLD_GRID];
+pub(crate) static KERNELS: &[&Kernel] = &[&convert::CONVERT, &copy::COPY, &copy::FILL, &grid::FOLD_GRID];
 
 /// An open device. Clones share it, and threads may use it at once.
 ///

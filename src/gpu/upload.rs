@@ -24,11 +24,33 @@ impl<T: Element> ViewMut<'_, T> {
         let region = self.0.region();
         let gpu = region.gpu;
         region.check(gpu, wgpu::BufferUsages::COPY_DST, "the array to write")?;
-        gpu.write_words(region.buffer, region.bytes.start, bytemuck::cast_slice(data))
+        // Transfers move whole words. A kernel sets the narrow elements that share a word with the view's neighbours.
+        let (start, end) = (region.bytes.start, region.bytes.end);
+        let head = ((start.next_multiple_of(4) - start) as usize / size_of::<T>()).min(data.len());
+        let tail = (data.len() - head).saturating_sub((end % 4) as usize / size_of::<T>()) + head;
+        if head > 0 || tail < data.len() {
+            let mut rec = gpu.record();
+            for index in (0..head).chain(tail..data.len()) {
+                rec.fill(ViewMut(self.0.slice(index..=index)?), data[index])?;
+            }
+            rec.submit()?;
+        }
+        gpu.write_words(region.buffer, start.next_multiple_of(4), bytemuck::cast_slice(&data[head..tail]))
     }
 }
 
 impl Gpu {
+    /// Writes the start of a new buffer, with zeros up to the end of the last word.
+    pub(super) fn write_padded(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
+        let (words, rest) = bytes.split_at(bytes.len() / 4 * 4);
+        if !rest.is_empty() {
+            let mut last = [0; 4];
+            last[..rest.len()].copy_from_slice(rest);
+            self.write_words(buffer, words.len() as u64, &last)?;
+        }
+        self.write_words(buffer, 0, words)
+    }
+
     /// Writes whole words at an offset that is a multiple of 4.
     fn write_words(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
         let device = self.device();

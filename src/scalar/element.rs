@@ -1,9 +1,11 @@
 //! Plain data that can live in a device array.
 
+use half::f16;
 use num_complex::{Complex32, Complex64};
 
 /// Plain data with a WGSL declaration.
 ///
+/// The size of a type of your own is a multiple of 4 bytes.
 /// The Rust and WGSL layouts must agree. Their sizes are compared when a kernel first uses the type.
 ///
 /// ```
@@ -55,6 +57,11 @@ impl WgslType {
         Self { name, bytes: size_of::<T>(), source: Source::Fragment, part }
     }
 
+    /// Whether several elements share a 32-bit word. Only built-in types can.
+    pub(crate) const fn is_narrow(&self) -> bool {
+        matches!(self.source, Source::Fragment) && self.bytes < 4
+    }
+
     /// The elements in one pack: 16 bytes of a built-in type, or one element of any other.
     pub(crate) const fn pack(&self) -> usize {
         match self.source {
@@ -73,8 +80,15 @@ macro_rules! built_in {
 }
 
 built_in! {
+    u8: "u8", None;
+    i8: "i8", None;
+    u16: "u16", None;
+    i16: "i16", None;
     u32: "u32", None;
     i32: "i32", None;
+    u64: "u64", None;
+    i64: "i64", None;
+    f16: "f16", None;
     f32: "f32", None;
     f64: "f64", None;
     Complex32: "complex32", Some(&f32::WGSL);

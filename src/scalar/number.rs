@@ -49,8 +49,14 @@ macro_rules! number {
 }
 
 number! {
+    u8: 0, 1;
+    i8: 0, 1;
+    u16: 0, 1;
+    i16: 0, 1;
     u32: 0, 1;
     i32: 0, 1;
+    u64: 0, 1;
+    i64: 0, 1;
 }
 
 macro_rules! real_and_complex {

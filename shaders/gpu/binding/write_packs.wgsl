@@ -6,7 +6,9 @@ fn $x_set_pack(pack: u32, items: array<$T, $PACK>) {
     if pack < params.$x_len / $PACK {
         $x_data[index] = words;
     } else if pack * $PACK < params.$x_len {
-        let inside = (params.$x_len - pack * $PACK) * $BYTES / 4u;
-        $x_data[index] = select($x_data[index], words, vec4u(0u, 1u, 2u, 3u) < vec4u(inside));
+        let bytes = (params.$x_len - pack * $PACK) * $BYTES;
+        let bytes_by_word = vec4u(bytes) - min(vec4u(bytes), vec4u(0u, 4u, 8u, 12u));
+        let kept = select(vec4u(0xffffffffu) << (8u * (bytes_by_word % 4u)), vec4u(), bytes_by_word >= vec4u(4u));
+        $x_data[index] = ($x_data[index] & kept) | (words & ~kept);
     }
 }

@@ -4,6 +4,7 @@
 // `$top` is the word with the exponent, above `$fraction` bits. `$low` masks the word below, if any.
 
 const $t_BIAS = $bias;
+const $t_FRACTION = $fraction + countOneBits($low);
 
 // The exponent as stored: 0 for zero and subnormals, 2 * bias + 1 for infinities and NaNs.
 fn $t_biased_exponent(a: $T) -> i32 {

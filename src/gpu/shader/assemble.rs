@@ -205,7 +205,14 @@ impl Assembler<'_> {
             self.output.arrays.len()
         );
         let mode = if direction == "read" { "read" } else { "read_write" };
-        let layout = if *packed { "packs" } else { "elements" };
+        let narrow = array.slot.is_some_and(|element| element.is_narrow());
+        let layout = if *packed {
+            "packs"
+        } else if narrow {
+            "narrow"
+        } else {
+            "elements"
+        };
         let mut accessors = vec![if direction == "atomic" { "atomic".to_owned() } else { format!("read_{layout}") }];
         accessors.extend((direction == "write").then(|| format!("write_{layout}")));
         if wants_packs && !packed {

@@ -104,7 +104,6 @@ pub struct Variant {
 
 impl Variant {
     /// Puts `U` in the second slot.
-    #[cfg_attr(not(feature = "internals"), allow(dead_code))]
     pub fn and<U: Element>(mut self) -> Self {
         self.types[1] = Some(U::WGSL);
         self

@@ -127,6 +127,12 @@ proptest! {
     fn ranges_keep_their_neighbours(from in 0..100usize, to in 0..100usize, len in 0..300usize, aligned: bool) {
         let (from, to) = if aligned { (from / 8 * 8, to / 8 * 8) } else { (from, to) };
         check_ranges(|i| i, from, to, len);
+        check_ranges(|i| (i * 37) as u8, from, to, len);
+        check_ranges(|i| (i * 37) as i8, from, to, len);
+        check_ranges(|i| (i * 997) as u16, from, to, len);
+        check_ranges(|i| (i * 997) as i16, from, to, len);
+        check_ranges(|i| lanework::f16::from_f32(i as f32), from, to, len);
+        check_ranges(|i| -i64::from(i) << 25, from, to, len);
         check_ranges(f64::from, from, to, len);
         check_ranges(|i| Complex::new(i as f32, -1.0), from, to, len);
         check_ranges(|i| Complex::new(f64::from(i), -1.0), from, to, len);

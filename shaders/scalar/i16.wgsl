@@ -1,0 +1,4 @@
+// i16 in the slot $T.
+
+#use scalar/parts/narrow T=$T t=$t Name=NarrowI16 bits=16u pack=8
+#use scalar/parts/narrow_integer T=$T t=$t Word=i32 bits=16u signed=1u

@@ -1,0 +1,4 @@
+// u8 in the slot $T.
+
+#use scalar/parts/narrow T=$T t=$t Name=NarrowU8 bits=8u pack=16
+#use scalar/parts/narrow_integer T=$T t=$t Word=u32 bits=8u signed=0u
