@@ -94,7 +94,7 @@ impl Npy {
         }
         // Reading to the end is also what checks a gzip checksum.
         if self.data.read(&mut [0]).map_err(|error| origin.failure(error))? > 0 {
-            return Err(fault(format!("more data follows the {declared} elements that the file declares")));
+            return Err(fault(format!("more data follows the array, whose length is {declared}")));
         }
         Ok(values)
     }

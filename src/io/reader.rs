@@ -6,7 +6,7 @@ use std::path::Path;
 use super::input::{self, Origin};
 use super::matrix_market::{self, Field, Header};
 use super::npy::{self, Npy};
-use super::text::{Lines, is_number};
+use super::text::Lines;
 use super::{Triplets, vector};
 use crate::{Result, Scalar};
 
@@ -111,11 +111,11 @@ fn open_text(mut lines: Lines) -> Result<Contents> {
             return Ok(Contents::MatrixMarket(Header::read(&line, &mut lines)?, lines));
         }
         let line = line.trim_matches(vector::is_padding);
-        if line.starts_with(char::is_alphabetic) && !is_number(line) && titles < TITLE_LINES {
-            titles += 1;
-        } else if !line.is_empty() && !line.starts_with(['%', '#']) {
+        let is_title = line.starts_with(char::is_alphabetic) && titles < TITLE_LINES;
+        if vector::starts_with_value(line) || !(is_title || line.is_empty() || line.starts_with(['%', '#'])) {
             return Ok(Contents::Plain(lines));
         }
+        titles += usize::from(is_title);
         lines.advance();
     }
     if titles > 0 {

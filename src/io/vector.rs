@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use num_complex::Complex64;
+
 use super::text::{self, Cursor, Lines, Records, parse_real, push_real, quote};
 use super::{matrix_market, npy, output};
 use crate::{Error, Result, Scalar};
@@ -54,24 +56,32 @@ fn push_plain<T: Scalar>(line: &mut Vec<u8>, value: T) {
     line.push(b'\n');
 }
 
-/// What spreadsheets and NumPy put around the one number on a line.
+/// What spreadsheets put around the one number on a line.
 pub(super) fn is_padding(character: char) -> bool {
-    character.is_whitespace() || matches!(character, ',' | ';' | '"' | '(' | ')')
+    character.is_whitespace() || matches!(character, ',' | ';' | '"')
 }
 
-/// The number on the cursor's line. A separator before it stays, since `,5` may mean a half.
+/// The number on a line. A comma before it stays, since `,5` may mean a half.
 fn bare(line: &str) -> &str {
     line.trim_end_matches(is_padding).trim_start_matches(|character| character != ',' && is_padding(character))
 }
 
-/// The real and imaginary parts of `1.5-2j`, `1.5 - 2i` or `2j`.
+/// The real and imaginary parts of `1.5-2j`, `(1.5-2j)`, `1.5 - 2i` or `2j`.
 fn complex_parts(number: &str) -> Option<(&str, String)> {
+    let number = number.strip_prefix('(').and_then(|inner| inner.strip_suffix(')')).unwrap_or(number);
     let parts = number.strip_suffix(['i', 'j', 'I', 'J'])?;
     let mut signs = parts.rmatch_indices(['+', '-']).map(|(at, _)| at);
     Some(match signs.find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E', 'd', 'D'])) {
         Some(at) => (parts[..at].trim_end(), [&parts[at..=at], parts[at + 1..].trim_start()].concat()),
         None => ("0", parts.to_owned()),
     })
+}
+
+/// Whether `line` starts with a number or the mark of a missing one, which must not pass for a title or a comment.
+pub(super) fn starts_with_value(line: &str) -> bool {
+    const MISSING: [&str; 10] = ["na", "n/a", "none", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"];
+    let first = line.split(is_padding).next().unwrap_or_default();
+    parse_plain::<Complex64>(first).is_ok() || MISSING.contains(&first.to_lowercase().as_str())
 }
 
 pub(super) fn has_complex_number(text: &[u8]) -> bool {
@@ -96,6 +106,9 @@ fn parse_plain<T: Scalar>(number: &str) -> Result<T, String> {
     }
     if number.contains([' ', '\t', ';']) {
         return Err(format!("{} is not one number; put each on a line of its own", quote(number)));
+    }
+    if number.contains(',') {
+        return Err(format!("{} has a comma; write one number a line, with a decimal point", quote(number)));
     }
     Ok(T::from_parts(parse_real::<T>(number)?, 0.0))
 }

@@ -1,4 +1,9 @@
 //! Tests of the file readers and writers. None needs an adapter.
 
 mod cases;
+mod damage;
+mod matrices;
+mod round_trips;
 mod support;
+mod vectors;
+mod writing;

@@ -50,3 +50,9 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     packer.write_all(bytes.as_ref()).unwrap();
     packer.finish().unwrap()
 }
+
+/// An npy file of version 1, made from the format's description.
+pub fn npy(dtype: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {dtype}, 'fortran_order': False, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data].concat()
+}
