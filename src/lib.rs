@@ -1,5 +1,6 @@
 //! GPU kernels for scientific computing, written once in WGSL and run through wgpu on any vendor's GPU.
 
+pub mod dense;
 mod error;
 mod gpu;
 #[cfg(feature = "internals")]
@@ -7,9 +8,13 @@ mod gpu;
 pub mod internals;
 pub mod interop;
 pub mod io;
+mod operator;
+pub mod primitives;
 mod registry;
 mod report;
 mod scalar;
+pub mod solve;
+pub mod sparse;
 
 pub use error::{Error, Result};
 pub use gpu::{
@@ -18,5 +23,6 @@ pub use gpu::{
 };
 pub use half::f16;
 pub use num_complex::Complex;
+pub use operator::{Operator, Reducer};
 pub use registry::Family;
 pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, WgslType};

@@ -1,7 +1,7 @@
 //! The list of every kernel.
 
 use crate::gpu::{self, Kernel};
-use crate::{Element, Gpu, Result};
+use crate::{Element, Gpu, Result, dense, primitives, solve, sparse};
 
 /// A group of kernels that [`Gpu::precompile`] can compile ahead of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,9 +9,17 @@ use crate::{Element, Gpu, Result};
 pub enum Family {
     /// Copying, filling and converting arrays.
     Arrays,
+    /// [`primitives`].
+    Primitives,
+    /// [`dense`].
+    Dense,
+    /// [`sparse`].
+    Sparse,
+    /// [`solve`]. A solve also uses the arrays, dense and sparse families.
+    Solve,
 }
 
-pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[(Family::Arrays, gpu::KERNELS)];
+pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[(Family::Arrays, gpu::KERNELS), (Family::Primitives, primitives::KERNELS), (Family::Dense, dense::KERNELS), (Family::Sparse, sparse::KERNELS), (Family::Solve, solve::KERNELS)];
 
 impl Gpu {
     /// Compiles a family's kernels for the element type `T` now, so that their first use doesn't pause.

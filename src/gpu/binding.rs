@@ -26,8 +26,7 @@ pub(super) struct Bound {
 impl Region<'_> {
     /// Whether the region can be reached as whole 16-byte packs.
     pub(super) fn is_packable(&self) -> bool {
-        self.bytes.is_empty()
-            || (self.bytes.start.is_multiple_of(16) && self.bytes.end.next_multiple_of(16) <= self.buffer.size())
+        self.bytes.start.is_multiple_of(16) && self.bytes.end.next_multiple_of(16) <= self.buffer.size()
     }
 
     /// Binds from the nearest offset below that wgpu allows and that starts an element.

@@ -30,7 +30,8 @@ struct Arguments<'a> {
     slot: [u8; SLOT_BYTES],
     /// A bit for each parameter that has been given.
     given: u64,
-    regions: Vec<Option<Region<'a>>>,
+    /// For each binding that has been given, its region unless it is unused.
+    regions: Vec<Option<Option<Region<'a>>>>,
 }
 
 impl<'e> Recorder<'e> {
@@ -65,6 +66,32 @@ impl<'a> Launch<'a, '_> {
     /// Binds a `#write` or `#atomic` array, which the kernel may read too.
     pub fn write<'v: 'a, T: Element>(self, name: &str, view: impl Into<ViewMut<'v, T>>) -> Self {
         self.then(|arguments| arguments.bind(name, &T::WGSL, view.into().0.region(), true))
+    }
+
+    /// Leaves an array empty, so that the shader sees a length of 0.
+    pub fn unused(self, name: &str) -> Self {
+        self.then(|arguments| {
+            let index = arguments.program.interface.bindings.iter().position(|binding| binding.name == name);
+            let index = index.ok_or_else(|| arguments.mismatch(name, "is not one of its arrays"))?;
+            arguments.regions[index] = Some(None);
+            Ok(())
+        })
+    }
+
+    /// Binds a `#read` array, or leaves it [unused](Self::unused).
+    pub fn read_some<T: Element>(self, name: &str, view: Option<View<'a, T>>) -> Self {
+        match view {
+            Some(view) => self.read(name, view),
+            None => self.unused(name),
+        }
+    }
+
+    /// Binds a `#write` array, or leaves it [unused](Self::unused).
+    pub fn write_some<T: Element>(self, name: &str, view: Option<ViewMut<'a, T>>) -> Self {
+        match view {
+            Some(view) => self.write(name, view),
+            None => self.unused(name),
+        }
     }
 
     fn then(mut self, step: impl FnOnce(&mut Arguments<'a>) -> Result<()>) -> Self {
@@ -102,7 +129,8 @@ impl<'a> Launch<'a, '_> {
             return Ok(());
         }
         let bindings = &arguments.program.interface.bindings;
-        if bindings.iter().zip(&regions).any(|(binding, region)| binding.packed && !region.is_packable()) {
+        let is_ragged = |region: &Option<Region<'_>>| region.as_ref().is_some_and(|region| !region.is_packable());
+        if bindings.iter().zip(&regions).any(|(binding, region)| binding.packed && is_ragged(region)) {
             arguments.program = gpu.program(&variant.unaligned())?;
         }
         let bound = arguments.place(rec, &regions)?;
@@ -154,27 +182,29 @@ impl<'a> Arguments<'a> {
         let verb = if written { "writes" } else { "reads" };
         let index = index.ok_or_else(|| self.mismatch(name, format_args!("is not an array that it {verb}")))?;
         self.check_type(name, &bindings[index].element, given)?;
-        self.regions[index] = Some(region);
+        self.regions[index] = Some(Some(region));
         Ok(())
     }
 
     /// The regions in binding order, once every argument is given, on this device and not aliased.
-    fn checked_regions(&mut self, rec: &Recorder<'_>) -> Result<Vec<Region<'a>>> {
+    /// An empty one is `None`.
+    fn checked_regions(&mut self, rec: &Recorder<'_>) -> Result<Vec<Option<Region<'a>>>> {
         let given = std::mem::take(&mut self.regions);
         let Program { name: kernel, interface, .. } = &*self.program;
         if let Some(missing) = interface.parameters.get(self.given.trailing_ones() as usize) {
             return Err(self.mismatch(&missing.name, "was not given"));
         }
-        let mut regions: Vec<Region<'a>> = Vec::with_capacity(given.len());
+        let mut regions: Vec<Option<Region<'a>>> = Vec::with_capacity(given.len());
         for (binding, region) in interface.bindings.iter().zip(given) {
             let region = region.ok_or_else(|| self.mismatch(&binding.name, "was not given"))?;
-            region.check(rec.gpu(), wgpu::BufferUsages::STORAGE, format_args!("`{}` of {kernel}", binding.name))?;
+            if let Some(region) = &region {
+                region.check(rec.gpu(), wgpu::BufferUsages::STORAGE, format_args!("`{}` of {kernel}", binding.name))?;
+            }
+            let region = region.filter(|region| !region.bytes.is_empty());
             for (earlier, other) in interface.bindings.iter().zip(&regions) {
-                let both_bound = !region.bytes.is_empty() && !other.bytes.is_empty();
-                if both_bound && other.buffer == region.buffer && (binding.written || earlier.written) {
-                    return Err(Error::Aliased {
-                        what: format!("`{}` and `{}` of {kernel}", earlier.name, binding.name),
-                    });
+                let shared = region.as_ref().zip(other.as_ref()).is_some_and(|(one, other)| one.buffer == other.buffer);
+                if shared && (binding.written || earlier.written) {
+                    return Err(Error::Aliased { what: format!("`{}` and `{}` of {kernel}", earlier.name, binding.name) });
                 }
             }
             regions.push(region);
@@ -183,14 +213,14 @@ impl<'a> Arguments<'a> {
     }
 
     /// Chooses the bound ranges, and tells the shader where each view lies in its range.
-    fn place(&mut self, rec: &Recorder<'_>, regions: &[Region<'_>]) -> Result<Vec<Bound>> {
+    fn place(&mut self, rec: &Recorder<'_>, regions: &[Option<Region<'_>>]) -> Result<Vec<Bound>> {
         let Program { name: kernel, interface, .. } = &*self.program;
         let mut all = Vec::with_capacity(regions.len());
         for (index, (binding, region)) in interface.bindings.iter().zip(regions).enumerate() {
-            if region.bytes.is_empty() {
+            let Some(region) = region else {
                 all.push(rec.gpu().placeholder(index, binding.stride)?);
                 continue;
-            }
+            };
             let bound = region.bind(binding.stride);
             let what = format_args!("bytes bound as `{}` of {kernel}", binding.name);
             check_limit(what, bound.bytes.end - bound.bytes.start, rec.gpu().capabilities().binding_bytes)?;

@@ -32,8 +32,9 @@ pub use array::Array;
 pub use builder::GpuBuilder;
 pub(crate) use capabilities::requirements;
 pub use capabilities::{Capabilities, Feature, Limit, Tier};
+pub use launch::Launch;
 #[cfg(feature = "internals")]
-pub use launch::{Launch, WATCHER};
+pub use launch::WATCHER;
 pub use memory::MemoryUse;
 pub use readback::Readback;
 pub use recorder::Recorder;

@@ -86,11 +86,6 @@ impl<'a, T: Element> View<'a, T> {
         Ok(Self { start: self.start + range.start, len: range.len(), ..*self })
     }
 
-    /// No elements, for a binding that a launch doesn't use.
-    pub(crate) fn empty(&self) -> Self {
-        Self { len: 0, ..*self }
-    }
-
     /// The packs that cover the view.
     pub(crate) fn packs(&self) -> usize {
         self.len.div_ceil(T::WGSL.pack())

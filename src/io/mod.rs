@@ -29,6 +29,7 @@ mod vector;
 pub use matrix_market::{Field, Layout, MatrixWriter, write_triplets};
 pub use reader::{Reader, read_triplets, read_vector};
 pub use symmetry::Symmetry;
+pub(crate) use triplets::Entry;
 pub use triplets::Triplets;
 pub use vector::{check_vector_path, write_vector};
 

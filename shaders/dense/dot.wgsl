@@ -1,0 +1,25 @@
+// Each workgroup's share of the sum of conj(x) * y. Traffic: x and y once.
+
+#use lib/fold Total=T
+#use lib/workgroup_reduce name=workgroup_total T=T combine=t_add
+
+#read_packed x: T
+#read_packed y: T
+#write partials: T
+
+fn accumulate(before: T, pack: u32) -> T {
+    let xs = x_pack(pack);
+    let ys = y_pack(pack);
+    var total = before;
+    #for k in 0..T_PACK
+    total = t_select(total, t_fma(t_conj(xs[$k]), ys[$k], total), pack * T_PACK + $k < x_len());
+    #end
+    return total;
+}
+
+fn run(group: u32, lane: u32) {
+    let total = workgroup_total(lane, fold(group, lane, (x_len() + T_PACK - 1u) / T_PACK, t_zero()));
+    if lane == 0u {
+        partials_set(group, total);
+    }
+}

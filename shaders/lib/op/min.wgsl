@@ -1,0 +1,4 @@
+// The operator of a reduction or scan: the lesser value.
+
+fn op_identity() -> T { return t_highest(); }
+fn op_combine(earlier: T, later: T) -> T { return t_min(earlier, later); }

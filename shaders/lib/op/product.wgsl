@@ -1,0 +1,4 @@
+// The operator of a reduction or scan: multiplication.
+
+fn op_identity() -> T { return t_one(); }
+fn op_combine(earlier: T, later: T) -> T { return t_mul(earlier, later); }

@@ -1,0 +1,4 @@
+// The operator of a reduction or scan: addition.
+
+fn op_identity() -> T { return t_zero(); }
+fn op_combine(earlier: T, later: T) -> T { return t_add(earlier, later); }

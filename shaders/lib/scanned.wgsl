@@ -1,0 +1,8 @@
+// The result of `workgroup_scan`. Two calls of that need a barrier between them.
+
+struct Scanned {
+    // The values of the lanes before this one, combined.
+    before: T,
+    // The values of all lanes, combined.
+    total: T,
+}

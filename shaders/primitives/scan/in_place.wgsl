@@ -1,0 +1,7 @@
+// A scan of an array into itself, through one binding.
+
+#write_packed output: T
+
+fn load_pack(pack: u32) -> array<T, T_PACK> {
+    return output_pack(pack);
+}

@@ -1,0 +1,115 @@
+// Finding the combined total of all earlier tiles without relying on forward progress.
+//
+// A tile publishes its own total, and later the total up to and including itself. A workgroup polls
+// a window of earlier tiles, one for each invocation. If one stays silent, the workgroup computes
+// that total itself, so it never waits without bound.
+//
+// Atomics are relaxed, so one word cannot vouch for another. A value travels as 16-bit pieces, each
+// under its own status, and counts when the statuses agree. That needs every workgroup to compute
+// the same bits for it, which holds for integers.
+
+// Zeroed before the launch: a count of tiles taken, then the pieces of each tile.
+#atomic states: u32
+
+const SILENT = 0u;
+const OWN_TOTAL = 1u;
+const RUNNING_TOTAL = 2u;
+const PIECES = (T_BYTES + 1u) / 2u;
+
+struct Published {
+    status: u32,
+    value: T,
+}
+
+var<workgroup> taken_tile: u32;
+// The last lane of the window that holds anything but a tile's own total, and its status.
+var<workgroup> window_stop: atomic<u32>;
+var<workgroup> uniform_stop: u32;
+
+// Tiles are handed out in the order that workgroups start, so every earlier tile is under way.
+fn take_tile(lane: u32) -> u32 {
+    if lane == 0u {
+        taken_tile = min(atomicAdd(&states_data[states_index(0u)], 1u), params.groups - 1u);
+        atomicStore(&window_stop, 0u);
+    }
+    return workgroupUniformLoad(&taken_tile);
+}
+
+fn piece_index(tile: u32, piece: u32) -> u32 {
+    return states_index((tile + 1u) * PIECES + piece);
+}
+
+// The status sits above the piece, so `atomicMax` never lets it go back.
+fn publish(tile: u32, status: u32, value: T) {
+    let bits = t_to_bits(value);
+    for (var piece = 0u; piece < PIECES; piece++) {
+        let half = (bits[piece / 2u] >> (piece % 2u * 16u)) & 0xffffu;
+        atomicMax(&states_data[piece_index(tile, piece)], (status << 16u) | half);
+    }
+}
+
+fn poll(tile: u32) -> Published {
+    for (var attempt = 0u; attempt < SCAN_POLLS; attempt++) {
+        var words = array<u32, 4>();
+        var lowest = RUNNING_TOTAL;
+        var highest = SILENT;
+        for (var piece = 0u; piece < PIECES; piece++) {
+            let state = atomicLoad(&states_data[piece_index(tile, piece)]);
+            words[piece / 2u] |= (state & 0xffffu) << (piece % 2u * 16u);
+            lowest = min(lowest, state >> 16u);
+            highest = max(highest, state >> 16u);
+        }
+        if lowest == highest && lowest != SILENT {
+            return Published(lowest, t_from_bits(vec4u(words[0], words[1], words[2], words[3])));
+        }
+    }
+    return Published(SILENT, op_identity());
+}
+
+// Publishes this tile's total, and returns that of all tiles before it. It holds a barrier.
+fn look_back(tile: u32, lane: u32, total: T) -> T {
+    // Tests silence some tiles, as a GPU that had stopped running them would.
+    let publishes = lane == 0u && (tile & SCAN_SILENT_TILES) == 0u;
+    if publishes {
+        publish(tile, OWN_TOTAL, total);
+    }
+    var before = op_identity();
+    // Tiles from `end` up to this one are in `before`.
+    var end = tile;
+    while end > 0u {
+        let width = min(end, SCAN_WINDOW);
+        let first = end - width;
+        var seen = Published(OWN_TOTAL, op_identity());
+        if lane < width {
+            seen = poll(first + lane);
+        }
+        if seen.status != OWN_TOTAL {
+            atomicMax(&window_stop, ((lane + 1u) << 2u) | seen.status);
+        }
+        workgroupBarrier();
+        if lane == 0u {
+            uniform_stop = atomicExchange(&window_stop, 0u);
+        }
+        let stop = workgroupUniformLoad(&uniform_stop);
+        let counted = workgroup_scan(lane, t_select(op_identity(), seen.value, lane + 1u >= (stop >> 2u)));
+        before = op_combine(counted.total, before);
+        if stop == 0u {
+            end = first;
+        } else if (stop & 3u) == RUNNING_TOTAL {
+            end = 0u;
+        } else {
+            end = first + (stop >> 2u) - 1u;
+            workgroupBarrier();
+            let late = workgroup_scan(lane, share_of_tile(end, lane)).total;
+            if lane == 0u {
+                publish(end, OWN_TOTAL, late);
+            }
+            before = op_combine(late, before);
+        }
+    }
+    if publishes {
+        publish(tile, RUNNING_TOTAL, op_combine(before, total));
+    }
+    workgroupBarrier();
+    return before;
+}

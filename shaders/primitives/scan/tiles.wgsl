@@ -1,0 +1,19 @@
+// The last pass of a scan in fixed order: each workgroup scans a tile on top of what precedes it.
+// Traffic: the input once and the output once.
+
+#use lib/op/$op
+#use primitives/scan/$place
+#use primitives/scan/tile
+
+// The inclusive scan of the totals of all tiles but the last.
+#read prefixes: T
+
+fn run(group: u32, lane: u32) {
+    var before = op_identity();
+    if group > 0u {
+        before = prefixes_at(group - 1u);
+    }
+    _ = scan_tile(group, lane);
+    workgroupBarrier();
+    store_tile(group, lane, before);
+}

@@ -1,0 +1,23 @@
+// A solver's state on the device: cells of 16 bytes, each of which holds any scalar.
+// src/solve/krylov/state.rs reads the same layout.
+
+#$access state: vec4u
+
+// The cells that every method has. x of CONTROL is the status, and y counts iterations.
+const CONTROL = 0u;
+const SQUARED_RESIDUAL = 1u;
+const FIRST_OWN_CELL = 2u;
+
+const RUNNING = 0u;
+const REACHED_TARGET = 1u;
+const BROKE_DOWN = 2u;
+const DIVERGED = 3u;
+const NOT_FINITE = 4u;
+
+fn is_running() -> bool {
+    return state_at(CONTROL).x == RUNNING;
+}
+
+fn real_cell(cell: u32) -> Real {
+    return real_from_bits(state_at(cell));
+}

@@ -1,0 +1,26 @@
+//! Operations on device vectors. Each is recorded without waiting, and gives the same bits on every run.
+//!
+//! ```
+//! use lanework::dense;
+//!
+//! let gpu = lanework::Gpu::open()?;
+//! let (x, mut y) = (gpu.upload(&[1.0f32, 2.0])?, gpu.upload(&[1.0f32, 0.0])?);
+//! let mut length = gpu.zeros(1)?;
+//! let mut rec = gpu.record();
+//! dense::axpy(&mut rec, 2.0, &x, &mut y)?;
+//! dense::norm(&mut rec, &y, &mut length)?;
+//! rec.submit()?;
+//! assert!((length.to_vec()?[0] - 5.0).abs() < 1e-6);
+//! # Ok::<(), lanework::Error>(())
+//! ```
+
+mod combine;
+pub(crate) mod sums;
+
+pub use combine::{axpby, axpbypcz, axpy, multiply, scale, xpay};
+pub use sums::{dot, norm};
+
+use crate::gpu::Kernel;
+
+pub(crate) static KERNELS: &[&Kernel] =
+    &[&combine::COMBINE, &combine::MULTIPLY, &sums::DOT, &sums::TOTAL, &sums::NORM_SQUARES, &sums::NORM];

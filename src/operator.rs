@@ -1,0 +1,91 @@
+//! The interface between solvers and what they solve with.
+
+use crate::error::check_length;
+use crate::{Recorder, Result, Scalar, View, ViewMut};
+
+/// A linear map on device vectors: a matrix, a preconditioner, or the caller's own matrix-free code.
+///
+/// ```
+/// use lanework::{Operator, Recorder, Result, View, ViewMut, dense};
+///
+/// /// A + shift · I, without forming it.
+/// struct Shifted<'a>(&'a dyn Operator<f32>, f32);
+///
+/// impl Operator<f32> for Shifted<'_> {
+///     fn rows(&self) -> usize {
+///         self.0.rows()
+///     }
+///
+///     fn columns(&self) -> usize {
+///         self.0.columns()
+///     }
+///
+///     fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, f32>, mut y: ViewMut<'_, f32>) -> Result<()> {
+///         self.0.apply(rec, x, y.view_mut())?;
+///         dense::axpy(rec, self.1, x, y)
+///     }
+/// }
+/// ```
+pub trait Operator<T: Scalar> {
+    /// The length of `y`.
+    fn rows(&self) -> usize;
+
+    /// The length of `x`.
+    fn columns(&self) -> usize;
+
+    /// Records y = A x. What `y` held before makes no difference.
+    ///
+    /// A solver queues iterations ahead, so this may also run a few times after it has stopped.
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()>;
+
+    /// How to total sums, for an operator that holds only some rows of a distributed system.
+    fn reducer(&self) -> Option<&dyn Reducer<T::Real>> {
+        None
+    }
+
+    /// The steps that lanework's own operators can fuse with a solver's. The type cannot be named outside.
+    #[doc(hidden)]
+    fn fusion(&self) -> Fusion<'_, T> {
+        Fusion::None
+    }
+}
+
+/// Totals a solver's sums over all the parts of a distributed system.
+pub trait Reducer<R> {
+    /// Replaces each of this part's `sums` by its total over all parts, which must be the same bits in each.
+    ///
+    /// Every part makes the same calls in the same order. The recorder can be flushed and waited for.
+    fn sum(&self, rec: &mut Recorder<'_>, sums: ViewMut<'_, R>) -> Result<()>;
+}
+
+/// What a solver can do with an operator beyond applying it.
+pub enum Fusion<'a, T: Scalar> {
+    /// Nothing.
+    None,
+    /// Multiply by this diagonal inside another kernel.
+    Diagonal(View<'a, T>),
+    /// Have a dot product made along with the product.
+    Dot(&'a dyn ApplyWithDot<T>),
+}
+
+/// A square operator that sums re(conj(x) · A x) while it applies itself.
+pub trait ApplyWithDot<T: Scalar> {
+    /// The number of shares that the sum comes in.
+    fn shares(&self) -> usize;
+
+    /// Records y = A x and the sum's shares. Nothing is written once `stop[0]` is not 0.
+    fn apply_with_dot(
+        &self,
+        rec: &mut Recorder<'_>,
+        x: View<'_, T>,
+        y: ViewMut<'_, T>,
+        shares: ViewMut<'_, T::Real>,
+        stop: View<'_, u32>,
+    ) -> Result<()>;
+}
+
+/// Fails unless `x` and `y` have the lengths that `operator` maps between.
+pub(crate) fn check_vectors<T: Scalar>(operator: &impl Operator<T>, x: usize, y: usize) -> Result<()> {
+    check_length("the vector x", x, operator.columns())?;
+    check_length("the vector y", y, operator.rows())
+}

@@ -1,0 +1,44 @@
+//! Reducing an array to one value.
+
+use super::combine::OPERATORS;
+use super::{Combine, fold};
+use crate::error::check_length;
+use crate::gpu::Kernel;
+use crate::scalar::ORDERED;
+use crate::{Element, Recorder, Result, View, ViewMut};
+
+pub(super) static REDUCE: Kernel =
+    Kernel::new("primitives/reduce").types(&[ORDERED]).choices(&[("op", OPERATORS)]).tuning(&[&fold::FOLD_ITEMS]);
+
+/// Records combining all of `input` into `result`, which has one element. No input gives the identity.
+///
+/// The order depends only on the length, so floats give the same bits on every run.
+///
+/// ```
+/// use lanework::primitives::{Sum, reduce};
+///
+/// let gpu = lanework::Gpu::open()?;
+/// let (values, mut total) = (gpu.upload(&[1u32, 2, 3])?, gpu.zeros(1)?);
+/// let mut rec = gpu.record();
+/// reduce(&mut rec, &values, &mut total, Sum)?;
+/// rec.submit()?;
+/// assert_eq!(total.to_vec()?, [6]);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+pub fn reduce<'v, T: Element>(
+    rec: &mut Recorder<'_>,
+    input: impl Into<View<'v, T>>,
+    result: impl Into<ViewMut<'v, T>>,
+    operator: impl Combine<T>,
+) -> Result<()> {
+    let (input, result) = (input.into(), result.into());
+    check_length("the result of a reduction", result.len(), 1)?;
+    let variant = REDUCE.of::<T>().with("op", operator.fragment());
+    let groups = fold::groups(rec.gpu(), input.packs());
+    if groups == 1 {
+        return rec.launch(variant).read("input", input).write("totals", result).workgroups(1);
+    }
+    let mut totals = rec.scratch::<T>(groups)?;
+    rec.launch(variant).read("input", input).write("totals", &mut totals).workgroups(groups)?;
+    rec.launch(variant).read("input", &totals).write("totals", result).workgroups(1)
+}

@@ -1,0 +1,72 @@
+//! Model problems.
+
+use rayon::prelude::*;
+
+use crate::error::check_limit;
+use crate::io::{Entry, Triplets};
+use crate::{Error, Result, Scalar};
+
+/// A Laplacian on a square or cubic grid with zero boundary values. It is symmetric positive definite.
+///
+/// Each neighbour has −1, and the diagonal has the number of neighbours of an inner point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stencil {
+    /// Five points in two dimensions.
+    Poisson2d,
+    /// Seven points in three dimensions.
+    Poisson3d,
+    /// All 27 points of a 3 × 3 × 3 box.
+    Box27,
+}
+
+impl Stencil {
+    /// The number of entries on a grid with `side` points along each axis, saturating at `u64::MAX`.
+    pub fn entries(self, side: usize) -> u64 {
+        let extents = self.extents(side);
+        let points_with = |step: &[isize; 3]| {
+            (0..3).fold(1u64, |count, axis| count.saturating_mul(extents[axis].saturating_sub(step[axis].unsigned_abs()) as u64))
+        };
+        self.steps().iter().map(points_with).fold(0, u64::saturating_add)
+    }
+
+    /// The matrix on a grid with `side` points along each axis, with its entries in order.
+    pub fn triplets<T: Scalar>(self, side: usize) -> Result<Triplets<T>> {
+        check_limit(format_args!("entries of a stencil with side {side}"), self.entries(side), Triplets::<T>::LARGEST as u64)?;
+        let ([depth, height, width], steps) = (self.extents(side), self.steps());
+        let points = depth * height * width;
+        let mut matrix = Triplets::new(points, points)?;
+        let count = self.entries(side) as usize;
+        let too_large = |_| Error::OutOfHostMemory { requested: (count as u64) * size_of::<Entry<T>>() as u64 };
+        matrix.entries.try_reserve_exact(count).map_err(too_large)?;
+        let row_entries = |row: usize| {
+            let (z, y, x) = (row / (height * width), row / width % height, row % width);
+            let diagonal = (steps.len() - 1) as f64;
+            steps.iter().filter_map(move |&[dz, dy, dx]| {
+                let moved = |at: usize, by: isize, extent: usize| at.checked_add_signed(by).filter(|&to| to < extent);
+                let column = (moved(z, dz, depth)? * height + moved(y, dy, height)?) * width + moved(x, dx, width)?;
+                let value = T::from_parts(if column == row { diagonal } else { -1.0 }, 0.0);
+                Some(Entry { row: row as u32, column: column as u32, value })
+            })
+        };
+        // Rows are made a block at a time, so that the pieces which rayon joins stay small.
+        for first in (0..points).step_by(1 << 16) {
+            matrix.entries.par_extend((first..points.min(first + (1 << 16))).into_par_iter().flat_map_iter(row_entries));
+        }
+        Ok(matrix)
+    }
+
+    fn extents(self, side: usize) -> [usize; 3] {
+        [if self == Self::Poisson2d { 1 } else { side }, side, side]
+    }
+
+    /// The moves along z, y and x to each point of the stencil, in the order of their columns.
+    fn steps(self) -> Vec<[isize; 3]> {
+        let in_stencil = |&[z, y, x]: &[isize; 3]| match self {
+            Self::Poisson2d => z == 0 && y.abs() + x.abs() <= 1,
+            Self::Poisson3d => z.abs() + y.abs() + x.abs() <= 1,
+            Self::Box27 => true,
+        };
+        (0..27).map(|index| [index / 9 - 1, index / 3 % 3 - 1, index % 3 - 1]).filter(in_stencil).collect()
+    }
+}
