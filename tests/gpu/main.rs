@@ -3,4 +3,8 @@
 mod launch_log;
 mod numbers;
 mod runtime;
+mod dense;
+mod primitives;
+mod solve;
+mod sparse;
 mod support;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use lanework::{Gpu, GpuBuilder, Scalar, internals};
+use lanework::io::Triplets;
+use lanework::{Complex, Gpu, GpuBuilder, Scalar, internals};
 use proptest::test_runner::{Config, RngSeed};
 
 /// Opens a device of its own, with scratch poisoned.
@@ -75,4 +76,26 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(actual: &[T], expected: &[T],
     if let Some(index) = actual.iter().zip(expected).position(|(a, b)| a != b) {
         panic!("{context}: element {index} of {} is {:?}, not {:?}", actual.len(), actual[index], expected[index]);
     }
+}
+
+/// Compares with expected values, each of which has its own tolerance. A NaN never passes.
+#[track_caller]
+pub fn assert_close<T: Scalar>(actual: &[T], expected: impl IntoIterator<Item = (Complex<f64>, f64)>, context: impl std::fmt::Display) {
+    let expected: Vec<_> = expected.into_iter().collect();
+    assert_eq!(actual.len(), expected.len(), "{context}: lengths");
+    for (index, (value, (wanted, tolerance))) in actual.iter().zip(expected).enumerate() {
+        assert!((value.to_complex() - wanted).norm() <= tolerance, "{context}: element {index} is {value:?}, not {wanted}");
+    }
+}
+
+/// One of the small matrices in `tests/data/matrix-cases`.
+pub fn matrix_case(name: &str) -> Triplets<f64> {
+    lanework::io::read_triplets(format!("tests/data/matrix-cases/{name}.mtx")).unwrap()
+}
+
+/// A x, in complex f64 on the host.
+pub fn host_product<T: Scalar>(matrix: &Triplets<T>, x: &[T]) -> Vec<Complex<f64>> {
+    let mut y = vec![Complex::ZERO; matrix.rows()];
+    matrix.iter().for_each(|(row, column, value)| y[row] += value.to_complex() * x[column].to_complex());
+    y
 }

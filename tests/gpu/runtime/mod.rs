@@ -1,5 +1,5 @@
 mod arrays;
-mod borrowed;
+pub mod borrowed;
 mod devices;
 mod launches;
 mod memory;

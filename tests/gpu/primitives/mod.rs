@@ -1,0 +1,2 @@
+mod reduce;
+mod scan;

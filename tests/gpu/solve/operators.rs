@@ -1,0 +1,99 @@
+//! Solving with a user's own operators.
+
+use std::sync::{Barrier, Mutex};
+
+use lanework::io::Triplets;
+use lanework::solve::{Cg, Jacobi, Status};
+use lanework::sparse::{Csr, Stencil};
+use lanework::{Operator, Recorder, Reducer, Result, View, ViewMut};
+
+use super::{host_residual, run};
+use crate::support::{Random, assert_close, gpu};
+
+/// Hides what an operator could fuse, and may add a reducer.
+struct Opaque<'a>(&'a dyn Operator<f64>, Option<&'a dyn Reducer<f64>>);
+
+impl Operator<f64> for Opaque<'_> {
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    fn columns(&self) -> usize {
+        self.0.columns()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, f64>, y: ViewMut<'_, f64>) -> Result<()> {
+        self.0.apply(rec, x, y)
+    }
+
+    fn reducer(&self) -> Option<&dyn Reducer<f64>> {
+        self.1
+    }
+}
+
+/// A Laplacian with a diagonal that varies, so that Jacobi matters.
+fn shifted_laplacian(side: usize) -> Triplets<f64> {
+    let mut matrix = Stencil::Poisson2d.triplets(side).unwrap();
+    (0..side * side).for_each(|row| matrix.push(row, row, (row % 5 * side) as f64).unwrap());
+    matrix
+}
+
+#[test]
+fn unfused_operators_take_the_same_steps_into_an_unaligned_view() {
+    let matrix = shifted_laplacian(19);
+    let b = Random(1).scalars::<f64>(matrix.rows());
+    let (fused, expected) = run(&matrix, &b, &vec![0.0; b.len()], true, |cg| cg);
+
+    let a = Csr::new(gpu(), &matrix).unwrap();
+    let (jacobi, mut x) = (Jacobi::new(&a).unwrap(), gpu().zeros(b.len() + 1).unwrap());
+    let (operator, preconditioner, b) = (Opaque(&a, None), Opaque(&jacobi, None), gpu().upload(&b).unwrap());
+    let report = Cg::new(&operator).precondition(&preconditioner).solve(&b, x.slice_mut(1..).unwrap()).unwrap();
+    assert_eq!(report.iterations, fused.iterations);
+    assert_close(&x.to_vec().unwrap(), [0.0].into_iter().chain(expected).map(|value| (value.into(), 1e-12)), "x");
+}
+
+/// Two threads that total their sums through host memory.
+struct Pair {
+    sums: Mutex<[Vec<f64>; 2]>,
+    barrier: Barrier,
+}
+
+struct Member<'a>(&'a Pair, usize);
+
+impl Reducer<f64> for Member<'_> {
+    fn sum(&self, rec: &mut Recorder<'_>, mut sums: ViewMut<'_, f64>) -> Result<()> {
+        let Self(pair, index) = *self;
+        rec.flush()?;
+        let own = sums.view().to_vec()?;
+        pair.sums.lock().unwrap()[index] = own;
+        pair.barrier.wait();
+        let [first, second] = pair.sums.lock().unwrap().clone();
+        pair.barrier.wait();
+        sums.write(&first.iter().zip(second).map(|(a, b)| a + b).collect::<Vec<_>>())
+    }
+}
+
+#[test]
+fn two_parts_joined_by_a_reducer_solve_as_one_system() {
+    let blocks = [shifted_laplacian(6), shifted_laplacian(11)];
+    let (starts, size) = ([0, 36], 36 + 121);
+    let mut whole = Triplets::new(size, size).unwrap();
+    for (block, start) in blocks.iter().zip(starts) {
+        block.iter().for_each(|(row, column, value)| whole.push(start + row, start + column, value).unwrap());
+    }
+    let b = Random(2).scalars::<f64>(size);
+    let (expected, _) = run(&whole, &b, &vec![0.0; size], true, |cg| cg);
+
+    let pair = Pair { sums: Mutex::default(), barrier: Barrier::new(2) };
+    let solve_part = |index: usize| {
+        let a = Csr::new(gpu(), &blocks[index]).unwrap();
+        let (b, mut x) = (gpu().upload(&b[starts[index]..][..a.rows()]).unwrap(), gpu().zeros(a.rows()).unwrap());
+        let (member, jacobi) = (Member(&pair, index), Jacobi::new(&a).unwrap());
+        let report = Cg::new(&Opaque(&a, Some(&member))).precondition(&jacobi).solve(&b, &mut x).unwrap();
+        (report, x.to_vec().unwrap())
+    };
+    let [first, second] = std::thread::scope(|scope| [0, 1].map(|index| scope.spawn(move || solve_part(index))).map(|part| part.join().unwrap()));
+    assert_eq!(first.0, second.0);
+    assert_eq!((first.0.status, first.0.iterations), (Status::Converged, expected.iterations));
+    assert!(host_residual(&whole, &b, &[first.1, second.1].concat()) <= 1e-8);
+}
