@@ -19,7 +19,13 @@ pub enum Family {
     Solve,
 }
 
-pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[(Family::Arrays, gpu::KERNELS), (Family::Primitives, primitives::KERNELS), (Family::Dense, dense::KERNELS), (Family::Sparse, sparse::KERNELS), (Family::Solve, solve::KERNELS)];
+pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
+    (Family::Arrays, gpu::KERNELS),
+    (Family::Primitives, primitives::KERNELS),
+    (Family::Dense, dense::KERNELS),
+    (Family::Sparse, sparse::KERNELS),
+    (Family::Solve, solve::KERNELS),
+];
 
 impl Gpu {
     /// Compiles a family's kernels for the element type `T` now, so that their first use doesn't pause.

@@ -24,9 +24,11 @@ fn run(group: u32, lane: u32) {
         lesser = sums[SMALL];
         exponent = 0;
     }
-    // The square of this factor would underflow, so it is applied twice.
+    // The square of this factor would underflow, so it is applied twice. Looking at the bits in
+    // between keeps a compiler from merging the two.
     let down = real_power_of_two(-SCALING_EXPONENT);
-    let squares = real_fma(real_mul(lesser, down), down, leading);
+    let halfway = real_mul(lesser, down);
+    let squares = real_fma(real_select(real_zero(), halfway, real_biased_exponent(halfway) != 0), down, leading);
     let norm = real_mul(real_sqrt(squares), real_power_of_two(exponent));
     result_set(0u, real_select(leading, norm, real_is_finite(leading)));
 }

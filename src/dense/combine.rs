@@ -14,17 +14,33 @@ pub fn scale<'v, T: Number>(rec: &mut Recorder<'_>, a: T, y: impl Into<ViewMut<'
 }
 
 /// Records y = a x + y.
-pub fn axpy<'v, T: Number>(rec: &mut Recorder<'_>, a: T, x: impl Into<View<'v, T>>, y: impl Into<ViewMut<'v, T>>) -> Result<()> {
+pub fn axpy<'v, T: Number>(
+    rec: &mut Recorder<'_>,
+    a: T,
+    x: impl Into<View<'v, T>>,
+    y: impl Into<ViewMut<'v, T>>,
+) -> Result<()> {
     axpby(rec, a, x, T::ONE, y)
 }
 
 /// Records y = x + a y.
-pub fn xpay<'v, T: Number>(rec: &mut Recorder<'_>, x: impl Into<View<'v, T>>, a: T, y: impl Into<ViewMut<'v, T>>) -> Result<()> {
+pub fn xpay<'v, T: Number>(
+    rec: &mut Recorder<'_>,
+    x: impl Into<View<'v, T>>,
+    a: T,
+    y: impl Into<ViewMut<'v, T>>,
+) -> Result<()> {
     axpby(rec, T::ONE, x, a, y)
 }
 
 /// Records y = a x + b y. A vector whose factor is 0 is not read, so it may hold NaNs.
-pub fn axpby<'v, T: Number>(rec: &mut Recorder<'_>, a: T, x: impl Into<View<'v, T>>, b: T, y: impl Into<ViewMut<'v, T>>) -> Result<()> {
+pub fn axpby<'v, T: Number>(
+    rec: &mut Recorder<'_>,
+    a: T,
+    x: impl Into<View<'v, T>>,
+    b: T,
+    y: impl Into<ViewMut<'v, T>>,
+) -> Result<()> {
     combine(rec, Some((a, x.into())), (b, y.into()), None)
 }
 
@@ -56,7 +72,12 @@ pub fn multiply<'v, T: Number>(
 
 type Term<'v, T> = Option<(T, View<'v, T>)>;
 
-fn combine<'v, T: Number>(rec: &mut Recorder<'_>, x: Term<'v, T>, (b, y): (T, ViewMut<'v, T>), z: Term<'v, T>) -> Result<()> {
+fn combine<'v, T: Number>(
+    rec: &mut Recorder<'_>,
+    x: Term<'v, T>,
+    (b, y): (T, ViewMut<'v, T>),
+    z: Term<'v, T>,
+) -> Result<()> {
     let packs = y.view().packs();
     for (name, term) in [("the vector x", x), ("the vector z", z)] {
         term.map_or(Ok(()), |(_, vector)| check_length(name, vector.len(), y.len()))?;

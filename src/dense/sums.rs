@@ -12,7 +12,8 @@ const COUNTS: [&str; 3] = ["1", "2", "3"];
 pub(crate) const NORM_SUMS: usize = 3;
 
 pub(super) static DOT: Kernel = Kernel::new("dense/dot").types(&[SCALARS]).tuning(&[&FOLD_ITEMS]);
-pub(super) static TOTAL: Kernel = Kernel::new("dense/total").types(&[REALS]).choices(&[("count", &COUNTS)]).tuning(&[&FOLD_ITEMS]);
+pub(super) static TOTAL: Kernel =
+    Kernel::new("dense/total").types(&[REALS]).choices(&[("count", &COUNTS)]).tuning(&[&FOLD_ITEMS]);
 pub(super) static NORM_SQUARES: Kernel = Kernel::new("dense/norm_squares").types(&[REALS]).tuning(&[&FOLD_ITEMS]);
 pub(super) static NORM: Kernel = Kernel::new("dense/norm").types(&[REALS]).tuning(&[&FOLD_ITEMS]);
 
@@ -32,7 +33,11 @@ pub fn dot<'v, T: Scalar>(
 }
 
 /// Records `result[0] = ‖x‖₂`. It neither overflows nor underflows when the answer is representable.
-pub fn norm<'v, T: Scalar>(rec: &mut Recorder<'_>, x: impl Into<View<'v, T>>, result: impl Into<ViewMut<'v, T::Real>>) -> Result<()> {
+pub fn norm<'v, T: Scalar>(
+    rec: &mut Recorder<'_>,
+    x: impl Into<View<'v, T>>,
+    result: impl Into<ViewMut<'v, T::Real>>,
+) -> Result<()> {
     let (x, result) = (x.into(), result.into());
     check_length("the result of a norm", result.len(), 1)?;
     let mut shares = rec.scratch(NORM_SUMS * share_count::<T>(rec.gpu(), x.len()))?;
@@ -45,7 +50,12 @@ pub(crate) fn share_count<T: Scalar>(gpu: &Gpu, len: usize) -> usize {
     fold::groups(gpu, len.div_ceil(T::WGSL.pack()))
 }
 
-pub(crate) fn dot_shares<T: Scalar>(rec: &mut Recorder<'_>, x: View<'_, T>, y: View<'_, T>, shares: ViewMut<'_, T>) -> Result<()> {
+pub(crate) fn dot_shares<T: Scalar>(
+    rec: &mut Recorder<'_>,
+    x: View<'_, T>,
+    y: View<'_, T>,
+    shares: ViewMut<'_, T>,
+) -> Result<()> {
     let groups = shares.len();
     rec.launch(DOT.of::<T>()).read("x", x).read("y", y).write("partials", shares).workgroups(groups)
 }
@@ -57,11 +67,19 @@ pub(crate) fn total<R: Real>(rec: &mut Recorder<'_>, shares: View<'_, R>, totals
 }
 
 /// A complex vector has the norm of the real vector of its parts.
-pub(crate) fn norm_shares<T: Scalar>(rec: &mut Recorder<'_>, x: View<'_, T>, shares: ViewMut<'_, T::Real>) -> Result<()> {
+pub(crate) fn norm_shares<T: Scalar>(
+    rec: &mut Recorder<'_>,
+    x: View<'_, T>,
+    shares: ViewMut<'_, T::Real>,
+) -> Result<()> {
     let groups = shares.len() / NORM_SUMS;
     rec.launch(NORM_SQUARES.of::<T::Real>()).read("x", x.cast::<T::Real>()).write("partials", shares).workgroups(groups)
 }
 
-pub(crate) fn norm_from_shares<R: Real>(rec: &mut Recorder<'_>, shares: View<'_, R>, result: ViewMut<'_, R>) -> Result<()> {
+pub(crate) fn norm_from_shares<R: Real>(
+    rec: &mut Recorder<'_>,
+    shares: View<'_, R>,
+    result: ViewMut<'_, R>,
+) -> Result<()> {
     rec.launch(NORM.of::<R>()).read("partials", shares).write("result", result).workgroups(1)
 }

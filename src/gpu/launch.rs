@@ -204,7 +204,9 @@ impl<'a> Arguments<'a> {
             for (earlier, other) in interface.bindings.iter().zip(&regions) {
                 let shared = region.as_ref().zip(other.as_ref()).is_some_and(|(one, other)| one.buffer == other.buffer);
                 if shared && (binding.written || earlier.written) {
-                    return Err(Error::Aliased { what: format!("`{}` and `{}` of {kernel}", earlier.name, binding.name) });
+                    return Err(Error::Aliased {
+                        what: format!("`{}` and `{}` of {kernel}", earlier.name, binding.name),
+                    });
                 }
             }
             regions.push(region);

@@ -38,8 +38,11 @@ pub(super) static SINGLE_PASS: Kernel = Kernel::new("primitives/scan/single_pass
     .workgroup(&WORKGROUP)
     .tuning(&[&PACKS, &WINDOW, &POLLS, &SILENT_TILES]);
 
-pub(super) static TOTALS: Kernel =
-    Kernel::new("primitives/scan/totals").types(&[ORDERED]).choices(&[("op", OPERATORS)]).workgroup(&WORKGROUP).tuning(&[&PACKS]);
+pub(super) static TOTALS: Kernel = Kernel::new("primitives/scan/totals")
+    .types(&[ORDERED])
+    .choices(&[("op", OPERATORS)])
+    .workgroup(&WORKGROUP)
+    .tuning(&[&PACKS]);
 
 pub(super) static TILES: Kernel = Kernel::new("primitives/scan/tiles")
     .types(&[ORDERED])
@@ -68,16 +71,30 @@ pub fn exclusive<'v, T: Element>(
 }
 
 /// [`inclusive`], with the output replacing the input.
-pub fn inclusive_in_place<'v, T: Element>(rec: &mut Recorder<'_>, values: impl Into<ViewMut<'v, T>>, operator: impl Combine<T>) -> Result<()> {
+pub fn inclusive_in_place<'v, T: Element>(
+    rec: &mut Recorder<'_>,
+    values: impl Into<ViewMut<'v, T>>,
+    operator: impl Combine<T>,
+) -> Result<()> {
     scan(rec, None, values.into(), operator.fragment(), false)
 }
 
 /// [`exclusive`], with the output replacing the input.
-pub fn exclusive_in_place<'v, T: Element>(rec: &mut Recorder<'_>, values: impl Into<ViewMut<'v, T>>, operator: impl Combine<T>) -> Result<()> {
+pub fn exclusive_in_place<'v, T: Element>(
+    rec: &mut Recorder<'_>,
+    values: impl Into<ViewMut<'v, T>>,
+    operator: impl Combine<T>,
+) -> Result<()> {
     scan(rec, None, values.into(), operator.fragment(), true)
 }
 
-fn scan<T: Element>(rec: &mut Recorder<'_>, input: Option<View<'_, T>>, output: ViewMut<'_, T>, op: &'static str, exclusive: bool) -> Result<()> {
+fn scan<T: Element>(
+    rec: &mut Recorder<'_>,
+    input: Option<View<'_, T>>,
+    output: ViewMut<'_, T>,
+    op: &'static str,
+    exclusive: bool,
+) -> Result<()> {
     let source = input.unwrap_or(output.view());
     check_length("the output of a scan", output.len(), source.len())?;
     let tiles = source.packs().div_ceil(rec.gpu().tuned(&WORKGROUP) * rec.gpu().tuned(&PACKS));
@@ -91,7 +108,10 @@ fn scan<T: Element>(rec: &mut Recorder<'_>, input: Option<View<'_, T>>, output: 
 
     let mut prefixes = rec.scratch::<T>(tiles.saturating_sub(1))?;
     if tiles > 1 {
-        rec.launch(TOTALS.of::<T>().with("op", op)).read("input", source).write("totals", &mut prefixes).workgroups(tiles - 1)?;
+        rec.launch(TOTALS.of::<T>().with("op", op))
+            .read("input", source)
+            .write("totals", &mut prefixes)
+            .workgroups(tiles - 1)?;
         scan(rec, None, prefixes.view_mut(), op, false)?;
     }
     let variant = TILES.of::<T>().with("op", op);

@@ -27,9 +27,11 @@ const LONGEST_TEAM_ROW: usize = 2048;
 /// The invocations for each tile in `carries.wgsl`.
 const CARRY_TEAM: usize = 8;
 
-pub(super) static ROWS: Kernel = Kernel::new("sparse/csr/rows").types(&[SCALARS]).choices(&[("team", &TEAMS)]).tuning(&[&ROW_STEP]);
+pub(super) static ROWS: Kernel =
+    Kernel::new("sparse/csr/rows").types(&[SCALARS]).choices(&[("team", &TEAMS)]).tuning(&[&ROW_STEP]);
 pub(super) static PARTITION: Kernel = Kernel::new("sparse/csr/partition");
-pub(super) static TILES: Kernel = Kernel::new("sparse/csr/tiles").types(&[SCALARS]).workgroup(&TILE_WORKGROUP).tuning(&[&TILE_STEPS]);
+pub(super) static TILES: Kernel =
+    Kernel::new("sparse/csr/tiles").types(&[SCALARS]).workgroup(&TILE_WORKGROUP).tuning(&[&TILE_STEPS]);
 pub(super) static CARRIES: Kernel = Kernel::new("sparse/csr/carries").types(&[SCALARS]);
 
 /// How the product is shared out, chosen once from the lengths of the rows.
@@ -105,12 +107,22 @@ impl<T: Scalar> Csr<T> {
         self.rows().div_ceil(Kernel::WORKGROUP / self.team())
     }
 
-    fn launch_rows<'a, 'e>(&'a self, rec: &'a mut Recorder<'e>, x: (T, View<'a, T>), y: (T, ViewMut<'a, T>)) -> Launch<'a, 'e> {
+    fn launch_rows<'a, 'e>(
+        &'a self,
+        rec: &'a mut Recorder<'e>,
+        x: (T, View<'a, T>),
+        y: (T, ViewMut<'a, T>),
+    ) -> Launch<'a, 'e> {
         self.bind_product(rec.launch(ROWS.of::<T>().with("team", TEAMS[self.team().ilog2() as usize])), x, y)
     }
 
     /// Binds the matrix and the arguments of `shaders/sparse/product.wgsl`.
-    fn bind_product<'a, 'e>(&'a self, launch: Launch<'a, 'e>, (alpha, x): (T, View<'a, T>), (beta, y): (T, ViewMut<'a, T>)) -> Launch<'a, 'e> {
+    fn bind_product<'a, 'e>(
+        &'a self,
+        launch: Launch<'a, 'e>,
+        (alpha, x): (T, View<'a, T>),
+        (beta, y): (T, ViewMut<'a, T>),
+    ) -> Launch<'a, 'e> {
         self.bind(launch)
             .param("alpha", alpha)
             .param("beta", beta)

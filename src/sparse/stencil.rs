@@ -25,14 +25,20 @@ impl Stencil {
     pub fn entries(self, side: usize) -> u64 {
         let extents = self.extents(side);
         let points_with = |step: &[isize; 3]| {
-            (0..3).fold(1u64, |count, axis| count.saturating_mul(extents[axis].saturating_sub(step[axis].unsigned_abs()) as u64))
+            (0..3).fold(1u64, |count, axis| {
+                count.saturating_mul(extents[axis].saturating_sub(step[axis].unsigned_abs()) as u64)
+            })
         };
         self.steps().iter().map(points_with).fold(0, u64::saturating_add)
     }
 
     /// The matrix on a grid with `side` points along each axis, with its entries in order.
     pub fn triplets<T: Scalar>(self, side: usize) -> Result<Triplets<T>> {
-        check_limit(format_args!("entries of a stencil with side {side}"), self.entries(side), Triplets::<T>::LARGEST as u64)?;
+        check_limit(
+            format_args!("entries of a stencil with side {side}"),
+            self.entries(side),
+            Triplets::<T>::LARGEST as u64,
+        )?;
         let ([depth, height, width], steps) = (self.extents(side), self.steps());
         let points = depth * height * width;
         let mut matrix = Triplets::new(points, points)?;
@@ -51,7 +57,9 @@ impl Stencil {
         };
         // Rows are made a block at a time, so that the pieces which rayon joins stay small.
         for first in (0..points).step_by(1 << 16) {
-            matrix.entries.par_extend((first..points.min(first + (1 << 16))).into_par_iter().flat_map_iter(row_entries));
+            matrix
+                .entries
+                .par_extend((first..points.min(first + (1 << 16))).into_par_iter().flat_map_iter(row_entries));
         }
         Ok(matrix)
     }

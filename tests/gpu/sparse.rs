@@ -38,9 +38,14 @@ fn check<T: Scalar>(gpu: &Gpu, seed: u64, lengths: &[usize]) {
     let mut rec = gpu.record();
     a.multiply_add(&mut rec, alpha, x_array.slice(1..).unwrap(), beta, y_array.slice_mut(1..).unwrap()).unwrap();
     rec.submit().unwrap();
-    let combined = exact.iter().zip(&y[1..]).map(|(ax, y)| alpha.to_complex() * ax + beta.to_complex() * y.to_complex());
+    let combined =
+        exact.iter().zip(&y[1..]).map(|(ax, y)| alpha.to_complex() * ax + beta.to_complex() * y.to_complex());
     let untouched = [(y[0].to_complex(), 0.0)];
-    assert_close(&y_array.to_vec().unwrap(), untouched.into_iter().chain(combined.zip(tolerances())), "alpha A x + beta y");
+    assert_close(
+        &y_array.to_vec().unwrap(),
+        untouched.into_iter().chain(combined.zip(tolerances())),
+        "alpha A x + beta y",
+    );
 }
 
 #[test]
@@ -53,7 +58,8 @@ fn even_rows_of_every_length_are_right() {
 
 #[test]
 fn very_uneven_rows_are_right_in_every_type() {
-    let lengths = [&[0; 5000][..], &[40_000, 1, 0, 3000, 2], &[3; 700], &[1535, 1536, 767, 768, 15, 16, 17], &[0; 2000]].concat();
+    let lengths =
+        [&[0; 5000][..], &[40_000, 1, 0, 3000, 2], &[3; 700], &[1535, 1536, 767, 768, 15, 16, 17], &[0; 2000]].concat();
     for lengths in [&lengths[..], &[5; 1000], &[27; 300]] {
         check::<f32>(gpu(), 1, lengths);
         check::<f64>(gpu(), 2, lengths);
@@ -72,7 +78,8 @@ fn a_row_may_end_anywhere_around_a_tile() {
 #[test]
 fn a_row_of_millions_of_entries_is_summed_whole() {
     let len = 3_000_000;
-    let matrix = Triplets::from_csr(len, &[0, len as u32], &(0..len as u32).collect::<Vec<_>>(), &vec![1.0f32; len]).unwrap();
+    let matrix =
+        Triplets::from_csr(len, &[0, len as u32], &(0..len as u32).collect::<Vec<_>>(), &vec![1.0f32; len]).unwrap();
     assert_eq!(product(gpu(), &matrix, &vec![1.0; len]), [len as f32]);
 }
 
@@ -106,7 +113,9 @@ fn the_operator_cases_hold() {
 
 #[test]
 fn stencils_join_each_point_to_its_neighbours() {
-    for (stencil, axes, reach, diagonal) in [(Stencil::Poisson2d, 2, 1, 4.0), (Stencil::Poisson3d, 3, 1, 6.0), (Stencil::Box27, 3, 3, 26.0)] {
+    for (stencil, axes, reach, diagonal) in
+        [(Stencil::Poisson2d, 2, 1, 4.0), (Stencil::Poisson3d, 3, 1, 6.0), (Stencil::Box27, 3, 3, 26.0)]
+    {
         for side in 0..5usize {
             let points = side.pow(axes);
             let mut expected = Vec::new();

@@ -80,11 +80,18 @@ pub fn assert_same<T: PartialEq + std::fmt::Debug>(actual: &[T], expected: &[T],
 
 /// Compares with expected values, each of which has its own tolerance. A NaN never passes.
 #[track_caller]
-pub fn assert_close<T: Scalar>(actual: &[T], expected: impl IntoIterator<Item = (Complex<f64>, f64)>, context: impl std::fmt::Display) {
+pub fn assert_close<T: Scalar>(
+    actual: &[T],
+    expected: impl IntoIterator<Item = (Complex<f64>, f64)>,
+    context: impl std::fmt::Display,
+) {
     let expected: Vec<_> = expected.into_iter().collect();
     assert_eq!(actual.len(), expected.len(), "{context}: lengths");
     for (index, (value, (wanted, tolerance))) in actual.iter().zip(expected).enumerate() {
-        assert!((value.to_complex() - wanted).norm() <= tolerance, "{context}: element {index} is {value:?}, not {wanted}");
+        assert!(
+            (value.to_complex() - wanted).norm() <= tolerance,
+            "{context}: element {index} is {value:?}, not {wanted}"
+        );
     }
 }
 

@@ -19,7 +19,8 @@ use crate::{Array, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut};
 
 pub(super) static ALPHA: Kernel = Kernel::new("solve/cg/alpha").types(&[REALS]).tuning(&[&FOLD_ITEMS]);
 pub(super) static RESIDUAL: Kernel = Kernel::new("solve/cg/residual").types(&[SCALARS]).tuning(&[&FOLD_ITEMS]);
-pub(super) static PRECONDITIONED: Kernel = Kernel::new("solve/cg/preconditioned").types(&[SCALARS]).tuning(&[&FOLD_ITEMS]);
+pub(super) static PRECONDITIONED: Kernel =
+    Kernel::new("solve/cg/preconditioned").types(&[SCALARS]).tuning(&[&FOLD_ITEMS]);
 pub(super) static BETA: Kernel = Kernel::new("solve/cg/beta").types(&[REALS]).tuning(&[&FOLD_ITEMS]);
 pub(super) static DIRECTION: Kernel = Kernel::new("solve/cg/direction").types(&[SCALARS]);
 
@@ -147,7 +148,8 @@ impl<T: Scalar> Workspace<'_, T> {
         }
 
         let shares = self.residual_sums.gather(rec)?;
-        let launch = rec.launch(BETA.of::<T::Real>()).flag("starting", starting).param("squared_target", iterate.squared_target);
+        let launch =
+            rec.launch(BETA.of::<T::Real>()).flag("starting", starting).param("squared_target", iterate.squared_target);
         launch.read("partials", shares).write("state", &mut *state).workgroups(1)?;
 
         rec.launch(DIRECTION.of::<T>())

@@ -61,7 +61,11 @@ struct Driver<'s, 'a, T: Scalar> {
     iterations: usize,
 }
 
-pub(super) fn solve<'s, 'a, T: Scalar, M: Method<'a, T>>(options: &'s mut Options<'a, T>, b: View<'s, T>, x: ViewMut<'s, T>) -> Result<Report> {
+pub(super) fn solve<'s, 'a, T: Scalar, M: Method<'a, T>>(
+    options: &'s mut Options<'a, T>,
+    b: View<'s, T>,
+    x: ViewMut<'s, T>,
+) -> Result<Report> {
     options.check(M::NAME, b.len(), x.len())?;
     let gpu = b.gpu();
     if b.region().buffer == x.view().region().buffer {
@@ -159,7 +163,8 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
 
     /// Brings the residual's norm near 1, exactly, and sets the state running towards the norm `aim`.
     fn rescale(&mut self, norm: f64, aim: f64) -> Result<()> {
-        let (largest_exponent, epsilon) = if size_of::<T::Real>() == 4 { (126.0, f32::EPSILON.into()) } else { (1022.0, f64::EPSILON) };
+        let (largest_exponent, epsilon) =
+            if size_of::<T::Real>() == 4 { (126.0, f32::EPSILON.into()) } else { (1022.0, f64::EPSILON) };
         let scale = 2f64.powi(norm.log2().floor().clamp(-largest_exponent, largest_exponent) as i32);
         self.iterate.scale = real::<T>(scale);
         // Below this the method's residual says nothing of the true one, and it would end by underflowing.

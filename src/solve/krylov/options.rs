@@ -38,10 +38,15 @@ impl<'a, T: Scalar> Options<'a, T> {
         }
         if let Some(other) = self.preconditioner.filter(|other| (other.rows(), other.columns()) != (rows, columns)) {
             let (other_rows, other_columns) = (other.rows(), other.columns());
-            return Err(Error::shape(format!("the preconditioner is {other_rows} x {other_columns}, but the matrix is {rows} x {columns}")));
+            return Err(Error::shape(format!(
+                "the preconditioner is {other_rows} x {other_columns}, but the matrix is {rows} x {columns}"
+            )));
         }
         if !(0.0..f64::INFINITY).contains(&self.tolerance) {
-            return Err(Error::invalid(format!("the tolerance is {}, but it must be finite and not negative", self.tolerance)));
+            return Err(Error::invalid(format!(
+                "the tolerance is {}, but it must be finite and not negative",
+                self.tolerance
+            )));
         }
         crate::error::check_length("the right-hand side", b, rows)?;
         crate::error::check_length("the solution vector", x, columns)
@@ -49,7 +54,8 @@ impl<'a, T: Scalar> Options<'a, T> {
 
     /// The parts of a distributed system differ in size, but must agree on this.
     pub(super) fn iteration_limit(&self) -> usize {
-        let default = if self.matrix.reducer().is_some() { 1_000_000 } else { self.matrix.rows().saturating_mul(10).max(1000) };
+        let default =
+            if self.matrix.reducer().is_some() { 1_000_000 } else { self.matrix.rows().saturating_mul(10).max(1000) };
         self.max_iterations.unwrap_or(default).min(u32::MAX as usize)
     }
 }

@@ -17,7 +17,13 @@ fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec
 }
 
 /// Checks all four scans of `data[skip..]`. `expected` is the identity followed by the inclusive scan.
-fn check<T: Element + PartialEq + Debug>(gpu: &Gpu, data: &[T], skip: usize, operator: impl Combine<T> + Copy, expected: &[T]) {
+fn check<T: Element + PartialEq + Debug>(
+    gpu: &Gpu,
+    data: &[T],
+    skip: usize,
+    operator: impl Combine<T> + Copy,
+    expected: &[T],
+) {
     let input = gpu.upload(data).unwrap();
     let padded = [data, &[T::zeroed(); 3]].concat();
     let mut outputs = [(); 4].map(|()| gpu.upload(&padded).unwrap());
@@ -73,7 +79,8 @@ fn a_long_scan_of_ones_counts_up_every_time() {
         rec.fill(&mut ones, round).unwrap();
         scan::inclusive(&mut rec, &ones, &mut counts, Sum).unwrap();
         rec.submit().unwrap();
-        let wrong = counts.to_vec().unwrap().iter().zip(1u32..).position(|(&count, index)| count != index.wrapping_mul(round));
+        let wrong =
+            counts.to_vec().unwrap().iter().zip(1u32..).position(|(&count, index)| count != index.wrapping_mul(round));
         assert_eq!(wrong, None);
     }
 }

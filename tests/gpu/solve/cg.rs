@@ -68,7 +68,10 @@ fn iterations_queued_past_convergence_change_nothing() {
     let (limited, same) = run(&matrix, &b, &zeros, true, |cg| cg.max_iterations(free.iterations));
     assert_eq!((free.status, &limited), (Status::Converged, &free));
     assert_same(&same, &x, "with no iteration to spare");
-    assert_eq!(run(&matrix, &b, &zeros, true, |cg| cg.max_iterations(free.iterations - 1)).0.status, Status::IterationLimit);
+    assert_eq!(
+        run(&matrix, &b, &zeros, true, |cg| cg.max_iterations(free.iterations - 1)).0.status,
+        Status::IterationLimit
+    );
 }
 
 #[test]
@@ -87,7 +90,10 @@ fn trivial_systems_need_no_iteration() {
 
 #[test]
 fn an_exact_step_ends_the_solve_without_dividing_zero_by_zero() {
-    for (name, b, solution) in [("sv03_half_step", [2.0, 4.0, 6.0], [1.0, 2.0, 3.0]), ("sv08_inconsistent", [-1.0, 0.0, 1.0], [-1.0, 0.0, 1.0])] {
+    for (name, b, solution) in [
+        ("sv03_half_step", [2.0, 4.0, 6.0], [1.0, 2.0, 3.0]),
+        ("sv08_inconsistent", [-1.0, 0.0, 1.0], [-1.0, 0.0, 1.0]),
+    ] {
         let (report, x) = run(&matrix_case(name), &b, &[0.0; 3], false, |cg| cg);
         assert_eq!((report.status, report.iterations), (Status::Converged, 1));
         assert_close(&x, solution.map(|value| (value.into(), 1e-15)), name);
@@ -108,7 +114,11 @@ fn scaling_the_system_does_not_change_the_iterations() {
         let plain = solve(1.0, 1.0, jacobi);
         for (matrix_scale, b_scale) in [(huge, huge), (tiny, tiny), (1.0, huge), (1.0, tiny), (-1.0, 1.0)] {
             let scaled = solve(matrix_scale, b_scale, jacobi);
-            assert_eq!((scaled.status, scaled.iterations), (Status::Converged, plain.iterations), "{matrix_scale:e} {b_scale:e}");
+            assert_eq!(
+                (scaled.status, scaled.iterations),
+                (Status::Converged, plain.iterations),
+                "{matrix_scale:e} {b_scale:e}"
+            );
         }
     }
 }
@@ -133,7 +143,10 @@ fn public_matrices_take_as_many_iterations_as_in_scipy() {
         let b: Vec<_> = host_product(&matrix, &ones).iter().map(|value| T::from_parts(value.re, value.im)).collect();
         let (report, x) = run(&matrix, &b, &vec![T::ZERO; b.len()], true, |cg| cg);
         println!("{name}: {report}; SciPy takes {scipy}");
-        assert!(report.status == Status::Converged && report.iterations.abs_diff(scipy) * 10 <= scipy, "{name}: {report}");
+        assert!(
+            report.status == Status::Converged && report.iterations.abs_diff(scipy) * 10 <= scipy,
+            "{name}: {report}"
+        );
         assert!(host_residual(&matrix, &b, &x) <= 1.0001e-8, "{name}");
     }
     for (name, scipy) in [("494_bus", 393), ("bcsstk03", 129), ("bcsstk13", 1357), ("gr_30_30", 41), ("Journals", 16)] {

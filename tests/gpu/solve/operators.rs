@@ -92,7 +92,9 @@ fn two_parts_joined_by_a_reducer_solve_as_one_system() {
         let report = Cg::new(&Opaque(&a, Some(&member))).precondition(&jacobi).solve(&b, &mut x).unwrap();
         (report, x.to_vec().unwrap())
     };
-    let [first, second] = std::thread::scope(|scope| [0, 1].map(|index| scope.spawn(move || solve_part(index))).map(|part| part.join().unwrap()));
+    let [first, second] = std::thread::scope(|scope| {
+        [0, 1].map(|index| scope.spawn(move || solve_part(index))).map(|part| part.join().unwrap())
+    });
     assert_eq!(first.0, second.0);
     assert_eq!((first.0.status, first.0.iterations), (Status::Converged, expected.iterations));
     assert!(host_residual(&whole, &b, &[first.1, second.1].concat()) <= 1e-8);
