@@ -5,7 +5,7 @@
 // A finite double, with the leading bit of a normal one at bit 119.
 fn unrounded_from_double(a: vec2u) -> Unrounded {
     let fields = double_fields(a);
-    return Unrounded(a.y, fields.exponent + 8, vec4u(0u, 0u, wide_shift_left(fields.significand, 3u)));
+    return Unrounded(a.y, fields.exponent + 8, vec4u(0u, 0u, a.x << 3u, (fields.significand.y << 3u) + (a.x >> 29u)));
 }
 
 // The carry out of the words a + b + carry_in, given their wrapped sum.

@@ -27,8 +27,7 @@ struct DoubleFields {
 // Zero and subnormals have the exponent 1 and no leading bit.
 fn double_fields(a: vec2u) -> DoubleFields {
     let high = double_abs(a).y;
-    let exponent = max(high >> 20u, 1u);
-    return DoubleFields(i32(exponent), vec2u(a.x, high - ((exponent - 1u) << 20u)));
+    return DoubleFields(i32(max(high >> 20u, 1u)), vec2u(a.x, min(high, (a.y & 0xfffffu) | 0x100000u)));
 }
 
 // The significand of a number other than zero has its leading bit at bit 52.

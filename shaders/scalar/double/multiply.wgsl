@@ -4,7 +4,7 @@
 
 // A significand in base 2^14, lowest digit first. Four products of digits and a carry fit in a word.
 fn significand_digits(a: vec2u) -> vec4u {
-    return vec4u(vec3u(a.x, a.x >> 14u, (a.x >> 28u) | (a.y << 4u)) & vec3u(0x3fffu), a.y >> 10u);
+    return vec4u(vec3u(a.x, a.x >> 14u, (a.x >> 28u) + (a.y << 4u)) & vec3u(0x3fffu), a.y >> 10u);
 }
 
 // The exact product of two finite doubles. That of two normal ones has its leading bit at bit 116 or 117.

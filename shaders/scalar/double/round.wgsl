@@ -37,24 +37,27 @@ fn double_round(value: Unrounded, zero_sign_word: u32) -> vec2u {
     let fill = sign_fill(value.bits.w);
     var sign_word = value.sign_word ^ fill;
     var bits = value.bits;
-    var room = u32(value.exponent - 1);
+    // Where in the top word the leading bit is if the result's exponent is 1.
+    var lowest_place = 32 - value.exponent;
     if bits.w == fill {
         let is_zero = (bits.x | bits.y | bits.z | bits.w) == 0u;
         sign_word = select(sign_word, zero_sign_word, is_zero);
-        let empty_words = 1u + u32(bits.z == fill) + u32((bits.z == fill) & (bits.y == fill));
-        let words = min(empty_words, room >> 5u);
-        bits = select(bits, vec4u(0u, 0u, bits.xy), words >= 2u);
-        bits = select(bits, vec4u(0u, bits.xyz), (words & 1u) != 0u);
-        room = select(room - 32u * words, 0u, is_zero);
+        let empty_words = 1 + i32(bits.z == fill) + i32((bits.z == fill) & (bits.y == fill));
+        let words = min(empty_words, (value.exponent - 1) >> 5u);
+        bits = select(bits, vec4u(0u, 0u, bits.xy), words >= 2);
+        bits = select(bits, vec4u(0u, bits.xyz), (words & 1) != 0);
+        lowest_place = select(lowest_place + 32 * words, 0, is_zero);
     }
-    let shift = min(countLeadingZeros(bits.w ^ fill), room);
-    let top = (bits.zw << vec2u(shift)) | ((bits.yz >> vec2u(1u)) >> vec2u(31u - shift));
+    let place = max(bitcast<i32>(firstLeadingBit(bits.w ^ fill)), lowest_place);
+    // A multiply-add shifts and joins in one instruction.
+    let up = 0x80000000u >> u32(place);
+    let top = bits.zw * up + ((bits.yz >> vec2u(1u)) >> vec2u(u32(place)));
     // The complement of a negative value is one short of its magnitude. The rounding adds that one.
-    let low = (top.x | min((bits.y << shift) | bits.x, 1u)) ^ fill;
+    let low = (top.x | min((bits.y * up) | bits.x, 1u)) ^ fill;
     let high = top.y ^ fill;
     // The leading bit, and any carry out of the rounding, add themselves to the exponent.
-    let truncated = vec2u((low >> 11u) | (high << 21u), (high >> 11u) + ((room - shift) << 20u));
-    let increment = ((low & 0x7ffu) - fill + 0x3ffu + (truncated.x & 1u)) >> 11u;
+    let truncated = vec2u((low >> 11u) + (high << 21u), (high >> 11u) + (u32(place - lowest_place) << 20u));
+    let increment = u32((low & 0x7ffu) - fill + (truncated.x & 1u) > 0x400u);
     let rounded = wide_add(truncated, vec2u(increment, 0u));
     return double_signed(select(DOUBLE_INFINITY, rounded, rounded.y < DOUBLE_INFINITY.y), sign_word);
 }

@@ -24,7 +24,8 @@ fn double_sqrt(a: vec2u) -> vec2u {
         let digit = vec2u((wide_shift_right(rest, 2u + 10u * $step).x * reciprocal) >> 20u, 0u);
         let old_root = wide_shift_left(root, 10u);
         root = wide_add(old_root, digit);
-        rest = wide_sub(wide_shift_left(rest, 20u) | vec2u(unread >> 12u, 0u), wide_mul(digit, wide_add(old_root, root)));
+        rest = wide_shift_left(rest, 20u) | vec2u(unread >> 12u, 0u);
+        rest = wide_sub(rest, wide_mul(digit, wide_add(old_root, root)));
         unread <<= 20u;
     }
     #end

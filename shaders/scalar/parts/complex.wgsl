@@ -37,6 +37,7 @@ fn $t_div(a: $T, b: $T) -> $T {
     let exponent = max($part_biased_exponent($t_re(b)), $part_biased_exponent($t_im(b))) - $part_BIAS;
     let factor = $part_power_of_two(clamp(-exponent, 1 - $part_BIAS, $part_BIAS));
     let near_one = $t_scale(factor, b);
-    let inverse = $t_scale($part_div($part_one(), $t_real_dot_add(near_one, near_one, $part_zero())), $t_conj(near_one));
+    let square = $t_real_dot_add(near_one, near_one, $part_zero());
+    let inverse = $t_scale($part_div($part_one(), square), $t_conj(near_one));
     return $t_scale(factor, $t_mul(a, inverse));
 }
