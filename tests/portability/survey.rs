@@ -1,0 +1,102 @@
+//! One pass that assembles and translates shaders, and keeps little of each in memory.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use lanework::Element;
+use lanework::internals::{Interface, Kernel, Program, Target, Variant, kernels};
+use rayon::prelude::*;
+
+use crate::backends::{Language, validate};
+use crate::variants::{describe, distinct_programs};
+
+/// A variant as some device gets it.
+pub struct Shader {
+    pub name: String,
+    /// The least target that gives this text.
+    pub target: Target,
+    pub interface: Interface,
+    pub sources: BTreeSet<&'static str>,
+    /// For each language that serves the target, the file written or the reason why there is none.
+    translations: Vec<(Language, Result<PathBuf, String>)>,
+}
+
+pub struct Survey {
+    pub shaders: Vec<Shader>,
+    /// Why variants didn't assemble.
+    pub invalid: Vec<String>,
+}
+
+/// Stands in for the users of a fragment that is on offer to kernels, but that none uses.
+static SPARE_FRAGMENTS: Kernel =
+    Kernel::with_text("spare", "#use scalar/convert_integer T=T t=t\nfn run(group: u32, lane: u32) {}").types(&[&[
+        u32::WGSL,
+        i32::WGSL,
+        u64::WGSL,
+        i64::WGSL,
+    ]]);
+
+/// Every variant of every kernel in the registry.
+pub static REGISTRY: LazyLock<Survey> =
+    LazyLock::new(|| Survey::new("registry", kernels().chain([&SPARE_FRAGMENTS]).flat_map(Kernel::variants).collect()));
+
+impl Survey {
+    /// Leaves the translations in `target/tmp/portability/NAME`, where a failure's file can be read.
+    fn new(name: &str, variants: Vec<Variant>) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("portability").join(name);
+        if folder.exists() {
+            fs::remove_dir_all(&folder).unwrap();
+        }
+        fs::create_dir_all(&folder).unwrap();
+        let (shaders, invalid): (Vec<Vec<_>>, _) = variants.into_par_iter().partition_map(|variant| {
+            let translate = |(program, target)| Shader::new(program, target, &folder);
+            match distinct_programs(variant) {
+                Ok(programs) => rayon::iter::Either::Left(programs.into_iter().map(translate).collect()),
+                Err(error) => rayon::iter::Either::Right(error),
+            }
+        });
+        Self { shaders: shaders.into_iter().flatten().collect(), invalid }
+    }
+
+    /// A kernel with a planted fault, which must get past naga.
+    pub fn planted(name: &'static str, text: &'static str) -> Self {
+        let kernel = Box::leak(Box::new(Kernel::with_text(name, text)));
+        let survey = Self::new(name, kernel.variants());
+        assert_eq!(survey.invalid, [""; 0]);
+        survey
+    }
+
+    /// The shaders in `language`, each with its file or the reason why there is none.
+    pub fn translations(&self, language: Language) -> impl Iterator<Item = (&Shader, &Result<PathBuf, String>)> {
+        self.shaders.iter().filter_map(move |shader| {
+            shader.translations.iter().find(|(written, _)| *written == language).map(|(_, file)| (shader, file))
+        })
+    }
+
+    /// The files in `language` of the shaders that are `wanted`.
+    pub fn files(&self, language: Language, wanted: impl Fn(&Shader) -> bool) -> Vec<&Path> {
+        let chosen = self.translations(language).filter(|(shader, _)| wanted(shader));
+        chosen.filter_map(|(_, file)| file.as_deref().ok()).collect()
+    }
+}
+
+impl Shader {
+    fn new(program: Program, target: Target, folder: &Path) -> Self {
+        let name = format!("{} for {}", program.name, describe(&target));
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let stem = folder.join(words.collect::<Vec<_>>().join("-"));
+        let info = validate(&program.module, &target);
+        let translate = |language: Language| {
+            let info = info.as_ref().map_err(|error| format!("{name}: {error:?}"))?;
+            let bytes = language.write(&program.module, info, &target).map_err(|error| format!("{name}: {error}"))?;
+            let file = stem.with_extension(language.extension());
+            fs::write(&file, bytes).unwrap();
+            Ok(file)
+        };
+        let languages = Language::ALL.into_iter().filter(|language| language.serves(&target));
+        let translations = languages.map(|language| (language, translate(language))).collect();
+        Self { name, target, interface: program.interface, sources: program.files, translations }
+    }
+}
