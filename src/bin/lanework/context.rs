@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 
-use clap::Args;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 use lanework::{AdapterKind, Gpu, Limit, Tier};
 
 use crate::outcome::note;
 
+const HEADING: &str = "Options of every command";
+
 #[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
+#[command(next_help_heading = HEADING, next_display_order = 100)]
 pub struct Context {
     /// The adapter, by part of its name or its index in `lanework info` [env: LANEWORK_ADAPTER]
     #[arg(long, global = true, value_name = "NAME_OR_INDEX")]
@@ -22,19 +24,40 @@ pub struct Context {
     #[arg(long, global = true)]
     tier: Option<Tier>,
 
-    /// Lower a limit of the device, such as memory_bytes=2GiB; may be repeated
-    #[arg(long = "limit", global = true, value_name = "NAME=VALUE", value_parser = parse_limit)]
-    limits: Vec<(Limit, u64)>,
-
     /// Print one JSON object in place of the summary
     #[arg(long, global = true)]
     pub json: bool,
+
+    #[arg(skip)]
+    limits: Vec<(Limit, u64)>,
 
     #[arg(skip)]
     gpu: OnceCell<Gpu>,
 }
 
 impl Context {
+    /// Gives `command` and each subcommand a `--limit` of its own.
+    /// A global option would keep only the values from one side of a subcommand's name.
+    pub fn offer_limits(command: Command) -> Command {
+        let limit = Arg::new("limit")
+            .long("limit")
+            .value_name("NAME=VALUE")
+            .action(ArgAction::Append)
+            .value_parser(parse_limit)
+            .help("Lower a limit of the device, such as memory_bytes=2GiB; may be repeated")
+            .help_heading(HEADING)
+            .display_order(usize::MAX);
+        command.arg(limit).mut_subcommands(Self::offer_limits)
+    }
+
+    /// Collects the values of the options from [`Context::offer_limits`].
+    pub fn take_limits(&mut self, matches: &ArgMatches) {
+        self.limits.extend(matches.get_many::<(Limit, u64)>("limit").into_iter().flatten());
+        if let Some((_, inner)) = matches.subcommand() {
+            self.take_limits(inner);
+        }
+    }
+
     /// The device, which the first call opens.
     pub fn gpu(&self) -> lanework::Result<&Gpu> {
         if let Some(gpu) = self.gpu.get() {

@@ -2,11 +2,16 @@
 
 mod context;
 mod info;
+mod matrix;
+mod operands;
 mod outcome;
+mod progress;
+mod solve;
+mod source;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use context::Context;
 
@@ -24,13 +29,22 @@ struct Arguments {
 enum Command {
     /// List the adapters and what they offer
     Info,
+    /// Solve a sparse linear system A x = b
+    Solve(solve::Options),
+    /// Describe a sparse matrix, or multiply a vector by it
+    #[command(subcommand)]
+    Matrix(matrix::Command),
 }
 
 fn main() -> ExitCode {
     silence_wayland();
-    let Arguments { command, context } = Arguments::parse();
+    let matches = Context::offer_limits(Arguments::command()).get_matches();
+    let Arguments { command, mut context } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    context.take_limits(&matches);
     let outcome = match command {
         Command::Info => info::run(&context),
+        Command::Solve(options) => solve::run(&options, &context),
+        Command::Matrix(command) => matrix::run(&command, &context),
     };
     outcome::print(outcome, context.json)
 }

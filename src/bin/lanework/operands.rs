@@ -1,0 +1,113 @@
+//! What the commands on a matrix and vectors share: storage options, vector files and the words for sizes.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use lanework::Scalar;
+use lanework::io::{self, Reader};
+
+use crate::outcome::Failure;
+use crate::progress;
+
+#[derive(Args)]
+pub struct Storage {
+    /// How the matrix is stored on the device
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    format: Format,
+
+    /// The precision of the arithmetic, which is complex if the matrix or a vector is
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Auto,
+    Csr,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Precision {
+    F32,
+    #[default]
+    F64,
+}
+
+impl Storage {
+    pub fn format_name(&self) -> &'static str {
+        match self.format {
+            Format::Auto | Format::Csr => "csr",
+        }
+    }
+
+    pub fn precision_name(&self) -> &'static str {
+        match self.precision {
+            Precision::F32 => "f32",
+            Precision::F64 => "f64",
+        }
+    }
+
+    /// Such as `csr, complex f64`.
+    pub fn describe<T: Scalar>(&self) -> String {
+        format!("{}, {}{}", self.format_name(), if T::COMPLEX { "complex " } else { "" }, self.precision_name())
+    }
+}
+
+/// Calls `function::<T>(arguments)` with the scalar type that has this precision and is complex or not.
+macro_rules! with_scalar {
+    ($precision:expr, $complex:expr, $function:ident $arguments:tt) => {
+        match ($precision, $complex) {
+            ($crate::operands::Precision::F32, false) => $function::<f32> $arguments,
+            ($crate::operands::Precision::F64, false) => $function::<f64> $arguments,
+            ($crate::operands::Precision::F32, true) => $function::<lanework::Complex<f32>> $arguments,
+            ($crate::operands::Precision::F64, true) => $function::<lanework::Complex<f64>> $arguments,
+        }
+    };
+}
+
+pub(crate) use with_scalar;
+
+/// A vector file whose header has been read.
+pub struct VectorFile<'a> {
+    pub path: &'a Path,
+    reader: Reader,
+}
+
+impl<'a> VectorFile<'a> {
+    pub fn open(path: &'a Path) -> lanework::Result<Self> {
+        Ok(Self { path, reader: Reader::open(path)? })
+    }
+
+    pub fn is_complex(&self) -> bool {
+        self.reader.is_complex()
+    }
+
+    /// Reads a vector that must have a number for each of the matrix's `count` rows or columns, as `axis` says.
+    pub fn read<T: Scalar>(self, count: usize, axis: &str) -> Result<Vec<T>, Failure> {
+        let path = self.path.display();
+        let _spinner = progress::spinner(format!("reading {path}"));
+        let values = self.reader.vector()?;
+        if values.len() != count {
+            let (held, needed) =
+                (counted(values.len(), "number", "numbers"), counted(count, axis, &format!("{axis}s")));
+            return Err(Failure::bad_input(format!("{path} holds {held}, but the matrix has {needed}")));
+        }
+        Ok(values)
+    }
+}
+
+/// Writes a result. The path was checked before the work, so a failure here, such as a full disk, is not bad input.
+pub fn write_vector<T: Scalar>(path: &Path, values: &[T]) -> Result<(), Failure> {
+    let _spinner = progress::spinner(format!("writing {}", path.display()));
+    io::write_vector(path, values).map_err(|error| Failure::not_done("write_failed", error))
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// Such as `3 x 3, 7 entries`.
+pub fn describe_size(rows: usize, columns: usize, entries: usize) -> String {
+    format!("{rows} x {columns}, {}", counted(entries, "entry", "entries"))
+}

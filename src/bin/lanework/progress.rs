@@ -1,0 +1,40 @@
+//! Signs of life on standard error. They show only on a terminal, and vanish when dropped.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use lanework::solve::Progress;
+
+fn start(bar: ProgressBar, template: &str) -> ProgressBar {
+    bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
+
+/// For work of unknown length.
+pub fn spinner(message: String) -> ProgressBar {
+    start(ProgressBar::new_spinner().with_message(message), "{spinner} {wide_msg} {elapsed}")
+}
+
+/// A bar that fills as the residual gains the digits that the tolerance asks for.
+pub struct Convergence {
+    bar: ProgressBar,
+    tolerance: f64,
+}
+
+impl Convergence {
+    const STEPS: u64 = 1000;
+
+    pub fn new(tolerance: f64) -> Self {
+        let bar = ProgressBar::new(Self::STEPS).with_message("preparing");
+        Self { bar: start(bar, "{bar:30} {wide_msg} {elapsed}"), tolerance }
+    }
+
+    pub fn show(&self, Progress { iterations, relative_residual, .. }: Progress) {
+        let done = (relative_residual.ln() / self.tolerance.ln()).clamp(0.0, 1.0);
+        self.bar.set_position(self.bar.position().max((done * Self::STEPS as f64) as u64));
+        self.bar.set_message(format!("iteration {iterations}, residual {relative_residual:.1e}"));
+    }
+}

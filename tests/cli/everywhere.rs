@@ -1,0 +1,80 @@
+//! The help, `info`, and the rules that every command follows.
+
+use crate::support::{Folder, Run, assert_transcript};
+
+/// Runs as on a machine with no adapter: this back end exists only in a browser.
+fn run_without_adapter(folder: &Folder, arguments: &str) -> Run {
+    folder.command(arguments).env("WGPU_BACKEND", "webgpu").output().unwrap().into()
+}
+
+#[test]
+fn help_describes_each_command() {
+    let runs = ["--help", "info --help", "solve --help", "matrix --help", "matrix info --help", "matrix apply --help"];
+    assert_transcript!(Folder::new().transcript(&runs));
+}
+
+#[test]
+fn bad_options_are_explained() {
+    assert_transcript!(Folder::new().transcript(&[
+        "info --tier fast",
+        "info --limit memory",
+        "info --limit speed=1",
+        "info --limit memory_bytes=1GB",
+        "info --adapter no-such-card",
+    ]));
+}
+
+#[test]
+fn info_lists_the_adapters_that_the_library_finds() {
+    let folder = Folder::new();
+    let (json, summary) = (folder.run("info --json --tier native").json(0), folder.run("info").stdout);
+    let (listed, adapters) = (json["adapters"].as_array().unwrap(), lanework::Adapter::list());
+    assert_eq!(listed.len(), adapters.len());
+    for (listed, adapter) in listed.iter().zip(adapters) {
+        assert_eq!(listed["name"], adapter.name);
+        assert_eq!(listed["backend"], adapter.backend);
+        assert_eq!(listed["f64"], if adapter.capabilities.native_f64 { "native" } else { "software" });
+        assert!(summary.contains(&adapter.name));
+    }
+}
+
+#[test]
+fn the_tier_and_limits_on_both_sides_of_the_subcommand_reach_the_device() {
+    let arguments = "--limit memory_bytes=2MiB --json info --limit Binding-Bytes=4096 --limit storage_bindings=7";
+    let run = Run::from(Folder::new().command(arguments).env("LANEWORK_TIER", "baseline").output().unwrap());
+    let chosen = &run.json(0)["chosen"];
+    assert_eq!([&chosen["tier"], &chosen["f64"]], ["baseline", "software"]);
+    let limits = ["memory_bytes", "binding_bytes", "storage_bindings"].map(|name| &chosen["limits"][name]);
+    assert_eq!(limits, [2 << 20, 4096, 7]);
+}
+
+#[test]
+fn a_software_adapter_gets_one_line_and_is_refused_on_request() {
+    let folder = Folder::new();
+    let info = folder.run("info --json").json(0);
+    let is_software = info["adapters"][info["chosen"]["index"].as_u64().unwrap() as usize]["kind"] == "software";
+    let stderr = folder.run("solve poisson2d:2").stderr;
+    assert_eq!(stderr.lines().filter(|line| line.contains("software adapter")).count(), usize::from(is_software));
+    assert!(!stderr.contains("error") && !stderr.contains('\x1b'), "{stderr}");
+    let required = folder.run("solve poisson2d:2 --require-gpu --json").json(is_software.into());
+    assert_eq!(required["status"], if is_software { "no_adapter" } else { "converged" });
+}
+
+#[test]
+fn without_an_adapter_only_matrix_info_works_and_the_others_say_what_to_install() {
+    let folder = Folder::with_cases(&["io06_skew"]);
+    assert_eq!(run_without_adapter(&folder, "matrix info io06.mtx --json").json(0)["entries"], 4);
+    assert_eq!(run_without_adapter(&folder, "info --json").json(1)["adapters"], serde_json::json!([]));
+    let solve = run_without_adapter(&folder, "solve poisson2d:2 --json");
+    assert_eq!(solve.json(1)["status"], "no_adapter");
+    assert!(solve.stderr.contains("mesa-vulkan-drivers"), "{}", solve.stderr);
+}
+
+#[test]
+fn closed_pipes_leave_the_exit_status_alone() {
+    for (arguments, status) in [("matrix info poisson2d:2", 0), ("--help", 0), ("matrix info none.mtx --json", 2)] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let ended = Folder::new().command(arguments).stdout(closed.try_clone().unwrap()).stderr(closed).status();
+        assert_eq!(ended.unwrap().code(), Some(status), "{arguments}");
+    }
+}

@@ -1,0 +1,7 @@
+//! Tests of the `lanework` command, run as a user runs it.
+
+mod data;
+mod everywhere;
+mod matrix;
+mod solve;
+mod support;

@@ -1,0 +1,104 @@
+//! `lanework solve`.
+
+use lanework::Complex;
+
+use crate::support::{Folder, assert_close, assert_transcript};
+
+#[test]
+fn reports_say_how_the_solve_went() {
+    assert_transcript!(Folder::with_cases(&["io07_hermitian"]).transcript(&[
+        "solve poisson2d:4 -o x.npy",
+        "solve poisson2d:4 --precision f32 --precond none --json",
+        "solve io07.mtx --tol 1e-10",
+        "solve poisson2d:16 --max-iter 3 --json",
+    ]));
+}
+
+#[test]
+fn errors_name_the_cause_and_the_way_out_and_write_nothing() {
+    let folder = Folder::with_cases(&["io06_skew", "io09_integer", "sv04_breakdown", "sv07_nan_value"]);
+    folder.write("b.txt", "1\n0\n");
+    folder.write("infinite.txt", "1\n-inf\n");
+    folder.write("complex.mtx", "%%MatrixMarket matrix coordinate complex general\n1 1 1\n1 1 2 -1\n");
+    assert_transcript!(folder.transcript(&[
+        "solve io06.mtx -o x.npy --json",
+        "solve complex.mtx",
+        "solve sv07.mtx -o x.npy --json",
+        "solve sv04.mtx infinite.txt",
+        "solve sv04.mtx b.txt -o x.npy --method cg",
+        "solve sv04.mtx --precond jacobi --method cg",
+        "solve io09.mtx",
+        "solve poisson2d:2 b.txt",
+        "solve poisson3d:500 --limit binding_bytes=1MiB",
+        "solve missing.mtx -o results/x.npy",
+        "solve poisson2d:2 --tol -1e-8",
+        "solve poisson2d:2 --method lu",
+    ]));
+    assert!(!folder.path("x.npy").exists());
+}
+
+#[test]
+fn the_solution_of_a_given_right_hand_side_is_written() {
+    let folder = Folder::with_cases(&["io05_symmetric_diagonal"]);
+    folder.write("b.txt", "2\n4\n10\n");
+    for (precision, tolerance) in [("f64", 1e-8), ("f32", 1e-5)] {
+        let json = folder.run(&format!("solve io05.mtx b.txt -o x.mtx --precision {precision} --json")).json(0);
+        assert_eq!(json["tolerance"], tolerance);
+        assert!(json["relative_residual"].as_f64().unwrap() <= tolerance);
+        assert_close(&folder.vector::<f64>("x.mtx"), &[1.0, 2.0, 3.0], 10.0 * tolerance);
+    }
+}
+
+#[test]
+fn without_a_right_hand_side_each_generator_solves_to_ones() {
+    let folder = Folder::new();
+    for (generator, rows) in [("poisson2d:7", 49), ("poisson3d:5", 125), ("stencil27:4", 64)] {
+        folder.run(&format!("solve {generator} -o x.txt --json")).json(0);
+        assert_close(&folder.vector::<f64>("x.txt"), &vec![1.0; rows], 1e-6);
+    }
+}
+
+#[test]
+fn a_complex_right_hand_side_makes_a_real_system_complex() {
+    let folder = Folder::with_cases(&["io05_symmetric_diagonal"]);
+    folder.write("b.txt", "2+4j\n4-1j\n10\n");
+    folder.run("solve io05.mtx b.txt -o x.npy --json").json(0);
+    assert_close(&folder.vector("x.npy"), &[Complex::new(1.0, 1.0), 2.0.into(), 3.0.into()], 1e-7);
+}
+
+#[test]
+fn a_zero_diagonal_turns_the_automatic_preconditioner_off() {
+    let folder = Folder::with_cases(&["io08_pattern"]);
+    assert_eq!(folder.run("solve io08.mtx --json").json(0)["preconditioner"], "none");
+}
+
+#[test]
+fn rounding_passes_the_symmetry_check_and_method_cg_skips_it() {
+    let folder = Folder::new();
+    let with_upper = |upper| format!("%%MatrixMarket matrix array real general\n2 2\n4\n1.00001\n{upper}\n4\n");
+    folder.write("rounded.mtx", &with_upper("1.00002"));
+    folder.write("skewed.mtx", &with_upper("1.001"));
+    assert_eq!(folder.run("solve rounded.mtx --json").json(0)["status"], "converged");
+    assert_eq!(folder.run("solve skewed.mtx --json").json(1)["status"], "unsymmetric");
+    assert_eq!(folder.run("solve skewed.mtx --method cg --json").json(0)["status"], "converged");
+}
+
+#[test]
+fn an_inconsistent_system_fails_and_keeps_the_old_output() {
+    let folder = Folder::with_cases(&["sv08_inconsistent"]);
+    folder.write("b.txt", "1\n1\n1\n");
+    folder.write("x.txt", "7\n");
+    let json = folder.run("solve sv08.mtx b.txt -o x.txt --json").json(1);
+    assert!(json["relative_residual"].as_f64().unwrap() > 0.999, "{json}");
+    assert_eq!(folder.vector::<f64>("x.txt"), [7.0]);
+}
+
+#[test]
+fn a_tiny_file_with_billions_of_rows_is_too_large_for_the_device() {
+    let folder = Folder::new();
+    folder.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n4000000000 4000000000 1\n1 1 1\n");
+    folder.write("b.mtx", "%%MatrixMarket matrix coordinate real general\n4000000000 1 1\n1 1 1\n");
+    for arguments in ["solve a.mtx", "solve a.mtx b.mtx", "matrix apply a.mtx b.mtx -o y.npy"] {
+        assert_eq!(folder.run(&format!("{arguments} --json")).json(1)["status"], "too_large");
+    }
+}
