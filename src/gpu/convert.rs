@@ -1,13 +1,10 @@
 //! Converting arrays between floating-point types.
 
-use half::f16;
-
 use super::shader::Kernel;
 use super::{Recorder, View, ViewMut};
 use crate::error::check_length;
-use crate::{ConvertsTo, Element, Result, WgslType};
-
-const FLOATS: &[WgslType] = &[f16::WGSL, f32::WGSL, f64::WGSL];
+use crate::scalar::FLOATS;
+use crate::{ConvertsTo, Element, Result};
 
 pub(super) static CONVERT: Kernel = Kernel::new("gpu/convert").types(&[FLOATS, FLOATS]);
 

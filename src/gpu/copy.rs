@@ -3,11 +3,10 @@
 use super::shader::Kernel;
 use super::{Recorder, View, ViewMut};
 use crate::error::check_length;
-use crate::scalar::BUILT_IN;
+use crate::scalar::{BUILT_IN, COPIED};
 use crate::{Element, Result};
 
-pub(super) static COPY: Kernel =
-    Kernel::new("gpu/copy").types(&[&[u32::WGSL, u8::WGSL, i8::WGSL, u16::WGSL, i16::WGSL, half::f16::WGSL]]);
+pub(super) static COPY: Kernel = Kernel::new("gpu/copy").types(&[COPIED]);
 pub(super) static FILL: Kernel = Kernel::new("gpu/fill").types(&[BUILT_IN]);
 
 impl Recorder<'_> {

@@ -9,38 +9,35 @@ pub(crate) use element::Source;
 pub use element::{Element, WgslType};
 pub use number::{Number, Real, Scalar};
 
+use half::f16;
 use num_complex::{Complex32, Complex64};
 
+/// A list of types that a kernel's slot can take.
+macro_rules! list {
+    ($($type:ty),*) => { &[$(<$type>::WGSL),*] };
+}
+
 /// The types that implement [`Real`].
-pub(crate) const REALS: &[WgslType] = &[f32::WGSL, f64::WGSL];
+pub(crate) const REALS: &[WgslType] = list![f32, f64];
 
 /// The types that implement [`Scalar`].
-pub(crate) const SCALARS: &[WgslType] = &[f32::WGSL, f64::WGSL, Complex32::WGSL, Complex64::WGSL];
+pub(crate) const SCALARS: &[WgslType] = list![f32, f64, Complex32, Complex64];
 
 /// The integer types that implement [`Number`].
-pub(crate) const INTEGERS: &[WgslType] = &[u32::WGSL, i32::WGSL, u64::WGSL, i64::WGSL];
+pub(crate) const INTEGERS: &[WgslType] = list![u8, i8, u16, i16, u32, i32, u64, i64];
 
 /// The types that implement [`Number`] and have an order.
-pub(crate) const ORDERED: &[WgslType] = &[u32::WGSL, i32::WGSL, u64::WGSL, i64::WGSL, f32::WGSL, f64::WGSL];
+pub(crate) const ORDERED: &[WgslType] = list![u8, i8, u16, i16, u32, i32, u64, i64, f32, f64];
 
 /// The types that implement [`Number`].
-pub(crate) const NUMBERS: &[WgslType] =
-    &[u32::WGSL, i32::WGSL, u64::WGSL, i64::WGSL, f32::WGSL, f64::WGSL, Complex32::WGSL, Complex64::WGSL];
+pub(crate) const NUMBERS: &[WgslType] = list![u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Complex32, Complex64];
 
-/// The integer types of 8 and 16 bits, which implement [`Number`] too.
-pub(crate) const NARROW_INTEGERS: &[WgslType] = &[u8::WGSL, i8::WGSL, u16::WGSL, i16::WGSL];
+/// The real floating-point types, including the one that is only stored.
+pub(crate) const FLOATS: &[WgslType] = list![f16, f32, f64];
+
+/// The types that arrays are copied as: words, and those that are narrower.
+pub(crate) const COPIED: &[WgslType] = list![u32, u8, i8, u16, i16, f16];
 
 /// Every type with a fragment in `shaders/scalar/`.
 pub(crate) const BUILT_IN: &[WgslType] =
-    &joined::<{ NUMBERS.len() + NARROW_INTEGERS.len() + 1 }>(&[NUMBERS, NARROW_INTEGERS, &[half::f16::WGSL]]);
-
-/// The `N` types of several lists, as one list.
-const fn joined<const N: usize>(mut lists: &[&[WgslType]]) -> [WgslType; N] {
-    let (mut all, mut count) = ([u32::WGSL; N], 0);
-    while let [list, rest @ ..] = lists {
-        all.split_at_mut(count).1.split_at_mut(list.len()).0.copy_from_slice(list);
-        (lists, count) = (rest, count + list.len());
-    }
-    assert!(count == N);
-    all
-}
+    list![u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64, Complex32, Complex64];

@@ -1,2 +1,3 @@
+mod integers;
 mod reduce;
 mod scan;

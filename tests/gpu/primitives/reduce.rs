@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use crate::support::{Random, gpu, seeded};
 
 /// Reduces `data[skip..]` into the middle of three elements, whose neighbours must stay.
-fn reduced<T: Element>(data: &[T], skip: usize, operator: impl Combine<T>) -> T {
+pub(super) fn reduced<T: Element>(data: &[T], skip: usize, operator: impl Combine<T>) -> T {
     let (input, mut result) = (gpu().upload(data).unwrap(), gpu().zeros::<T>(3).unwrap());
     let mut rec = gpu().record();
     reduce(&mut rec, input.slice(skip..).unwrap(), result.slice_mut(1..2).unwrap(), operator).unwrap();

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::runtime::borrowed::callers_device;
 use crate::support::{Random, assert_same, gpu, open, seeded};
 
-fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
+pub(super) fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec<T> {
     let later = data.iter().scan(identity, |total, &item| {
         *total = combine(*total, item);
         Some(*total)
@@ -17,7 +17,7 @@ fn running<T: Copy>(data: &[T], identity: T, combine: impl Fn(T, T) -> T) -> Vec
 }
 
 /// Checks all four scans of `data[skip..]`. `expected` is the identity followed by the inclusive scan.
-fn check<T: Element + PartialEq + Debug>(
+pub(super) fn check<T: Element + PartialEq + Debug>(
     gpu: &Gpu,
     data: &[T],
     skip: usize,
