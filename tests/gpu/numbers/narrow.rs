@@ -52,3 +52,12 @@ fn a_users_type_cannot_be_narrow() {
     }
     assert!(matches!(gpu().zeros::<Label>(4), Err(Error::InvalidArgument { .. })));
 }
+
+#[test]
+fn negative_narrow_factors_reach_a_kernel() {
+    let (x, mut y) = (gpu().upload(&[100i8, -4, 0]).unwrap(), gpu().upload(&[1, 5, -128]).unwrap());
+    let mut rec = gpu().record();
+    lanework::dense::axpby(&mut rec, -2, &x, -1, &mut y).unwrap();
+    rec.submit().unwrap();
+    assert_eq!(y.to_vec().unwrap(), [55, 3, -128]);
+}
