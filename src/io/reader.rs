@@ -6,9 +6,9 @@ use std::path::Path;
 use super::input::{self, Origin};
 use super::matrix_market::{self, Field, Header};
 use super::npy::{self, Npy};
-use super::text::Lines;
+use super::text::{Lines, is_number, quote};
 use super::{Triplets, vector};
-use crate::{Result, Scalar};
+use crate::{Error, Result, Scalar};
 
 /// Reads a Matrix Market file of any kind. A symmetric kind is expanded to the whole matrix.
 ///
@@ -44,8 +44,8 @@ pub struct Reader {
 enum Contents {
     MatrixMarket(Header, Lines),
     Npy(Npy),
-    /// Text with no Matrix Market header, from its first number on.
-    Plain(Lines),
+    /// Text with no Matrix Market header, from its first number on, and the error for a title that may be a value.
+    Plain(Lines, Option<Error>),
 }
 
 /// How many lines of a title, comments aside, may stand above a header or the first number.
@@ -67,7 +67,7 @@ impl Reader {
         match &self.contents {
             Contents::MatrixMarket(header, _) => header.field == Field::Complex,
             Contents::Npy(npy) => npy.is_complex(),
-            Contents::Plain(lines) => vector::has_complex_number(lines.ahead()),
+            Contents::Plain(lines, _) => vector::has_complex_number(lines.ahead()),
         }
     }
 
@@ -76,7 +76,7 @@ impl Reader {
         match self.contents {
             Contents::MatrixMarket(header, lines) => matrix_market::read_triplets(&header, lines),
             Contents::Npy(_) => Err(self.origin.fault(None, "this is an npy file; a matrix must be Matrix Market")),
-            Contents::Plain(lines) => Err(lines.fault(
+            Contents::Plain(lines, _) => Err(lines.fault(
                 "the Matrix Market header is missing; the file must start with a line such as \
                  `%%MatrixMarket matrix coordinate real general`",
             )),
@@ -88,7 +88,8 @@ impl Reader {
         match self.contents {
             Contents::MatrixMarket(header, lines) => matrix_market::read_vector(&header, lines),
             Contents::Npy(npy) => npy.vector(&self.origin),
-            Contents::Plain(lines) => vector::read_plain(lines),
+            Contents::Plain(_, Some(doubt)) => Err(doubt),
+            Contents::Plain(lines, None) => vector::read_plain(lines),
         }
     }
 }
@@ -101,7 +102,7 @@ impl fmt::Debug for Reader {
 
 /// Passes over blank lines, comments and a title, up to a Matrix Market header or the first number.
 fn open_text(mut lines: Lines) -> Result<Contents> {
-    let mut titles = 0;
+    let (mut titles, mut doubt) = (0, None);
     while let Some(line) = lines.peek()? {
         if line.contains('\0') {
             let message = "this is neither text nor npy; if it is an archive, unpack it first";
@@ -113,13 +114,21 @@ fn open_text(mut lines: Lines) -> Result<Contents> {
         let line = line.trim_matches(vector::is_padding);
         let is_title = line.starts_with(char::is_alphabetic) && titles < TITLE_LINES;
         if vector::starts_with_value(line) || !(is_title || line.is_empty() || line.starts_with(['%', '#'])) {
-            return Ok(Contents::Plain(lines));
+            return Ok(Contents::Plain(lines, doubt));
         }
-        titles += usize::from(is_title);
+        if is_title {
+            titles += 1;
+            if doubt.is_none()
+                && line.split(|character| character == '=' || vector::is_padding(character)).any(is_number)
+            {
+                let message = format!("{} may be a title or a value; start a title with `#`", quote(line));
+                doubt = Some(lines.fault(message));
+            }
+        }
         lines.advance();
     }
     if titles > 0 {
         return Err(lines.origin().fault(None, "no line holds a Matrix Market header or a number"));
     }
-    Ok(Contents::Plain(lines))
+    Ok(Contents::Plain(lines, None))
 }

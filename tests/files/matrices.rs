@@ -28,7 +28,7 @@ fn other_ways_of_saving_give_the_clean_result() {
         CLEAN.replace("1.5", "15d-1 % first\n% between\n# and more"),
         CLEAN.replace("2 1 -20", "2.0e+00 +1 \u{2212}2E1"),
         format!("\u{feff}{CLEAN}"),
-        format!("Stiffness matrix\n\n% exported\n{CLEAN}"),
+        format!("Stiffness matrix of run 3\n\n% exported\n{CLEAN}"),
     ];
     let encodings = [
         utf16(u16::to_le_bytes),
@@ -52,6 +52,7 @@ fn errors_name_the_file_the_line_and_the_cause() {
         "a.mtx\0\0\0ustar\n".into(),
         "Not found\n".into(),
         of_kind("coordinate real", "1 1 0\n"),
+        of_kind("coordinate real general lower", "1 1 0\n"),
         of_kind("sparse real general", "1 1 0\n"),
         of_kind("coordinate quaternion general", "1 1 0\n"),
         of_kind("coordinate real upper", "1 1 0\n"),
@@ -126,6 +127,22 @@ fn huge_and_empty_shapes_cost_nothing() {
     assert_eq!(huge.find_asymmetry(Symmetry::Symmetric, 0.0), Some((3_999_999_999, 0)));
     assert_eq!(matrix::<f64>(of_kind("array real general", "0 4000000000\n")).unwrap().entries(), 0);
     assert_eq!(matrix::<f64>(format!("{GENERAL}0 0 0")).unwrap(), Triplets::new(0, 0).unwrap());
+}
+
+#[test]
+fn indices_of_every_length_are_read_whatever_follows_them() {
+    let indices = (1..=10).flat_map(|length| ["3987654210", "1000000000", "3999999999"].map(|index| &index[..length]));
+    for (index, zeros) in indices.flat_map(|index| [0, 7, 20].map(|zeros| (index, "0".repeat(zeros)))) {
+        let start = of_kind("coordinate pattern general", "4000000000 4000000000 1\n");
+        let place = index.parse::<usize>().unwrap() - 1;
+        let read = matrix::<f32>(format!("{start}{zeros}{index}\t{index}")).unwrap();
+        assert_eq!(read.iter().collect::<Vec<_>>(), [(place, place, 1.0)]);
+        for stray in ['/', ':', 'é'] {
+            assert!(
+                matrix::<f32>(format!("{start}{index}{stray} 1         ")).unwrap_err().contains("not a whole number")
+            );
+        }
+    }
 }
 
 #[test]

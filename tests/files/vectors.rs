@@ -85,6 +85,7 @@ fn errors_name_the_file_the_place_and_the_cause() {
         "#N/A\n2\n",
         "NA\n2\n",
         "1\nTotal\n",
+        "load\nabout 1.5\n2\n",
         "1\n2+3j\n",
         "1e39\n",
         &format!("{GENERAL}2 2 0\n"),

@@ -103,7 +103,8 @@ impl Header {
         let words = banner_words(line).unwrap_or_default();
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         let ["matrix", layout, field, symmetry] = words[..] else {
-            return Err("the header must have the form `%%MatrixMarket matrix coordinate real general`".into());
+            let form = "the header must have the form `%%MatrixMarket matrix coordinate real general`";
+            return Err(words.get(4).map_or(form.into(), |extra| format!("{} is extra; {form}", quote(extra))));
         };
         let layout = choose("layout", layout, &[Layout::Coordinate, Layout::Array], Layout::name)?;
         let field = match field {

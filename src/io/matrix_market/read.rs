@@ -45,7 +45,7 @@ fn check_field<T: Scalar>(header: &Header, lines: &Lines) -> Result<()> {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn read_value<T: Scalar>(cursor: &mut Cursor, field: Field) -> Result<T, String> {
     Ok(match field {
         Field::Pattern => T::ONE,
@@ -55,19 +55,22 @@ fn read_value<T: Scalar>(cursor: &mut Cursor, field: Field) -> Result<T, String>
 }
 
 /// Takes a row or column from 1 to `count`, and counts it from 0.
-#[inline]
+#[inline(always)]
 fn read_index(cursor: &mut Cursor, what: &str, count: u64, header: &Header) -> Result<u32, String> {
-    match cursor.whole(what)? {
-        0 => Err(format!("{what} 0 does not exist, since indices start at 1")),
-        index if index > count => {
-            Err(format!("{what} {index} is outside this {} x {} matrix", header.rows, header.columns))
-        }
-        index => Ok((index - 1) as u32),
+    let index = cursor.whole(what)?;
+    if (1..=count).contains(&index) { Ok((index - 1) as u32) } else { Err(describe_outside(what, index, header)) }
+}
+
+#[cold]
+fn describe_outside(what: &str, index: u64, header: &Header) -> String {
+    match index {
+        0 => format!("{what} 0 does not exist, since indices start at 1"),
+        _ => format!("{what} {index} is outside this {} x {} matrix", header.rows, header.columns),
     }
 }
 
 /// Pushes `entry` and, straight after it, the mirror image that `symmetry` implies.
-#[inline]
+#[inline(always)]
 fn push_expanded<T: Scalar>(entries: &mut Vec<Entry<T>>, entry: Entry<T>, symmetry: Symmetry) {
     entries.push(entry);
     if symmetry != Symmetry::General && entry.row != entry.column {

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use super::number::{leading_real, parse_real, parse_whole, quote};
+use super::number::{leading_digits, leading_real, parse_real, parse_whole, quote};
 use crate::Scalar;
 
 /// The length of the first line, without its break.
@@ -59,8 +59,12 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves from the end of one record to the start of the next, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(in crate::io) fn next_record(&mut self) -> bool {
+        if let [b'\n', b'0'..=b'9', ..] = self.rest {
+            (self.rest, self.lines) = (&self.rest[1..], self.lines + 1);
+            return true;
+        }
         loop {
             self.skip_spaces();
             match line_break(self.rest) {
@@ -81,35 +85,20 @@ impl<'a> Cursor<'a> {
         String::from_utf8_lossy(record)
     }
 
-    /// Takes the next field, which holds `what`.
-    #[cold]
-    fn field(&mut self, what: &str) -> Result<Cow<'a, str>, String> {
-        if ends_record(self.rest) {
-            return Err(format!("the {what} is missing"));
-        }
-        let field;
-        (field, self.rest) =
-            self.rest.split_at(self.rest.iter().position(u8::is_ascii_whitespace).unwrap_or(self.rest.len()));
-        Ok(String::from_utf8_lossy(field))
-    }
-
     /// Takes a whole number.
-    #[inline]
+    #[inline(always)]
     pub(in crate::io) fn whole(&mut self, what: &str) -> Result<u64, String> {
         self.skip_spaces();
-        let (mut value, mut rest) = (0u64, self.rest);
-        while let [digit @ b'0'..=b'9', after @ ..] = rest {
-            (value, rest) = (value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0')), after);
-        }
-        if matches!(self.rest.len() - rest.len(), 1..=19) && ends_field(rest) {
-            self.rest = rest;
+        let (value, length) = leading_digits(self.rest);
+        if length > 0 && ends_field(&self.rest[length..]) {
+            self.rest = &self.rest[length..];
             return Ok(value);
         }
-        parse_whole(&self.field(what)?, what)
+        self.field(what, |field| parse_whole(field, what))
     }
 
     /// Takes a real number, rounded to the precision of `T`.
-    #[inline]
+    #[inline(always)]
     pub(in crate::io) fn real<T: Scalar>(&mut self, what: &str) -> Result<f64, String> {
         self.skip_spaces();
         if let Some((value, length)) = leading_real::<T>(self.rest)
@@ -119,16 +108,30 @@ impl<'a> Cursor<'a> {
             self.rest = &self.rest[length..];
             return Ok(value);
         }
-        parse_real::<T>(&self.field(what)?)
+        self.field(what, parse_real::<T>)
+    }
+
+    /// Takes the next field, which holds `what`, the slow way.
+    #[inline(always)]
+    fn field<N>(&mut self, what: &str, parse: impl FnOnce(&str) -> Result<N, String>) -> Result<N, String> {
+        std::hint::cold_path();
+        if ends_record(self.rest) {
+            return Err(format!("the {what} is missing"));
+        }
+        let field;
+        (field, self.rest) =
+            self.rest.split_at(self.rest.iter().position(u8::is_ascii_whitespace).unwrap_or(self.rest.len()));
+        parse(&String::from_utf8_lossy(field))
     }
 
     /// Fails if the record goes on. `holds` says what a record should hold.
-    #[inline]
+    #[inline(always)]
     pub(in crate::io) fn end_record(&mut self, holds: &str) -> Result<(), String> {
         self.skip_spaces();
         if ends_record(self.rest) {
             return Ok(());
         }
-        Err(format!("{} is extra; by the header, a line holds {holds}", quote(self.rest_of_record().trim_end())))
+        let extra = Cursor::new(self.rest).rest_of_record();
+        Err(format!("{} is extra; by the header, a line holds {holds}", quote(extra.trim_end())))
     }
 }

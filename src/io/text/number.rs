@@ -3,8 +3,34 @@
 use crate::Scalar;
 use crate::io::is_single;
 
+/// The value and the count of the digits, up to 15, that `text` starts with. The first eight are converted
+/// together in one word, because a loop over an index of unforeseeable length costs a missed branch.
+#[inline(always)]
+pub(super) fn leading_digits(text: &[u8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let (mut value, mut length) = (0, 0);
+    if let Some(&bytes) = text.first_chunk() {
+        // Digits become 0 to 9. Any other byte has its top bit set, at the latest once 0x76 is added.
+        let word = u64::from_le_bytes(bytes) ^ (0x30 * EACH_BYTE);
+        let others = (word | word.wrapping_add(0x76 * EACH_BYTE)) & (0x80 * EACH_BYTE);
+        length = others.trailing_zeros() as usize / 8;
+        // The shift drops what follows and brings in leading zeros. Then neighbours join into 2, 4 and 8 digits.
+        value = word.unbounded_shl(64 - 8 * length as u32);
+        value = (value * 10 + (value >> 8)) & 0x00ff_00ff_00ff_00ff;
+        value = (value * 100 + (value >> 16)) & 0x0000_ffff_0000_ffff;
+        value = (value * 10_000 + (value >> 32)) & 0xffff_ffff;
+        if length < 8 {
+            return (value, length);
+        }
+    }
+    while let (Some(digit @ b'0'..=b'9'), ..15) = (text.get(length), length) {
+        (value, length) = (value * 10 + u64::from(digit - b'0'), length + 1);
+    }
+    (value, length)
+}
+
 /// The number that `text` starts with, rounded once to the precision of `T`, and its length.
-#[inline]
+#[inline(always)]
 pub(super) fn leading_real<T: Scalar>(text: &[u8]) -> Option<(f64, usize)> {
     if is_single::<T>() {
         fast_float2::parse_partial::<f32, _>(text).ok().map(|(value, length)| (value.into(), length))

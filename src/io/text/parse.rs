@@ -87,7 +87,7 @@ where
         _ = items.try_reserve_exact(likely.try_into().unwrap_or(0));
     }
 
-    let width = (4 * rayon::current_num_threads()).min(64);
+    let width = (4 * rayon::current_num_threads()).clamp(32, 64);
     let (mut wave, mut next) = (Wave::default(), Wave::default());
     let mut lists: Vec<Vec<I>> = Vec::new();
     let (mut line, mut records) = (lines.number(), 0);
