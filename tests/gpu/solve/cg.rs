@@ -16,7 +16,9 @@ fn definite<T: Scalar>(random: &mut Random, size: usize, hub: bool) -> Triplets<
             let (re, im) = (random.unit(), random.unit());
             matrix.push(row, column, T::from_parts(re, im)).unwrap();
             matrix.push(column, row, T::from_parts(re, -im)).unwrap();
-            [row, column].map(|index| matrix.push(index, index, T::from_parts(1.5, 0.0)).unwrap());
+            for index in [row, column] {
+                matrix.push(index, index, T::from_parts(1.5, 0.0)).unwrap();
+            }
         }
     }
     matrix
