@@ -24,7 +24,8 @@ ensure_adapter() {
         echo "No GPU adapter was found. Installing the software adapter lavapipe (mesa-vulkan-drivers, libvulkan1)." >&2
         install_packages mesa-vulkan-drivers libvulkan1
     fi
-    lanework info >/dev/null
+    local message
+    message=$(lanework info 2>&1) || { echo "$message" >&2 && return 1; }
 }
 
 # Mesa prints a harmless error when this is unset, as it is in containers.
