@@ -1,5 +1,8 @@
 //! GPU kernels for scientific computing, written once in WGSL and run through wgpu on any vendor's GPU.
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bench;
 pub mod dense;
 mod error;
 mod gpu;

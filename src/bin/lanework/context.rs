@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
-use lanework::{AdapterKind, Gpu, Limit, Tier};
+use lanework::{AdapterKind, Gpu, GpuBuilder, Limit, Tier};
 
 use crate::outcome::note;
 
@@ -58,11 +58,8 @@ impl Context {
         }
     }
 
-    /// The device, which the first call opens.
-    pub fn gpu(&self) -> lanework::Result<&Gpu> {
-        if let Some(gpu) = self.gpu.get() {
-            return Ok(gpu);
-        }
+    /// The options that the device is opened with.
+    pub fn builder(&self) -> GpuBuilder {
         let mut builder = Gpu::builder().require_gpu(self.require_gpu);
         if let Some(adapter) = &self.adapter {
             builder = builder.adapter(adapter);
@@ -70,7 +67,15 @@ impl Context {
         if let Some(tier) = self.tier {
             builder = builder.tier(tier);
         }
-        let gpu = self.limits.iter().fold(builder, |builder, &(limit, value)| builder.limit(limit, value)).open()?;
+        self.limits.iter().fold(builder, |builder, &(limit, value)| builder.limit(limit, value))
+    }
+
+    /// The device, which the first call opens.
+    pub fn gpu(&self) -> lanework::Result<&Gpu> {
+        if let Some(gpu) = self.gpu.get() {
+            return Ok(gpu);
+        }
+        let gpu = self.builder().open()?;
         if gpu.adapter().kind == AdapterKind::Software {
             note(format_args!("note: running on the CPU, through the software adapter {}", gpu.adapter()));
         }

@@ -1,5 +1,6 @@
 //! The `lanework` command. Each subcommand has a file that holds its arguments and its printing.
 
+mod bench;
 mod context;
 mod info;
 mod matrix;
@@ -34,6 +35,8 @@ enum Command {
     /// Describe a sparse matrix, or multiply a vector by it
     #[command(subcommand)]
     Matrix(matrix::Command),
+    /// Time the benchmark cases and check their results
+    Bench(bench::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Info => info::run(&context),
         Command::Solve(options) => solve::run(&options, &context),
         Command::Matrix(command) => matrix::run(&command, &context),
+        Command::Bench(arguments) => bench::run(&context, &arguments),
     };
     outcome::print(outcome, context.json)
 }

@@ -41,6 +41,12 @@ impl Failure {
         Self { exit_status: BAD_INPUT, ..Self::not_done("bad_input", message) }
     }
 
+    /// The same failure with another message.
+    pub fn reworded(mut self, message: String) -> Self {
+        self.json["error"] = message.as_str().into();
+        Self { message, ..self }
+    }
+
     /// Adds the keys of the object `details` that the JSON does not have yet.
     pub fn with(mut self, details: Value) -> Self {
         if let (Value::Object(json), Value::Object(details)) = (&mut self.json, details) {

@@ -1,0 +1,88 @@
+//! The benchmark cases behind `lanework bench` and `cargo bench`. They serve the command, and are not part of the API.
+
+mod arrays;
+mod inputs;
+mod linear;
+mod stopwatch;
+mod transfers;
+
+use serde::{Deserialize, Serialize};
+
+pub use stopwatch::Stopwatch;
+use stopwatch::Times;
+
+use crate::{Feature, Result};
+
+/// The size that cases run at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// Large enough to fill a data-centre GPU.
+    Full,
+    /// Small enough for a software adapter.
+    Quick,
+}
+
+impl Size {
+    fn pick<T>(self, full: T, quick: T) -> T {
+        if self == Self::Full { full } else { quick }
+    }
+}
+
+/// Times a case on inputs that are ready on the host, and says whether its result was right.
+type Job = Box<dyn Fn(&Stopwatch<'_>) -> Result<(Times, bool)>>;
+
+/// One thing to time.
+pub struct Case {
+    /// The name that filters match and that the peers use.
+    pub name: &'static str,
+    /// What is timed at full size.
+    pub work: &'static str,
+    /// A feature that the device must be opened without.
+    pub without: Option<Feature>,
+    prepare: fn(Size) -> Result<Job>,
+}
+
+impl Case {
+    const fn new(name: &'static str, work: &'static str, prepare: fn(Size) -> Result<Job>) -> Self {
+        Self { name, work, without: None, prepare }
+    }
+
+    const fn without(self, feature: Feature) -> Self {
+        Self { without: Some(feature), ..self }
+    }
+
+    /// Makes the inputs, and returns a function that times and checks the case.
+    pub fn prepare(&self, size: Size) -> Result<impl Fn(&Stopwatch<'_>) -> Result<Measurement>> {
+        let job = (self.prepare)(size)?;
+        Ok(move |stopwatch: &Stopwatch<'_>| {
+            stopwatch.gpu.trim();
+            stopwatch.gpu.reset_peak();
+            let (times, verified) = job(stopwatch)?;
+            let device_bytes = stopwatch.gpu.memory().peak_device_bytes;
+            let (seconds, spread, runs) = (times.median(), times.spread(), times.runs());
+            Ok(Measurement { name: self.name.to_owned(), seconds, spread, runs, verified, device_bytes })
+        })
+    }
+}
+
+/// The result of a case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Measurement {
+    /// The case.
+    pub name: String,
+    /// The median time.
+    pub seconds: f64,
+    /// The range of the middle half of the times, as a fraction of the median.
+    pub spread: f64,
+    /// The timed runs.
+    pub runs: usize,
+    /// Whether the timed result matched one computed on the host.
+    pub verified: bool,
+    /// The most device memory held, inputs included.
+    pub device_bytes: u64,
+}
+
+/// Every case.
+pub fn cases() -> impl Iterator<Item = &'static Case> {
+    [arrays::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
+}

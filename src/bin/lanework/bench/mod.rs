@@ -1,0 +1,119 @@
+//! `lanework bench`: times the benchmark cases and checks their results.
+
+mod baseline;
+#[cfg(feature = "internals")]
+mod tuner;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::{HumanBytes, ProgressBar};
+use lanework::Gpu;
+use lanework::bench::{Case, Measurement, Size, Stopwatch, cases};
+use serde_json::json;
+
+use crate::context::Context;
+use crate::outcome::{Failure, Outcome, Success, note};
+use baseline::Baseline;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Run only the cases whose names hold one of these; `*` stands for any text, and a final `$` for the name's end
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
+
+    /// Use sizes that suit a software adapter
+    #[arg(long)]
+    quick: bool,
+
+    /// List the cases without running them
+    #[arg(long)]
+    list: bool,
+
+    /// Fail if a case is slower than in this earlier output of `bench --json`
+    #[arg(long, value_name = "FILE.json")]
+    baseline: Option<PathBuf>,
+
+    #[cfg(feature = "internals")]
+    #[arg(long, hide = true)]
+    tune: Vec<String>,
+}
+
+fn matches(filter: &str, name: &str) -> bool {
+    let name = format!("{name}$");
+    filter.to_lowercase().split('*').try_fold(name.as_str(), |rest, part| Some(rest.split_once(part)?.1)).is_some()
+}
+
+fn select(filters: &[String]) -> Result<Vec<&'static Case>, Failure> {
+    if let Some(idle) = filters.iter().find(|filter| !cases().any(|case| matches(filter, case.name))) {
+        return Err(Failure::bad_input(format_args!("no case matches `{idle}`; `lanework bench --list` names them")));
+    }
+    Ok(cases().filter(|case| filters.is_empty() || filters.iter().any(|filter| matches(filter, case.name))).collect())
+}
+
+pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
+    let selected = select(&arguments.filters)?;
+    if arguments.list {
+        let lines: Vec<_> = selected.iter().map(|case| format!("{:<20} {}", case.name, case.work)).collect();
+        let list: Vec<_> = selected.iter().map(|case| json!({ "name": case.name, "work": case.work })).collect();
+        return Ok(Success { summary: lines.join("\n"), json: json!({ "cases": list }) });
+    }
+    let baseline = arguments.baseline.as_deref().map(|path| Baseline::read(path, arguments.quick)).transpose()?;
+    let size = if arguments.quick { Size::Quick } else { Size::Full };
+    #[cfg(feature = "internals")]
+    if !arguments.tune.is_empty() {
+        return tuner::sweep(context, &selected, size, &arguments.tune);
+    }
+
+    let gpu = context.gpu()?;
+    let adapter = gpu.adapter().to_string();
+    if let Some(other) = baseline.as_ref().map(|baseline| &baseline.adapter).filter(|&other| *other != adapter) {
+        note(format_args!("note: the baseline was measured on {other}"));
+    }
+    let report = |cases: &[Measurement]| json!({ "version": baseline::VERSION, "adapter": adapter, "tier": gpu.tier().to_string(), "quick": arguments.quick, "cases": cases });
+    let bar =
+        if std::io::stderr().is_terminal() { ProgressBar::new(selected.len() as u64) } else { ProgressBar::hidden() };
+    let mut measured = Vec::new();
+    for case in bar.wrap_iter(selected.into_iter()) {
+        let measurement = measure(context, case, size).map_err(|error| {
+            let advice =
+                if matches!(error, lanework::Error::Limit { .. }) { "; --quick runs it at a smaller size" } else { "" };
+            let message = format!("{}: {error}{advice}", case.name);
+            Failure::from(error).reworded(message).with(report(&measured))
+        });
+        measured.push(measurement.inspect_err(|_| bar.finish_and_clear())?);
+    }
+    bar.finish_and_clear();
+
+    let heading =
+        format!("{adapter}, {} tier\n{:<20} {:>10} {:>7} {:>12}", gpu.tier(), "case", "median", "spread", "memory");
+    let table = measured.iter().fold(heading, |table, measurement| table + "\n" + &row(measurement));
+    let wrong: Vec<_> = measured.iter().filter(|case| !case.verified).map(|case| case.name.as_str()).collect();
+    let slower = baseline.map(|baseline| baseline.regressions(&measured)).unwrap_or_default();
+    let (status, message) = match (wrong.is_empty(), slower.is_empty()) {
+        (true, true) => return Ok(Success { summary: table, json: report(&measured) }),
+        (false, _) => ("wrong_result", format!("a wrong result came from {}", wrong.join(", "))),
+        (true, false) => ("regression", format!("slower than the baseline: {}", slower.join(", "))),
+    };
+    note(table);
+    Err(Failure::not_done(status, message).with(report(&measured)))
+}
+
+fn device_for(context: &Context, case: &Case) -> lanework::Result<Gpu> {
+    match case.without {
+        Some(feature) => context.builder().without(feature).open(),
+        None => context.gpu().cloned(),
+    }
+}
+
+fn measure(context: &Context, case: &Case, size: Size) -> lanework::Result<Measurement> {
+    let warm_up = Duration::from_millis(if size == Size::Full { 500 } else { 0 });
+    case.prepare(size)?(&Stopwatch { gpu: &device_for(context, case)?, warm_up })
+}
+
+fn row(Measurement { name, seconds, spread, device_bytes, verified, .. }: &Measurement) -> String {
+    let (time, memory) = (Duration::from_secs_f64(*seconds), HumanBytes(*device_bytes).to_string());
+    format!("{name:<20} {time:>10.1?} {:>6.1}% {memory:>12}{}", spread * 100.0, if *verified { "" } else { "  WRONG" })
+}

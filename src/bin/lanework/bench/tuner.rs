@@ -1,0 +1,45 @@
+//! `--tune A=1,2:B=4,8` times the cases with every combination of those tunables. It may be repeated.
+
+use std::time::Duration;
+
+use lanework::bench::{Case, Size, Stopwatch};
+use serde_json::json;
+
+use super::{device_for, row};
+use crate::context::Context;
+use crate::outcome::{Failure, Outcome, Success, note};
+
+fn combinations(grid: &str) -> Option<Vec<Vec<(&str, u32)>>> {
+    grid.split(':').try_fold(vec![Vec::new()], |so_far, axis| {
+        let (name, values) = axis.split_once('=')?;
+        let values: Vec<u32> = values.split(',').map(|value| value.parse().ok()).collect::<Option<_>>()?;
+        Some(
+            so_far
+                .iter()
+                .flat_map(|earlier| values.iter().map(move |&value| [earlier.as_slice(), &[(name, value)]].concat()))
+                .collect(),
+        )
+    })
+}
+
+pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -> Outcome {
+    let settings = grids.iter().map(|grid| combinations(grid)).collect::<Option<Vec<_>>>();
+    let settings = settings.ok_or_else(|| Failure::bad_input("write --tune A=1,2:B=4,8"))?.concat();
+    for case in cases {
+        let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
+        for overrides in &settings {
+            lanework::internals::retune(&gpu, overrides);
+            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: Duration::from_millis(150) });
+            let setting: Vec<_> = overrides.iter().map(|(name, value)| format!("{name}={value}")).collect();
+            note(format_args!(
+                "{}  {}",
+                outcome.map_or_else(|error| error.to_string(), |measured| row(&measured)),
+                setting.join(" ")
+            ));
+        }
+    }
+    Ok(Success {
+        summary: format!("{} settings were tried", settings.len()),
+        json: json!({ "settings": settings.len() }),
+    })
+}
