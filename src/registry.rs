@@ -34,7 +34,7 @@ impl Gpu {
         let kernels = FAMILIES.iter().filter(|(listed, _)| *listed == family).flat_map(|(_, kernels)| *kernels);
         // Operations on any type use helper kernels on words, and complex ones use kernels on their parts.
         let wanted = [None, Some(T::WGSL), Some(u32::WGSL), T::WGSL.part.copied()];
-        let variants = kernels.flat_map(|kernel| kernel.variants());
+        let variants = kernels.flat_map(|kernel| kernel.combinations()).filter(|variant| !variant.takes_user_wgsl());
         variants.filter(|variant| wanted.contains(&variant.element())).try_for_each(|variant| self.compile(&variant))
     }
 }

@@ -2,7 +2,7 @@
 
 struct Scanned {
     // The values of the lanes before this one, combined.
-    before: T,
+    before: $V,
     // The values of all lanes, combined.
-    total: T,
+    total: $V,
 }

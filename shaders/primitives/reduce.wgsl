@@ -1,7 +1,7 @@
 // Reduces the input to one value for each workgroup, in an order that depends only on its length.
 // A second launch with one workgroup reduces those. Traffic: the input once.
 
-#use lib/op/$op
+#use lib/op/$op T=T t=t
 #use lib/fold Total=T
 #use lib/workgroup_reduce name=workgroup_total T=T combine=op_combine
 

@@ -16,17 +16,34 @@ impl Recorder<'_> {
         source: impl Into<View<'v, T>>,
         destination: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
-        let (source, destination) = (source.into(), destination.into());
+        self.copy_up_to(source.into(), destination.into(), None, 1)
+    }
+
+    /// Copies everything, or the first `length[0]` items of `parts` elements each.
+    pub(crate) fn copy_up_to<T: Element>(
+        &mut self,
+        source: View<'_, T>,
+        destination: ViewMut<'_, T>,
+        length: Option<View<'_, u32>>,
+        parts: usize,
+    ) -> Result<()> {
         check_length("the destination of the copy", destination.len(), source.len())?;
         if T::WGSL.is_narrow() {
-            self.launch_copy(source, destination)
+            self.launch_copy(source, destination, length, parts)
         } else {
-            self.launch_copy::<u32>(source.cast(), destination.cast())
+            self.launch_copy::<u32>(source.cast(), destination.cast(), length, parts * size_of::<T>() / 4)
         }
     }
 
-    fn launch_copy<T: Element>(&mut self, source: View<'_, T>, destination: ViewMut<'_, T>) -> Result<()> {
-        self.launch(COPY.of::<T>()).read("source", source).write("destination", destination).invocations(source.packs())
+    fn launch_copy<T: Element>(
+        &mut self,
+        source: View<'_, T>,
+        destination: ViewMut<'_, T>,
+        length: Option<View<'_, u32>>,
+        parts: usize,
+    ) -> Result<()> {
+        let launch = self.launch(COPY.of::<T>()).param("parts", parts as u32).read_some("length", length);
+        launch.read("source", source).write("destination", destination).invocations(source.packs())
     }
 
     /// Records setting every element of `destination` to `value`.

@@ -114,9 +114,17 @@ impl<'a> Launch<'a, '_> {
 
     /// Records the launch with enough workgroups for the `count[0]` items that an earlier kernel
     /// counted, and at most `most_groups`. A folded grid runs a few more, so the kernel checks the count too.
-    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "no operation takes a length on the device yet"))]
     pub fn indirect(self, count: View<'_, u32>, items_per_group: u32, most_groups: usize) -> Result<()> {
         self.record(most_groups, Some((count, items_per_group)))
+    }
+
+    /// Records the launch of a kernel that uses `lib/length`, over `capacity` items or the first `length[0]` of them.
+    pub fn up_to(self, length: Option<View<'a, u32>>, items_per_group: usize, capacity: usize) -> Result<()> {
+        let (launch, groups) = (self.read_some("length", length), capacity.div_ceil(items_per_group));
+        match length {
+            Some(length) => launch.indirect(length, items_per_group as u32, groups),
+            None => launch.workgroups(groups),
+        }
     }
 
     fn record(self, groups: usize, counted: Option<(View<'_, u32>, u32)>) -> Result<()> {

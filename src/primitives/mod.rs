@@ -1,13 +1,28 @@
 //! Parallel building blocks. Each is recorded without waiting, and takes any length from 0 up.
 
 mod combine;
+mod compact;
 pub(crate) mod fold;
+mod look_back;
 mod reduce;
 pub mod scan;
+pub mod sort;
 
-pub use combine::{Combine, Max, Min, Product, Sum};
+pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
+pub use compact::Compact;
 pub use reduce::reduce;
+pub use scan::Scan;
+pub use sort::Sort;
 
 use crate::gpu::Kernel;
 
-pub(crate) static KERNELS: &[&Kernel] = &[&reduce::REDUCE, &scan::SINGLE_PASS, &scan::TOTALS, &scan::TILES];
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &reduce::REDUCE,
+    &scan::passes::SINGLE_PASS,
+    &scan::passes::TOTALS,
+    &scan::passes::TILES,
+    &compact::TILES,
+    &sort::passes::COUNT,
+    &sort::passes::OFFSETS,
+    &sort::passes::SCATTER,
+];

@@ -1,14 +1,18 @@
 //! Reducing an array to one value.
 
-use super::combine::OPERATORS;
+use super::combine::{BUILT_IN_OPERATORS, operator_applies};
+use super::scan::passes::Passes;
 use super::{Combine, fold};
 use crate::error::check_length;
 use crate::gpu::Kernel;
 use crate::scalar::ORDERED;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
-pub(super) static REDUCE: Kernel =
-    Kernel::new("primitives/reduce").types(&[ORDERED]).choices(&[("op", OPERATORS)]).tuning(&[&fold::FOLD_ITEMS]);
+pub(super) static REDUCE: Kernel = Kernel::new("primitives/reduce")
+    .types(&[ORDERED])
+    .choices(&[("op", BUILT_IN_OPERATORS)])
+    .only(operator_applies)
+    .tuning(&[&fold::FOLD_ITEMS]);
 
 /// Records combining all of `input` into `result`, which has one element. No input gives the identity.
 ///
@@ -33,7 +37,11 @@ pub fn reduce<'v, T: Element>(
 ) -> Result<()> {
     let (input, result) = (input.into(), result.into());
     check_length("the result of a reduction", result.len(), 1)?;
-    let variant = REDUCE.of::<T>().with("op", operator.fragment());
+    let operation = operator.operation();
+    if !operation.is_built_in() {
+        return Passes::new(operation).reduce(rec, input, result);
+    }
+    let variant = operation.in_variant(REDUCE.of::<T>());
     let groups = fold::groups(rec.gpu(), input.packs());
     if groups == 1 {
         return rec.launch(variant).read("input", input).write("totals", result).workgroups(1);

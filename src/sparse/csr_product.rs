@@ -7,17 +7,18 @@ use crate::scalar::SCALARS;
 use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut};
 
 /// The entries that a member of a row's team loads at once.
-static ROW_STEP: Tunable = Tunable { name: "CSR_ROW_STEP", roomy: 4, compact: 1 };
+static ROW_STEP: Tunable = Tunable::new("CSR_ROW_STEP", 8, 1);
 /// The most entries of an average row for each member of its team.
-static ROW_SHARE: Tunable = Tunable { name: "CSR_ROW_SHARE", roomy: 8, compact: 8 };
+static ROW_SHARE: Tunable = Tunable::new("CSR_ROW_SHARE", 8, 8);
 /// The most workgroups when they also leave shares of a dot product.
-static DOT_GROUPS: Tunable = Tunable { name: "CSR_DOT_GROUPS", roomy: 4096, compact: 1024 };
-static ROW_GROUPS: Tunable = Tunable { name: "CSR_ROW_GROUPS", roomy: 1 << 30, compact: 1 << 30 };
+static DOT_GROUPS: Tunable = Tunable::new("CSR_DOT_GROUPS", 4096, 1024);
 /// Rows count as even while the longest is within this many times the average.
-static EVEN_RATIO: Tunable = Tunable { name: "CSR_EVEN_RATIO", roomy: 4, compact: 4 };
+static EVEN_RATIO: Tunable = Tunable::new("CSR_EVEN_RATIO", 4, 4);
 /// The steps of the merge path for each invocation of a tile.
-static TILE_STEPS: Tunable = Tunable { name: "CSR_TILE_STEPS", roomy: 6, compact: 3 };
-static TILE_WORKGROUP: Tunable = Tunable { name: "CSR_TILE_WORKGROUP", roomy: 256, compact: 256 };
+static TILE_STEPS: Tunable = Tunable::new("CSR_TILE_STEPS", 4, 4);
+/// The products that are summed ahead, so that a long row can cross them in one step.
+static CHUNK: Tunable = Tunable::new("CSR_CHUNK", 16, 16);
+static TILE_WORKGROUP: Tunable = Tunable::new("CSR_TILE_WORKGROUP", 128, 128);
 
 const TEAMS: [&str; 6] = ["1", "2", "4", "8", "16", "32"];
 
@@ -31,7 +32,7 @@ pub(super) static ROWS: Kernel =
     Kernel::new("sparse/csr/rows").types(&[SCALARS]).choices(&[("team", &TEAMS)]).tuning(&[&ROW_STEP]);
 pub(super) static PARTITION: Kernel = Kernel::new("sparse/csr/partition");
 pub(super) static TILES: Kernel =
-    Kernel::new("sparse/csr/tiles").types(&[SCALARS]).workgroup(&TILE_WORKGROUP).tuning(&[&TILE_STEPS]);
+    Kernel::new("sparse/csr/tiles").types(&[SCALARS]).workgroup(&TILE_WORKGROUP).tuning(&[&TILE_STEPS, &CHUNK]);
 pub(super) static CARRIES: Kernel = Kernel::new("sparse/csr/carries").types(&[SCALARS]);
 
 /// How the product is shared out, chosen once from the lengths of the rows.
@@ -75,7 +76,7 @@ impl<T: Scalar> Csr<T> {
         check_vectors(self, x.len(), y.len())?;
         match &self.plan {
             Plan::Rows { .. } => {
-                let groups = self.row_groups().min(self.gpu().tuned(&ROW_GROUPS));
+                let groups = self.row_groups();
                 let launch = self.launch_rows(rec, (alpha, x), (beta, y));
                 launch.unused("partials").unused("stop").workgroups(groups)
             }

@@ -59,7 +59,7 @@ fn even_rows_of_every_length_are_right() {
 #[test]
 fn very_uneven_rows_are_right_in_every_type() {
     let lengths =
-        [&[0; 5000][..], &[40_000, 1, 0, 3000, 2], &[3; 700], &[1535, 1536, 767, 768, 15, 16, 17], &[0; 2000]].concat();
+        [&[0; 5000][..], &[40_000, 1, 0, 3000, 2], &[3; 700], &[1023, 1024, 511, 512, 15, 16, 17], &[0; 2000]].concat();
     for lengths in [&lengths[..], &[5; 1000], &[27; 300]] {
         check::<f32>(gpu(), 1, lengths);
         check::<f64>(gpu(), 2, lengths);
@@ -70,7 +70,7 @@ fn very_uneven_rows_are_right_in_every_type() {
 
 #[test]
 fn a_row_may_end_anywhere_around_a_tile() {
-    for length in (760..775).chain(1528..1542).chain(3065..3078) {
+    for length in (505..518).chain(1017..1030) {
         check::<f32>(gpu(), length as u64, &[&[length][..], &[1; 100], &[length]].concat());
     }
 }

@@ -1,4 +1,6 @@
 // The operator of a reduction or scan: multiplication.
 
-fn op_identity() -> T { return t_one(); }
-fn op_combine(earlier: T, later: T) -> T { return t_mul(earlier, later); }
+const OP_COMMUTES = true;
+
+fn op_identity() -> $T { return $t_one(); }
+fn op_combine(earlier: $T, later: $T) -> $T { return $t_mul(earlier, later); }

@@ -2,6 +2,5 @@
 
 #write_packed output: T
 
-fn load_pack(pack: u32) -> array<T, T_PACK> {
-    return output_pack(pack);
-}
+fn source_len() -> u32 { return output_len(); }
+fn source_pack(pack: u32) -> array<T, T_PACK> { return output_pack(pack); }

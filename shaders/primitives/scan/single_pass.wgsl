@@ -2,16 +2,16 @@
 //
 // Each workgroup scans a tile, publishes its total, and looks back for everything before it.
 
-#use lib/op/$op
 #use primitives/scan/separate
-#use primitives/scan/tile
-#use primitives/scan/look_back
+#use primitives/scan/tile scan=$lanes PACKS=SCAN_PACKS
+#use primitives/scan/store PACKS=SCAN_PACKS
+#use lib/look_back V=T v=t BYTES=T_BYTES
 
-// What look_back does in place of waiting: this invocation's share of another tile's total.
 fn share_of_tile(tile: u32, lane: u32) -> T {
     var total = op_identity();
     for (var k = 0u; k < SCAN_PACKS; k++) {
-        total = op_combine(total, pack_total(load_pack(tile * TILE_PACKS + lane * SCAN_PACKS + k)));
+        let pack = pack_of(tile * TILE_PACKS + lane * SCAN_PACKS + k);
+        total = op_combine(total, pack_total(prepare(pack, source_pack(pack)), 0u));
     }
     return total;
 }

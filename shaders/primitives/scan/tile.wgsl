@@ -1,74 +1,80 @@
-// Scanning one tile, which stays in registers between `scan_tile` and `store_tile`.
+// Loading and scanning one tile, which then stays in registers.
 //
-// Neighbouring invocations hold neighbouring packs, so loads and stores coalesce. Only the packs'
-// totals pass through workgroup memory, where each invocation scans a consecutive run of them.
-// Rubbish past the end of the input reaches only elements that are never stored.
+// A step is a pack's place in the order of the scan. A backward scan takes the packs, and the
+// elements in each, from the last to the first.
 
-#use lib/workgroup_scan_$lanes
+#use lib/length
+#use lib/op/$op T=T t=t
+#use primitives/scan/$segments
+#use lib/workgroup_scan_$scan V=Value op=value v=t BYTES=T_BYTES
+#use lib/pack_scan V=Value op=value PACKS=$PACKS
 
-#param exclusive: u32
+#param backward: u32
+// Whether what the scan meets later is the operator's left operand.
+#param swapped: u32
 
-const TILE_PACKS = WORKGROUP * SCAN_PACKS;
+alias Pack = array<T, T_PACK>;
 
-var<private> held: array<array<T, T_PACK>, SCAN_PACKS>;
-var<workgroup> pack_prefixes: array<T, TILE_PACKS + TILE_PACKS / 32u>;
+var<private> held: array<Pack, $PACKS>;
+var<private> held_heads: array<u32, $PACKS>;
 
-// A spare slot in every 32 keeps both the strided and the consecutive accesses off one bank.
-fn padded(pack: u32) -> u32 {
-    return pack + pack / 32u;
+fn element_count() -> u32 {
+    return item_count(source_len());
 }
 
-fn pack_total(items: array<T, T_PACK>) -> T {
-    var total = items[0];
+// The pack of a step, or one past the end.
+fn pack_of(step: u32) -> u32 {
+    let packs = (element_count() + T_PACK - 1u) / T_PACK;
+    return min(select(step, packs - 1u - step, params.backward != 0u), packs);
+}
+
+fn combine_in_order(met_first: T, met_next: T) -> T {
+    if !OP_COMMUTES && params.swapped != 0u {
+        return op_combine(met_next, met_first);
+    }
+    return op_combine(met_first, met_next);
+}
+
+// Between the order in memory and the order of the scan.
+fn reorder(items: Pack) -> Pack {
+    var result = items;
+    if params.backward != 0u {
+        #for k in 0..T_PACK
+        result[$k] = items[T_PACK - 1u - $k];
+        #end
+    }
+    return result;
+}
+
+// A loaded pack in the order of the scan, with the identity in place of what is past the end.
+fn prepare(pack: u32, loaded: Pack) -> Pack {
+    var items = loaded;
+    if (pack + 1u) * T_PACK > element_count() {
+        #for k in 0..T_PACK
+        items[$k] = t_select(op_identity(), items[$k], pack * T_PACK + $k < element_count());
+        #end
+    }
+    return reorder(items);
+}
+
+fn pack_total(items: Pack, heads: u32) -> Value {
+    var total = value_of(items[0], (heads & 1u) != 0u);
     #for k in 1..T_PACK
-    total = op_combine(total, items[$k]);
+    total = value_combine(total, value_of(items[$k], ((heads >> $k) & 1u) != 0u));
     #end
     return total;
 }
 
-// Loads the tile and returns its total. A barrier must come before `store_tile`.
-fn scan_tile(tile: u32, lane: u32) -> T {
-    #for k in 0..SCAN_PACKS
-    held[$k] = load_pack(tile * TILE_PACKS + $k * WORKGROUP + lane);
+// Returns the tile's total.
+fn scan_tile(tile: u32, lane: u32) -> Value {
+    let first = tile * TILE_PACKS + lane;
+    #for k in 0..$PACKS
+    held[$k] = source_pack(pack_of(first + $k * WORKGROUP));
+    held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP));
     #end
-    #for k in 0..SCAN_PACKS
-    pack_prefixes[padded($k * WORKGROUP + lane)] = pack_total(held[$k]);
+    #for k in 0..$PACKS
+    held[$k] = prepare(pack_of(first + $k * WORKGROUP), held[$k]);
+    set_pack_total($k * WORKGROUP + lane, pack_total(held[$k], held_heads[$k]));
     #end
-    workgroupBarrier();
-    var run_total = op_identity();
-    for (var k = 0u; k < SCAN_PACKS; k++) {
-        run_total = op_combine(run_total, pack_prefixes[padded(lane * SCAN_PACKS + k)]);
-    }
-    let scanned = workgroup_scan(lane, run_total);
-    var running = scanned.before;
-    for (var k = 0u; k < SCAN_PACKS; k++) {
-        let slot = padded(lane * SCAN_PACKS + k);
-        let next = pack_prefixes[slot];
-        pack_prefixes[slot] = running;
-        running = op_combine(running, next);
-    }
-    return scanned.total;
-}
-
-fn scan_pack(before: T, items: array<T, T_PACK>) -> array<T, T_PACK> {
-    var running = before;
-    var result: array<T, T_PACK>;
-    #for k in 0..T_PACK
-    {
-        let next = op_combine(running, items[$k]);
-        result[$k] = t_select(next, running, params.exclusive != 0u);
-        running = next;
-    }
-    #end
-    return result;
-}
-
-// Stores the scanned tile, given everything before it combined.
-fn store_tile(tile: u32, lane: u32, before: T) {
-    #for k in 0..SCAN_PACKS
-    {
-        let pack = $k * WORKGROUP + lane;
-        output_set_pack(tile * TILE_PACKS + pack, scan_pack(op_combine(before, pack_prefixes[padded(pack)]), held[$k]));
-    }
-    #end
+    return scan_pack_totals(lane);
 }

@@ -1,9 +1,9 @@
 // The last pass of a scan in fixed order: each workgroup scans a tile on top of what precedes it.
 // Traffic: the input once and the output once.
 
-#use lib/op/$op
 #use primitives/scan/$place
-#use primitives/scan/tile
+#use primitives/scan/tile scan=shared PACKS=SCAN_ORDERED_PACKS
+#use primitives/scan/store PACKS=SCAN_ORDERED_PACKS
 
 // The inclusive scan of the totals of all tiles but the last.
 #read prefixes: T

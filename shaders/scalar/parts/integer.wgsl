@@ -10,3 +10,5 @@ fn $t_not(a: $T) -> $T { return $t_from_bits(~$t_to_bits(a)); }
 fn $t_and(a: $T, b: $T) -> $T { return $t_from_bits($t_to_bits(a) & $t_to_bits(b)); }
 fn $t_or(a: $T, b: $T) -> $T { return $t_from_bits($t_to_bits(a) | $t_to_bits(b)); }
 fn $t_xor(a: $T, b: $T) -> $T { return $t_from_bits($t_to_bits(a) ^ $t_to_bits(b)); }
+
+fn $t_same(a: $T, b: $T) -> bool { return $t_equal(a, b); }

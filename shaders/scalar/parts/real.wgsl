@@ -34,6 +34,14 @@ fn $t_lowest() -> $T {
     return $t_from_bits(bits);
 }
 
+// Equality as a sort sees it: the zeros are the same, and so are all NaNs.
+fn $t_same(a: $T, b: $T) -> bool {
+    let x = $t_to_bits(a);
+    let y = $t_to_bits(b);
+    let both_zero = ((x.$top | y.$top) & 0x7fffffffu) == 0u && ((x.x | y.x) & $low) == 0u;
+    return all(x == y) || both_zero || ($t_is_nan(a) && $t_is_nan(b));
+}
+
 // A NaN wins, and a tie gives the first argument.
 fn $t_min(a: $T, b: $T) -> $T { return $t_select(a, b, !$t_is_nan(a) && ($t_is_nan(b) || $t_less(b, a))); }
 fn $t_max(a: $T, b: $T) -> $T { return $t_select(a, b, !$t_is_nan(a) && ($t_is_nan(b) || $t_less(a, b))); }

@@ -12,7 +12,7 @@
 #write carries: T
 
 const TILE = WORKGROUP * CSR_TILE_STEPS;
-const CHUNK = 16u;
+const CHUNK = CSR_CHUNK;
 
 var<workgroup> products: array<T, TILE>;
 var<workgroup> chunk_sums: array<T, TILE / CHUNK>;

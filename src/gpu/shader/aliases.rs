@@ -9,7 +9,7 @@ use super::assemble::Origin;
 
 /// Removes the lines `alias NAME = TYPE;` of lanework's own text, and writes out each use.
 pub(super) fn resolve(lines: &mut Vec<(String, Origin)>) {
-    let is_ours = |origin: &Origin| !matches!(origin, Origin::Declaration(..));
+    let is_ours = |origin: &Origin| !matches!(origin, Origin::Declaration(..) | Origin::Functions(_));
     let mut aliases = HashMap::new();
     lines.retain(|(line, origin)| {
         let alias = line.strip_prefix("alias ").and_then(|rest| rest.strip_suffix(';')?.split_once(" = "));
@@ -22,12 +22,12 @@ pub(super) fn resolve(lines: &mut Vec<(String, Origin)>) {
     }
 }
 
-fn rewrite(line: &str, aliases: &HashMap<String, String>) -> String {
+/// Splits a line into words, which may be empty, each with the character that ends it.
+pub(super) fn words(line: &str) -> impl Iterator<Item = (&str, &str)> {
     let ends_word = |c: char| !c.is_alphanumeric() && c != '_';
-    let mut result = String::with_capacity(line.len());
-    for piece in line.split_inclusive(ends_word) {
-        let word = piece.trim_end_matches(ends_word);
-        result.extend([aliases.get(word).map_or(word, String::as_str), &piece[word.len()..]]);
-    }
-    result
+    line.split_inclusive(ends_word).map(move |piece| piece.split_at(piece.trim_end_matches(ends_word).len()))
+}
+
+pub(super) fn rewrite(line: &str, aliases: &HashMap<String, String>) -> String {
+    words(line).flat_map(|(word, after)| [aliases.get(word).map_or(word, String::as_str), after]).collect()
 }

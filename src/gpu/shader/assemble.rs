@@ -16,6 +16,8 @@ pub(super) enum Origin {
     Prelude,
     File(&'static str, usize),
     Declaration(&'static str, usize),
+    /// A line of the user's functions.
+    Functions(usize),
 }
 
 impl Origin {
@@ -24,6 +26,7 @@ impl Origin {
             Self::Prelude => format!("the prelude of {variant}: {message}"),
             Self::File(path, line) => format!("{path}.wgsl, line {line}: {message} (in {variant})"),
             Self::Declaration(name, line) => format!("the declaration of {name}, line {line}: {message}"),
+            Self::Functions(line) => format!("your WGSL, line {line}: {message}"),
         })
     }
 }
@@ -57,6 +60,8 @@ struct Assembler<'a> {
     constants: Vec<(String, u32)>,
     enables: BTreeSet<String>,
     expanded: HashSet<String>,
+    /// The user's functions that the kernel calls.
+    signatures: Vec<String>,
     output: Assembly,
 }
 
@@ -66,9 +71,10 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
     if let Some(first) = variant.types[0].filter(|element| element.source == Source::Fragment) {
         slots.push(("Real", first.part.copied().unwrap_or(first)));
     }
-    let workgroup = kernel.workgroup.map_or(Kernel::WORKGROUP as u32, |size| target.value(size));
+    let workgroup = kernel.workgroup.map_or(Kernel::WORKGROUP as u32, |size| target.value(size, variant.types[0]));
     let mut constants = vec![("WORKGROUP".to_owned(), workgroup)];
-    constants.extend(kernel.tuning.iter().map(|tunable| (tunable.name.to_owned(), target.value(tunable))));
+    constants
+        .extend(kernel.tuning.iter().map(|tunable| (tunable.name.to_owned(), target.value(tunable, variant.types[0]))));
     for (name, element) in &slots {
         constants.push((format!("{}_BYTES", name.to_uppercase()), element.bytes as u32));
         constants.push((format!("{}_PACK", name.to_uppercase()), element.pack() as u32));
@@ -81,6 +87,7 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
         constants,
         enables: BTreeSet::new(),
         expanded: HashSet::new(),
+        signatures: Vec::new(),
         output: Assembly::default(),
     };
     for (name, element) in assembler.slots.clone() {
@@ -92,6 +99,9 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
     }
     let uses_subgroups = assembler.expanded.contains("lib/subgroup");
     assembler.include(if uses_subgroups { "gpu/entry_subgroup" } else { "gpu/entry" }, Origin::Prelude)?;
+    // An alias comes before its uses in other aliases.
+    let user_lines = super::user::lines(variant, target, &assembler.slots, &assembler.signatures)?;
+    assembler.output.lines.splice(..0, user_lines);
     Ok(assembler.finish())
 }
 
@@ -101,18 +111,7 @@ impl Assembler<'_> {
         let prefix = slot.to_lowercase();
         match source {
             Source::Fragment => self.include(&format!("scalar/{name} T={slot} t={prefix}"), Origin::Prelude),
-            // A user's text is never searched for directives or `$names`.
-            Source::Declaration(text) => {
-                if self.expanded.insert(format!("declaration of {name}")) {
-                    self.output.lines.extend(
-                        text.lines()
-                            .zip(1..)
-                            .map(|(line, number)| (line.to_owned(), Origin::Declaration(name, number))),
-                    );
-                }
-                self.output.lines.push((format!("alias {slot} = {name};"), Origin::Prelude));
-                Ok(())
-            }
+            Source::Declaration(_) => self.include(&format!("scalar/declared T={slot} t={prefix}"), Origin::Prelude),
         }
     }
 
@@ -155,6 +154,7 @@ impl Assembler<'_> {
             };
             match directive.split_once(' ').unwrap_or((directive, "")) {
                 ("use", request) => self.include(request, *origin)?,
+                ("user", signature) => self.signatures.push(signature.to_owned()),
                 ("enable", extension) => drop(self.enables.insert(extension.to_owned())),
                 ("param", declaration) => {
                     let parameter = self.declared(declaration).map_err(fail)?;
@@ -259,6 +259,7 @@ impl Assembler<'_> {
         }
         prelude.extend(["}", "@group(0) @binding(0) var<uniform> params: Params;"].map(String::from));
         self.output.lines.splice(..0, prelude.into_iter().map(|line| (line, Origin::Prelude)));
+        self.output.lines.sort_by_key(|(line, _)| !super::user::is_enable(line));
         super::aliases::resolve(&mut self.output.lines);
         self.output
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Program, Target, Tunable, Variant};
 use crate::gpu::pool::lock;
-use crate::{Capabilities, Gpu, Result};
+use crate::{Capabilities, Element, Gpu, Result};
 
 pub(in crate::gpu) struct Cache {
     target: Mutex<Target>,
@@ -43,7 +43,12 @@ impl Gpu {
 
     /// The value of a tunable on this device.
     pub(crate) fn tuned(&self, tunable: &Tunable) -> usize {
-        lock(&self.0.programs.target).value(tunable) as usize
+        lock(&self.0.programs.target).value(tunable, None) as usize
+    }
+
+    /// The value of a [fitted](Tunable::fitted) tunable in a kernel whose first slot is `T`.
+    pub(crate) fn tuned_for<T: Element>(&self, tunable: &Tunable) -> usize {
+        lock(&self.0.programs.target).value(tunable, Some(T::WGSL)) as usize
     }
 
     /// Replaces tunables by name, and forgets what was assembled.

@@ -25,6 +25,9 @@ pub struct Kernel {
     choices: &'static [Choice],
     pub(super) tuning: &'static [&'static Tunable],
     pub(super) workgroup: Option<&'static Tunable>,
+    exists: fn(&Variant) -> bool,
+    #[cfg_attr(not(feature = "internals"), expect(dead_code))]
+    sample: fn(&Variant) -> &'static str,
 }
 
 impl Kernel {
@@ -33,7 +36,16 @@ impl Kernel {
 
     /// The kernel in `shaders/PATH.wgsl`.
     pub const fn new(path: &'static str) -> Self {
-        Self { path, text: None, types: &[], choices: &[], tuning: &[], workgroup: None }
+        Self {
+            path,
+            text: None,
+            types: &[],
+            choices: &[],
+            tuning: &[],
+            workgroup: None,
+            exists: |_| true,
+            sample: |_| "",
+        }
     }
 
     /// A kernel with its own text, for tests.
@@ -64,9 +76,20 @@ impl Kernel {
         Self { workgroup: Some(size), ..self }
     }
 
+    /// Leaves out the combinations of types and choices that are never launched.
+    pub const fn only(self, exists: fn(&Variant) -> bool) -> Self {
+        Self { exists, ..self }
+    }
+
+    /// Functions on `Sample`, a struct with a `key: u32`, that stand in for a user's in the portability checks.
+    /// They go with every choice whose value starts with `user`.
+    pub const fn sample(self, sample: fn(&Variant) -> &'static str) -> Self {
+        Self { sample, ..self }
+    }
+
     /// The variant of a kernel with no type slot.
     pub fn plain(&'static self) -> Variant {
-        Variant { kernel: self, types: [None; 2], choices: [""; MOST_CHOICES], aligned: true }
+        Variant { kernel: self, types: [None; 2], choices: [""; MOST_CHOICES], aligned: true, user: None }
     }
 
     /// The variant with `T` in the first slot.
@@ -74,8 +97,8 @@ impl Kernel {
         Variant { types: [Some(T::WGSL), None], ..self.plain() }
     }
 
-    /// Every variant over built-in types.
-    pub fn variants(&'static self) -> Vec<Variant> {
+    /// Every combination of built-in types and choices.
+    pub(crate) fn combinations(&'static self) -> Vec<Variant> {
         let mut all = vec![self.plain()];
         for (slot, types) in self.types.iter().enumerate() {
             let with_type = |mut variant: Variant, element| {
@@ -88,7 +111,28 @@ impl Kernel {
         for &(name, values) in self.choices {
             all = all.iter().flat_map(|variant| values.iter().map(|value| variant.with(name, value))).collect();
         }
+        all.retain(self.exists);
         all
+    }
+
+    /// One of the variants for a user's WGSL stands for all types.
+    #[cfg(feature = "internals")]
+    fn sampled(&'static self, variant: Variant) -> Option<Variant> {
+        const SAMPLE: WgslType = WgslType::new::<[u32; 3]>("Sample", "struct Sample { key: u32, a: f32, b: i32 }");
+        let is_first = variant.types.iter().zip(self.types).all(|(given, listed)| *given == listed.first().copied());
+        is_first.then_some(Variant {
+            types: [Some(SAMPLE), variant.types[1]],
+            user: Some((self.sample)(&variant)),
+            ..variant
+        })
+    }
+
+    /// Every variant over built-in types, and a sample of each that takes a user's WGSL.
+    #[cfg(feature = "internals")]
+    pub fn variants(&'static self) -> Vec<Variant> {
+        let all = self.combinations().into_iter();
+        all.filter_map(|variant| if variant.takes_user_wgsl() { self.sampled(variant) } else { Some(variant) })
+            .collect()
     }
 }
 
@@ -100,6 +144,8 @@ pub struct Variant {
     choices: [&'static str; MOST_CHOICES],
     /// Whether every packed view starts on a 16-byte boundary. The launch decides this.
     pub(super) aligned: bool,
+    /// The user's functions.
+    pub(super) user: Option<&'static str>,
 }
 
 impl Variant {
@@ -119,6 +165,20 @@ impl Variant {
         self
     }
 
+    /// Supplies the functions that the shader names with `#user`.
+    pub fn with_user_wgsl(self, functions: Option<&'static str>) -> Self {
+        Self { user: functions, ..self }
+    }
+
+    /// Whether any choice has this value.
+    pub fn has(&self, value: &str) -> bool {
+        self.choices.contains(&value)
+    }
+
+    pub(crate) fn takes_user_wgsl(&self) -> bool {
+        self.choices.iter().any(|value| value.starts_with("user"))
+    }
+
     /// The twin that reaches packed views element by element.
     pub fn unaligned(self) -> Self {
         Self { aligned: false, ..self }
@@ -129,6 +189,11 @@ impl Variant {
         self.types[0]
     }
 
+    /// The type in the second slot.
+    pub fn second_element(&self) -> Option<WgslType> {
+        self.types[1]
+    }
+
     pub(super) fn chosen(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         self.kernel.choices.iter().zip(self.choices).map(|(&(name, _), value)| (name, value))
     }
@@ -136,15 +201,16 @@ impl Variant {
     /// Whether the shader holds only lanework's own WGSL.
     pub(super) fn is_trusted(&self) -> bool {
         let is_ours = |element: &WgslType| matches!(element.source, Source::Fragment | Source::Declaration(""));
-        self.kernel.text.is_none() && self.types.iter().flatten().all(is_ours)
+        self.kernel.text.is_none() && self.user.is_none() && self.types.iter().flatten().all(is_ours)
     }
 
-    /// Whether [`Kernel::variants`] covers this one, so that the portability checks do.
+    /// Whether the registry covers this one, so that the portability checks do.
     pub(super) fn is_declared(&self) -> bool {
         let type_is_listed = |(listed, given): (&&[WgslType], &Option<WgslType>)| {
             given.is_some_and(|element| element.source != Source::Fragment || listed.contains(&element))
         };
-        self.kernel.types.iter().zip(&self.types).all(type_is_listed)
+        (self.user.is_some() || self.kernel.types.iter().zip(&self.types).all(type_is_listed))
+            && (self.kernel.exists)(self)
             && self.kernel.choices.iter().zip(&self.choices).all(|((_, values), value)| values.contains(value))
     }
 }
@@ -152,7 +218,8 @@ impl Variant {
 impl PartialEq for Variant {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.kernel, other.kernel)
-            && (self.types, self.choices, self.aligned) == (other.types, other.choices, other.aligned)
+            && (self.types, self.choices, self.aligned, self.user)
+                == (other.types, other.choices, other.aligned, other.user)
     }
 }
 

@@ -8,6 +8,8 @@ mod cache;
 mod kernel;
 mod program;
 mod target;
+mod user;
+mod validate;
 
 #[cfg(feature = "internals")]
 pub use assemble::FILES;

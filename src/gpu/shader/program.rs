@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::error::Error as _;
 use std::sync::OnceLock;
 
 use naga::{AddressSpace, StorageAccess, TypeInner};
 
-use super::assemble::{Assembly, Declared, Origin, assemble};
+use super::assemble::{Assembly, Declared, assemble};
+use super::validate::{Validated, validate};
 use super::{Target, Variant};
 use crate::error::check_limit;
 use crate::gpu::binding::storage_layout;
@@ -72,21 +72,7 @@ impl Program {
     /// Assembles and validates `variant`. An error names the file and line that it came from.
     pub fn new(variant: &Variant, target: &Target) -> Result<Self> {
         let assembly = assemble(variant, target)?;
-        let text: String = assembly.lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
-        let located = |location: Option<naga::SourceLocation>, message: String| {
-            let line = location.and_then(|at| assembly.lines.get(at.line_number as usize - 1));
-            line.map_or(Origin::Prelude, |&(_, origin)| origin).error(variant, message)
-        };
-        let module = naga::front::wgsl::parse_str(&text)
-            .map_err(|error| located(error.location(&text), error.message().to_owned()))?;
-        let mut validator =
-            naga::valid::Validator::new(naga::valid::ValidationFlags::all(), target.naga_capabilities());
-        let info = validator.validate(&module).map_err(|error| {
-            let causes = std::iter::successors(error.source(), |&cause| cause.source());
-            let message = causes.fold(error.to_string(), |message, cause| format!("{message}: {cause}"));
-            // The last span is the narrowest.
-            located(error.spans().last().map(|(span, _)| span.location(&text)), message)
-        })?;
+        let Validated { text, module, info } = validate(&assembly.lines, variant, target)?;
         let interface = reflect(variant, &module, &info, &assembly)?;
         let (name, trusted) = (variant.to_string(), variant.is_trusted());
         Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline: OnceLock::new() })

@@ -1,16 +1,29 @@
 //! What a shader is assembled for: the device's features and the tuning that suits it.
 
-use crate::Capabilities;
+use crate::{Capabilities, WgslType};
 
 /// A tile size or similar constant. Shaders that list it see it as a `u32` `const` of this name.
 #[derive(Debug)]
 pub struct Tunable {
-    /// The constant's name in WGSL.
-    pub name: &'static str,
-    /// The value for a [roomy](Target::roomy) device.
-    pub roomy: u32,
-    /// The value for any other. It fits WebGPU's default limits.
-    pub compact: u32,
+    pub(super) name: &'static str,
+    roomy: u32,
+    compact: u32,
+    fit: Option<Fit>,
+}
+
+/// Adjusts a tunable's value to the type in the first slot and to the device.
+type Fit = fn(u32, WgslType, &Target) -> u32;
+
+impl Tunable {
+    /// A constant with one value for a [roomy](Target::roomy) device, and one that fits WebGPU's default limits.
+    pub const fn new(name: &'static str, roomy: u32, compact: u32) -> Self {
+        Self { name, roomy, compact, fit: None }
+    }
+
+    /// Makes the value depend on the element type, so that a tile of large elements still fits.
+    pub const fn fitted(self, fit: Fit) -> Self {
+        Self { fit: Some(fit), ..self }
+    }
 }
 
 /// The properties of a device that change a shader's text.
@@ -39,9 +52,10 @@ impl Target {
         }
     }
 
-    pub(super) fn value(&self, tunable: &Tunable) -> u32 {
+    pub(super) fn value(&self, tunable: &Tunable, element: Option<WgslType>) -> u32 {
         let replaced = self.overrides.iter().find(|(name, _)| name == tunable.name);
-        replaced.map_or(if self.roomy { tunable.roomy } else { tunable.compact }, |&(_, value)| value)
+        let value = replaced.map_or(if self.roomy { tunable.roomy } else { tunable.compact }, |&(_, value)| value);
+        tunable.fit.zip(element).map_or(value, |(fit, element)| fit(value, element, self))
     }
 
     /// The `$names` by which a shader picks the fragment that suits the device.

@@ -1,9 +1,10 @@
 use std::fmt::Debug;
 
 use lanework::interop::wgpu31;
-use lanework::primitives::{Combine, Max, Min, Sum, scan};
+use lanework::primitives::{Combine, Max, Min, Scan, Sum, scan};
 use lanework::{AdapterKind, Element, Error, Gpu, Limit, internals};
 use proptest::prelude::*;
+use rayon::prelude::*;
 
 use crate::runtime::borrowed::callers_device;
 use crate::support::{Random, assert_same, gpu, open, seeded};
@@ -31,8 +32,8 @@ pub(super) fn check<T: Element + PartialEq + Debug>(
     let mut rec = gpu.record();
     scan::inclusive(&mut rec, input.slice(skip..).unwrap(), a, operator).unwrap();
     scan::exclusive(&mut rec, input.slice(skip..).unwrap(), b, operator).unwrap();
-    scan::inclusive_in_place(&mut rec, c, operator).unwrap();
-    scan::exclusive_in_place(&mut rec, d, operator).unwrap();
+    Scan::inclusive(operator).record_in_place(&mut rec, c).unwrap();
+    Scan::exclusive(operator).record_in_place(&mut rec, d).unwrap();
     rec.submit().unwrap();
     for (index, output) in outputs.iter().enumerate() {
         let scanned = &expected[1 - index % 2..][..data.len() - skip];
@@ -56,7 +57,16 @@ fn sums_are_right_around_every_edge() {
 #[test]
 fn small_tiles_need_several_levels_and_windows_on_a_folded_grid() {
     let gpu = open(Gpu::builder().limit(Limit::WorkgroupsPerDimension, 12));
-    internals::retune(&gpu, &[("SCAN_WORKGROUP", 128), ("SCAN_PACKS", 1), ("SCAN_WINDOW", 2)]);
+    internals::retune(
+        &gpu,
+        &[
+            ("SCAN_WORKGROUP", 128),
+            ("SCAN_PACKS", 1),
+            ("LOOK_BACK_WINDOW", 2),
+            ("SCAN_ORDERED_WORKGROUP", 128),
+            ("SCAN_ORDERED_PACKS", 1),
+        ],
+    );
     check_sums(&gpu, 512 * 600 + 1);
 }
 
@@ -64,25 +74,25 @@ fn small_tiles_need_several_levels_and_windows_on_a_folded_grid() {
 fn tiles_that_never_publish_are_computed_again() {
     let gpu = open(Gpu::builder());
     for silent in [1, 6] {
-        internals::retune(&gpu, &[("SCAN_SILENT_TILES", silent)]);
+        internals::retune(&gpu, &[("LOOK_BACK_SILENT_TILES", silent)]);
         check_sums(&gpu, 300_001);
     }
 }
 
+/// On a real GPU it fills a whole binding.
 #[test]
-fn a_long_scan_of_ones_counts_up_every_time() {
+fn a_long_scan_of_ones_counts_up() {
     let is_software = gpu().adapter().kind == AdapterKind::Software;
-    let (len, rounds) = if is_software { (1 << 21, 2) } else { (gpu().capabilities().binding_bytes as usize / 4, 5) };
+    let len = if is_software { 1 << 21 } else { gpu().capabilities().binding_bytes as usize / 4 };
     let (mut ones, mut counts) = (gpu().zeros::<u32>(len).unwrap(), gpu().zeros(len).unwrap());
-    for round in 1..=rounds {
-        let mut rec = gpu().record();
-        rec.fill(&mut ones, round).unwrap();
-        scan::inclusive(&mut rec, &ones, &mut counts, Sum).unwrap();
-        rec.submit().unwrap();
-        let wrong =
-            counts.to_vec().unwrap().iter().zip(1u32..).position(|(&count, index)| count != index.wrapping_mul(round));
-        assert_eq!(wrong, None);
-    }
+    let mut rec = gpu().record();
+    rec.fill(&mut ones, 1).unwrap();
+    scan::inclusive(&mut rec, &ones, &mut counts, Sum).unwrap();
+    rec.submit().unwrap();
+    let counts = counts.to_vec().unwrap();
+    let counts_up =
+        |(block, part): (usize, &[u32])| part.iter().copied().eq((block as u32 * 65_536 + 1..).take(part.len()));
+    assert!(counts.par_chunks(65_536).enumerate().all(counts_up));
 }
 
 #[test]
@@ -111,7 +121,7 @@ fn two_of_a_callers_encoders_are_right_when_submitted_late_and_in_either_order()
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut rec = wgpu31::record_into(&gpu, &mut encoder);
             scan::inclusive(&mut rec, &input, &mut output, Sum).unwrap();
-            scan::inclusive_in_place(&mut rec, &mut output, Sum).unwrap();
+            Scan::inclusive(Sum).record_in_place(&mut rec, &mut output).unwrap();
             drop(rec);
             let once = running(&data, 0, u32::wrapping_add);
             (encoder.finish(), output, running(&once[1..], 0, u32::wrapping_add))

@@ -22,7 +22,7 @@ fn errors_name_the_file_and_line() {
 
 #[test]
 fn a_module_is_the_prelude_the_fragments_the_kernel_and_the_entry_point() {
-    static STEPS: Tunable = Tunable { name: "STEPS", roomy: 8, compact: 2 };
+    static STEPS: Tunable = Tunable::new("STEPS", 8, 2);
     const TEXT: &str = "#param step: T\n#write x: T\nfn run(group: u32, lane: u32) {\n    #for k in 0..STEPS\n    x_set($k, params.step);\n    #end\n}";
     static EXAMPLE: Kernel = Kernel::with_text("example", TEXT).tuning(&[&STEPS]).types(&[&[<[u32; 4]>::WGSL]]);
     insta::assert_snapshot!(Program::new(&EXAMPLE.of::<[u32; 4]>(), &Target::default()).unwrap().text);

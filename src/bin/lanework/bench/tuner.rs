@@ -29,7 +29,7 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -
         let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
         for overrides in &settings {
             lanework::internals::retune(&gpu, overrides);
-            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: Duration::from_millis(150) });
+            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: Duration::from_millis(500) });
             let setting: Vec<_> = overrides.iter().map(|(name, value)| format!("{name}={value}")).collect();
             note(format_args!(
                 "{}  {}",

@@ -8,17 +8,19 @@
 // under its own status, and counts when the statuses agree. That needs every workgroup to compute
 // the same bits for it, which holds for integers.
 
+// The kernel defines `share_of_tile(tile, lane)`: a lane's consecutive part of any tile's total.
+
 // Zeroed before the launch: a count of tiles taken, then the pieces of each tile.
 #atomic states: u32
 
 const SILENT = 0u;
 const OWN_TOTAL = 1u;
 const RUNNING_TOTAL = 2u;
-const PIECES = (T_BYTES + 1u) / 2u;
+const PIECES = ($BYTES + 1u) / 2u;
 
 struct Published {
     status: u32,
-    value: T,
+    value: $V,
 }
 
 var<workgroup> taken_tile: u32;
@@ -40,8 +42,8 @@ fn piece_index(tile: u32, piece: u32) -> u32 {
 }
 
 // The status sits above the piece, so `atomicMax` never lets it go back.
-fn publish(tile: u32, status: u32, value: T) {
-    let bits = t_to_bits(value);
+fn publish(tile: u32, status: u32, value: $V) {
+    let bits = $v_to_bits(value);
     for (var piece = 0u; piece < PIECES; piece++) {
         let half = (bits[piece / 2u] >> (piece % 2u * 16u)) & 0xffffu;
         atomicMax(&states_data[piece_index(tile, piece)], (status << 16u) | half);
@@ -49,7 +51,7 @@ fn publish(tile: u32, status: u32, value: T) {
 }
 
 fn poll(tile: u32) -> Published {
-    for (var attempt = 0u; attempt < SCAN_POLLS; attempt++) {
+    for (var attempt = 0u; attempt < LOOK_BACK_POLLS; attempt++) {
         var words = array<u32, 4>();
         var lowest = RUNNING_TOTAL;
         var highest = SILENT;
@@ -60,16 +62,16 @@ fn poll(tile: u32) -> Published {
             highest = max(highest, state >> 16u);
         }
         if lowest == highest && lowest != SILENT {
-            return Published(lowest, t_from_bits(vec4u(words[0], words[1], words[2], words[3])));
+            return Published(lowest, $v_from_bits(vec4u(words[0], words[1], words[2], words[3])));
         }
     }
     return Published(SILENT, op_identity());
 }
 
 // Publishes this tile's total, and returns that of all tiles before it. It holds a barrier.
-fn look_back(tile: u32, lane: u32, total: T) -> T {
+fn look_back(tile: u32, lane: u32, total: $V) -> $V {
     // Tests silence some tiles, as a GPU that had stopped running them would.
-    let publishes = lane == 0u && (tile & SCAN_SILENT_TILES) == 0u;
+    let publishes = lane == 0u && (tile & LOOK_BACK_SILENT_TILES) == 0u;
     if publishes {
         publish(tile, OWN_TOTAL, total);
     }
@@ -77,7 +79,7 @@ fn look_back(tile: u32, lane: u32, total: T) -> T {
     // Tiles from `end` up to this one are in `before`.
     var end = tile;
     while end > 0u {
-        let width = min(end, SCAN_WINDOW);
+        let width = min(end, LOOK_BACK_WINDOW);
         let first = end - width;
         var seen = Published(OWN_TOTAL, op_identity());
         if lane < width {
@@ -91,7 +93,7 @@ fn look_back(tile: u32, lane: u32, total: T) -> T {
             uniform_stop = atomicExchange(&window_stop, 0u);
         }
         let stop = workgroupUniformLoad(&uniform_stop);
-        let counted = workgroup_scan(lane, t_select(op_identity(), seen.value, lane + 1u >= (stop >> 2u)));
+        let counted = workgroup_scan(lane, $v_select(op_identity(), seen.value, lane + 1u >= (stop >> 2u)));
         before = op_combine(counted.total, before);
         if stop == 0u {
             end = first;

@@ -1,0 +1,28 @@
+// Ranks a team's keys among those with the same digit, through workgroup memory alone.
+//
+// A team is 16 lanes. In each round a lane marks its own bit in the upper half of its digit's counter,
+// sees who else did, and then trades the mark for a count of one in the lower half.
+
+const TEAM = 16u;
+
+fn round_width() -> u32 {
+    return TEAM;
+}
+
+// Adds each key's rank, from bit 8 up, to its digit in `slots`. It starts and ends with a barrier.
+fn rank_keys(lane: u32) {
+    let mark = 0x10000u << (lane % TEAM);
+    workgroupBarrier();
+    #for k in 0..SORT_KEYS
+    {
+        let counter = lane / TEAM * DIGITS + slots[$k];
+        atomicAdd(&counters[counter], mark);
+        workgroupBarrier();
+        let seen = atomicLoad(&counters[counter]);
+        slots[$k] |= ((seen & 0xffffu) + countOneBits((seen & (mark - 1u)) >> 16u)) << 8u;
+        workgroupBarrier();
+        atomicSub(&counters[counter], mark - 1u);
+    }
+    #end
+    workgroupBarrier();
+}

@@ -1,0 +1,131 @@
+//! A user's WGSL: the declarations of their element types, and their functions.
+//!
+//! It is checked on its own, so that an error speaks of it alone. Then each name that it declares gets
+//! the prefix `user_`, so that none can clash with a kernel's, now or in a later release. It is never
+//! searched for directives or `$names`.
+
+use std::collections::HashSet;
+
+use super::aliases::{self, words};
+use super::assemble::Origin;
+use super::validate::validate;
+use super::{Target, Variant};
+use crate::scalar::Source;
+use crate::{Error, Result, WgslType};
+
+type Lines = Vec<(String, Origin)>;
+
+/// The lines to add to a module, among which are an alias for each slot of a declared type and any
+/// `enable` directives. `signatures` are the functions that the kernel calls.
+pub(super) fn lines(
+    variant: &Variant,
+    target: &Target,
+    slots: &[(&str, WgslType)],
+    signatures: &[String],
+) -> Result<Lines> {
+    let numbered = |text: &'static str| text.trim_start_matches('\u{feff}').lines().map(str::to_owned).zip(1..);
+    let mut lines = Lines::new();
+    let mut seen = HashSet::new();
+    for (_, element) in slots {
+        match element.source {
+            Source::Declaration(text) if seen.insert(text) => {
+                lines.extend(numbered(text).map(|(line, number)| (line, Origin::Declaration(element.name, number))));
+            }
+            Source::Fragment if variant.user.is_some() => lines.extend(enable_for(element, target)?),
+            _ => {}
+        }
+    }
+    lines.extend(numbered(variant.user.unwrap_or_default()).map(|(line, number)| (line, Origin::Functions(number))));
+    lines.sort_by_key(|(line, _)| !is_enable(line));
+    if !lines.is_empty() || !signatures.is_empty() {
+        check(&lines, variant, target, slots, signatures)?;
+    }
+
+    let mut renamer = Renamer { names: declared_names(&lines), in_struct: false };
+    lines.iter_mut().for_each(|(line, _)| *line = renamer.rename(line));
+    for (slot, element) in slots.iter().filter(|(_, element)| element.source != Source::Fragment) {
+        lines.push((format!("alias {slot} = {};", renamer.rename(element.name)), Origin::Prelude));
+    }
+    Ok(lines)
+}
+
+pub(super) fn is_enable(line: &str) -> bool {
+    line.trim_start().starts_with("enable ")
+}
+
+/// A user's functions see a built-in type as WGSL's own, so the adapter must have it.
+fn enable_for(element: &WgslType, target: &Target) -> Result<Option<(String, Origin)>> {
+    match element.name {
+        "u32" | "i32" | "f32" => Ok(None),
+        "u64" | "i64" if target.int64 => Ok(None),
+        "f64" if target.f64 => Ok(Some(("enable wgpu_f64;".into(), Origin::Prelude))),
+        name => Err(Error::Unsupported {
+            message: format!(
+                "WGSL has no type {name} on this adapter, so your functions cannot take it; use a struct of your own"
+            ),
+        }),
+    }
+}
+
+fn check(
+    lines: &Lines,
+    variant: &Variant,
+    target: &Target,
+    slots: &[(&str, WgslType)],
+    signatures: &[String],
+) -> Result<()> {
+    let module = validate(lines, variant, target)?.module;
+    if !(module.global_variables.is_empty() && module.overrides.is_empty() && module.entry_points.is_empty()) {
+        return Err(Error::shader(
+            "your WGSL may declare types, constants and functions, but no `var`, `override` or entry point outside them",
+        ));
+    }
+    let types = slots.iter().map(|(slot, element)| (slot.to_string(), element.name.to_owned())).collect();
+    for signature in signatures {
+        let signature = aliases::rewrite(signature, &types);
+        let (name, rest) = signature.trim_start_matches("fn ").split_once('(').unwrap_or_default();
+        let arguments: Vec<_> = words(rest).filter(|(_, after)| *after == ":").map(|(word, _)| word).collect();
+        let call = format!("fn lanework_probe({rest} {{ return {name}({}); }}", arguments.join(", "));
+        if validate(&[lines.as_slice(), &[(call, Origin::Prelude)]].concat(), variant, target).is_err() {
+            return Err(Error::shader(format!("your WGSL must define `{signature}`")));
+        }
+    }
+    Ok(())
+}
+
+fn code(line: &str) -> &str {
+    line.split("//").next().unwrap_or_default()
+}
+
+/// The names that follow a declaring keyword.
+fn declared_names(lines: &Lines) -> HashSet<String> {
+    let all: Vec<_> = lines
+        .iter()
+        .flat_map(|(line, _)| words(code(line)))
+        .map(|(word, _)| word)
+        .filter(|word| !word.is_empty())
+        .collect();
+    let declares = |pair: &&[&str]| matches!(pair[0], "fn" | "struct" | "alias" | "const");
+    all.windows(2).filter(declares).map(|pair| pair[1].to_owned()).collect()
+}
+
+struct Renamer {
+    names: HashSet<String>,
+    in_struct: bool,
+}
+
+impl Renamer {
+    /// Members, swizzles and attributes keep their names.
+    fn rename(&mut self, line: &str) -> String {
+        let (mut result, mut rest) = (String::new(), code(line));
+        for (word, after) in words(rest) {
+            rest = &rest[word.len()..];
+            let is_member =
+                result.trim_end().ends_with(['.', '@']) || (self.in_struct && rest.trim_start().starts_with(':'));
+            result.extend([if self.names.contains(word) && !is_member { "user_" } else { "" }, word, after]);
+            self.in_struct = (self.in_struct || word == "struct") && after != "}";
+            rest = &rest[after.len()..];
+        }
+        result
+    }
+}

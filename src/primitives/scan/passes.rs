@@ -1,0 +1,181 @@
+//! The launches of a scan.
+//!
+//! A built-in operator on integers scans into another array in one pass. Every other scan finds the
+//! tiles' totals, scans those, and then scans the tiles, which fixes the order of the arithmetic.
+
+use crate::gpu::shader::Variant;
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::primitives::combine::{BUILT_IN_OPERATORS, OPERATORS, Operation, SAMPLE_OPERATOR, operator_applies};
+use crate::primitives::look_back::{self, POLLS, SILENT_TILES, WINDOW};
+use crate::scalar::{INTEGERS, ORDERED, Source};
+use crate::{Element, Gpu, Recorder, Result, View, ViewMut};
+
+static WORKGROUP: Tunable = Tunable::new("SCAN_WORKGROUP", 256, 256);
+
+/// The packs that an invocation holds. Narrow elements take a register each, so there are fewer of them.
+static PACKS: Tunable =
+    Tunable::new("SCAN_PACKS", 8, 4).fitted(|packs, element, _| (packs * 4 / element.pack().max(4) as u32).max(1));
+
+/// The same for a scan in fixed order, sized so that a tile of a user's type fits in 16 KiB.
+static ORDERED_WORKGROUP: Tunable =
+    Tunable::new("SCAN_ORDERED_WORKGROUP", 256, 256).fitted(|size, element, _| match element.bytes {
+        _ if element.source == Source::Fragment => size,
+        ..=32 => 128,
+        33..=96 => 64,
+        _ => 32,
+    });
+
+static ORDERED_PACKS: Tunable =
+    Tunable::new("SCAN_ORDERED_PACKS", 4, 2).fitted(|packs, element, _| match element.source {
+        Source::Fragment => (packs * 4 / element.pack().max(4) as u32).max(1),
+        Source::Declaration(_) => (32 / element.bytes as u32).clamp(1, 8),
+    });
+
+const SEGMENTS: (&str, &[&str]) = ("segments", &["whole", "segmented"]);
+
+pub(in crate::primitives) static SINGLE_PASS: Kernel = Kernel::new("primitives/scan/single_pass")
+    .types(&[INTEGERS])
+    .choices(&[("op", BUILT_IN_OPERATORS), ("segments", &["whole"])])
+    .workgroup(&WORKGROUP)
+    .tuning(&[&PACKS, &WINDOW, &POLLS, &SILENT_TILES]);
+
+const fn in_fixed_order(path: &'static str) -> Kernel {
+    static TUNING: [&Tunable; 1] = [&ORDERED_PACKS];
+    Kernel::new(path)
+        .types(&[ORDERED])
+        .only(operator_applies)
+        .sample(|_| SAMPLE_OPERATOR)
+        .workgroup(&ORDERED_WORKGROUP)
+        .tuning(&TUNING)
+}
+
+pub(in crate::primitives) static TOTALS: Kernel =
+    in_fixed_order("primitives/scan/totals").choices(&[("op", OPERATORS), SEGMENTS]);
+
+pub(in crate::primitives) static TILES: Kernel = in_fixed_order("primitives/scan/tiles").choices(&[
+    ("op", OPERATORS),
+    SEGMENTS,
+    ("place", &["separate", "in_place"]),
+]);
+
+/// A scan's options.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::primitives) struct Passes<'a> {
+    operation: Operation,
+    pub(super) exclusive: bool,
+    pub(super) backward: bool,
+    /// Whether what the scan meets later is the left operand. The tiles' totals of a backward scan run forward, swapped.
+    pub(super) swapped: bool,
+    pub(super) flags: Option<View<'a, u32>>,
+    pub(super) row_length: Option<usize>,
+    pub(super) length: Option<View<'a, u32>>,
+}
+
+fn ordered_tile<T: Element>(gpu: &Gpu) -> usize {
+    gpu.tuned_for::<T>(&ORDERED_WORKGROUP) * gpu.tuned_for::<T>(&ORDERED_PACKS) * T::WGSL.pack()
+}
+
+impl<'a> Passes<'a> {
+    pub(in crate::primitives) fn new(operation: Operation) -> Self {
+        Self {
+            operation,
+            exclusive: false,
+            backward: false,
+            swapped: false,
+            flags: None,
+            row_length: None,
+            length: None,
+        }
+    }
+
+    fn is_segmented(&self) -> bool {
+        self.flags.is_some() || self.row_length.is_some()
+    }
+
+    /// Begins a launch with the arguments of `tile.wgsl`, but for the length.
+    fn launch<'r, 'e>(&self, rec: &'r mut Recorder<'e>, variant: Variant) -> Launch<'r, 'e>
+    where
+        'a: 'r,
+    {
+        let variant = self.operation.in_variant(variant).with("segments", SEGMENTS.1[usize::from(self.is_segmented())]);
+        let launch = rec.launch(variant).flag("backward", self.backward).flag("swapped", self.swapped);
+        if self.is_segmented() {
+            launch.read_some("flags", self.flags).param("row_length", self.row_length.unwrap_or(0) as u32)
+        } else {
+            launch
+        }
+    }
+
+    /// With no `input`, the scan is in place.
+    pub(super) fn record<T: Element>(
+        &self,
+        rec: &mut Recorder<'_>,
+        input: Option<View<'_, T>>,
+        output: ViewMut<'_, T>,
+    ) -> Result<()> {
+        let (len, tile) = (output.len(), ordered_tile::<T>(rec.gpu()));
+        let is_exact = INTEGERS.contains(&T::WGSL) && self.operation.is_built_in();
+        if let Some(input) = input.filter(|_| is_exact && len > tile && !self.is_segmented()) {
+            return self.single_pass(rec, input, output);
+        }
+
+        let earlier_tiles = len.div_ceil(tile).saturating_sub(1);
+        let mut prefixes = rec.scratch::<T>(earlier_tiles)?;
+        if earlier_tiles > 0 {
+            let mut heads = self.is_segmented().then(|| rec.scratch::<u32>(earlier_tiles)).transpose()?;
+            self.launch(rec, TOTALS.of::<T>())
+                .read("source", input.unwrap_or(output.view()))
+                .write("totals", &mut prefixes)
+                .write_some("heads", heads.as_mut().map(Into::into))
+                .up_to(self.length, tile, earlier_tiles * tile)?;
+            let of_totals =
+                Passes { swapped: self.swapped, flags: heads.as_ref().map(Into::into), ..Passes::new(self.operation) };
+            of_totals.record(rec, None, prefixes.view_mut())?;
+        }
+        let launch = match input {
+            Some(input) => self.launch(rec, TILES.of::<T>().with("place", "separate")).read("source", input),
+            None => self.launch(rec, TILES.of::<T>().with("place", "in_place")),
+        };
+        launch.flag("exclusive", self.exclusive).read("prefixes", &prefixes).write("output", output).up_to(
+            self.length,
+            tile,
+            len,
+        )
+    }
+
+    fn single_pass<T: Element>(
+        &self,
+        rec: &mut Recorder<'_>,
+        input: View<'_, T>,
+        output: ViewMut<'_, T>,
+    ) -> Result<()> {
+        let tile = rec.gpu().tuned(&WORKGROUP) * rec.gpu().tuned_for::<T>(&PACKS) * T::WGSL.pack();
+        let mut states = look_back::states::<T>(rec, input.len().div_ceil(tile))?;
+        self.launch(rec, SINGLE_PASS.of::<T>())
+            .flag("exclusive", self.exclusive)
+            .read("source", input)
+            .write("output", output)
+            .write("states", &mut states)
+            .up_to(self.length, tile, input.len())
+    }
+
+    /// A reduction that keeps its operands in order: the totals of tiles, until one is left.
+    pub(in crate::primitives) fn reduce<T: Element>(
+        &self,
+        rec: &mut Recorder<'_>,
+        input: View<'_, T>,
+        result: ViewMut<'_, T>,
+    ) -> Result<()> {
+        let tiles = input.len().div_ceil(ordered_tile::<T>(rec.gpu())).max(1);
+        let launch = |rec: &mut Recorder<'_>, totals: ViewMut<'_, T>| {
+            let launch = self.launch(rec, TOTALS.of::<T>()).unused("length").unused("heads");
+            launch.read("source", input).write("totals", totals).workgroups(tiles)
+        };
+        if tiles == 1 {
+            return launch(rec, result);
+        }
+        let mut totals = rec.scratch(tiles)?;
+        launch(rec, totals.view_mut())?;
+        self.reduce(rec, totals.view(), result)
+    }
+}

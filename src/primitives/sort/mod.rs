@@ -1,0 +1,178 @@
+//! Stable radix sorts. Equal keys keep their order, also in a descending sort.
+//!
+//! ```
+//! use lanework::primitives::sort;
+//!
+//! let gpu = lanework::Gpu::open()?;
+//! let (mut depths, mut ids) = (gpu.upload(&[2.5f32, -1.0, 2.5, 0.0])?, gpu.upload(&[0u32, 1, 2, 3])?);
+//! let mut rec = gpu.record();
+//! sort::pairs(&mut rec, &mut depths, &mut ids)?;
+//! rec.submit()?;
+//! assert_eq!(ids.to_vec()?, [1, 3, 0, 2]);
+//! # Ok::<(), lanework::Error>(())
+//! ```
+
+pub(super) mod key;
+pub(super) mod passes;
+
+use std::ops::Range;
+
+pub use key::Key;
+use passes::{Passes, Values};
+
+use crate::error::check_length;
+use crate::{Array, Element, Error, Recorder, Result, View, ViewMut};
+
+/// Records sorting `keys` in ascending order.
+pub fn keys<'v, K: Key>(rec: &mut Recorder<'_>, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
+    Sort::ascending().keys(rec, keys)
+}
+
+/// Records sorting `keys` in ascending order, with each value following its key.
+pub fn pairs<'v, K: Key, V: Element>(
+    rec: &mut Recorder<'_>,
+    keys: impl Into<ViewMut<'v, K>>,
+    values: impl Into<ViewMut<'v, V>>,
+) -> Result<()> {
+    Sort::ascending().pairs(rec, keys, values)
+}
+
+/// A sort with options, which may be combined.
+///
+/// ```
+/// use lanework::primitives::Sort;
+///
+/// let gpu = lanework::Gpu::open()?;
+/// let (scores, mut order) = (gpu.upload(&[3i32, 9, 3, -4])?, gpu.zeros(4)?);
+/// let mut rec = gpu.record();
+/// Sort::descending().indices(&mut rec, &scores, &mut order)?;
+/// rec.submit()?;
+/// assert_eq!(order.to_vec()?, [1, 0, 2, 3]);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Sort<'a> {
+    descending: bool,
+    bits: Option<Range<u32>>,
+    length: Option<View<'a, u32>>,
+}
+
+impl<'a> Sort<'a> {
+    /// The least key comes first, and NaNs last.
+    pub fn ascending() -> Self {
+        Self { descending: false, bits: None, length: None }
+    }
+
+    /// The greatest key comes first, after any NaNs.
+    pub fn descending() -> Self {
+        Self { descending: true, ..Self::ascending() }
+    }
+
+    /// Compares only these bits, which saves a pass for every eight left out. Signed and float keys
+    /// are first mapped to unsigned numbers with the same order, so their top bits give a coarse sort.
+    pub fn bits(mut self, bits: Range<u32>) -> Self {
+        self.bits = Some(bits);
+        self
+    }
+
+    /// Sorts only the first `length[0]` elements, or all if there are fewer. The rest stay.
+    pub fn length(mut self, length: impl Into<View<'a, u32>>) -> Self {
+        self.length = Some(length.into());
+        self
+    }
+
+    /// Records sorting `keys`.
+    pub fn keys<'v, K: Key>(&self, rec: &mut Recorder<'_>, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
+        self.in_place::<K, u32>(rec, keys.into(), None)
+    }
+
+    /// Records sorting `keys`, with each value following its key.
+    pub fn pairs<'v, K: Key, V: Element>(
+        &self,
+        rec: &mut Recorder<'_>,
+        keys: impl Into<ViewMut<'v, K>>,
+        values: impl Into<ViewMut<'v, V>>,
+    ) -> Result<()> {
+        let (keys, values) = (keys.into(), values.into());
+        check_length("the array of values", values.len(), keys.len())?;
+        match size_of::<V>() {
+            1 => self.in_place(rec, keys, Some(values.cast::<u8>())),
+            2 => self.in_place(rec, keys, Some(values.cast::<u16>())),
+            _ => self.in_place(rec, keys, Some(values.cast::<u32>())),
+        }
+    }
+
+    /// Records an arg-sort: `keys[indices[0]]`, `keys[indices[1]]`, … are in order, and `keys` stays.
+    pub fn indices<'v, K: Key>(
+        &self,
+        rec: &mut Recorder<'_>,
+        keys: impl Into<View<'v, K>>,
+        indices: impl Into<ViewMut<'v, u32>>,
+    ) -> Result<()> {
+        let (keys, indices) = (keys.into(), indices.into());
+        check_length("the array of indices", indices.len(), keys.len())?;
+        let mut passes = self.passes::<K>(rec, keys.len())?;
+        let last = passes.count() - 1;
+        // The first pass reads the caller's keys, and the last writes none.
+        let mut spare_keys = [
+            rec.scratch::<K>(if last > 0 { keys.len() } else { 0 })?,
+            rec.scratch(if last > 1 { keys.len() } else { 0 })?,
+        ];
+        let mut spare_indices = rec.scratch::<u32>(if last > 0 { keys.len() } else { 0 })?;
+        let mut indices = [indices, spare_indices.view_mut()];
+        indices.rotate_left(last % 2);
+        for pass in 0..=last {
+            let ([keys_to, keys_from], [to, from]) = (&mut spare_keys, &mut indices);
+            let values = Values { from: (pass > 0).then(|| from.view()), to: to.view_mut(), parts: 1 };
+            passes.record(
+                rec,
+                pass,
+                if pass > 0 { keys_from.view() } else { keys },
+                (pass < last).then(|| keys_to.view_mut()),
+                Some(values),
+            )?;
+            spare_keys.reverse();
+            indices.reverse();
+        }
+        Ok(())
+    }
+
+    fn passes<K: Key>(&self, rec: &mut Recorder<'_>, len: usize) -> Result<Passes<'a>> {
+        let width = 8 * size_of::<K>() as u32;
+        let bits = self.bits.clone().unwrap_or(0..width);
+        if bits.start > bits.end || bits.end > width {
+            return Err(Error::invalid(format!("{bits:?} is not a range of the {width} bits of {}", K::WGSL.name)));
+        }
+        self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
+        Passes::new::<K>(rec, len, bits, self.descending, self.length)
+    }
+
+    /// Keys and values go back and forth between the caller's arrays and one copy of each.
+    fn in_place<K: Key, U: Element>(
+        &self,
+        rec: &mut Recorder<'_>,
+        mut keys: ViewMut<'_, K>,
+        mut values: Option<ViewMut<'_, U>>,
+    ) -> Result<()> {
+        let len = keys.len();
+        let mut passes = self.passes::<K>(rec, len)?;
+        let parts = values.as_ref().map_or(0, |values| values.len() / len.max(1));
+        let (mut spare_keys, mut spare_values): (Array<K>, Array<U>) = (rec.scratch(len)?, rec.scratch(len * parts)?);
+        let mut key_sides = [keys.view_mut(), spare_keys.view_mut()];
+        let mut value_sides = values.as_mut().map(|values| [values.view_mut(), spare_values.view_mut()]);
+        for pass in 0..passes.count() {
+            let [from, to] = &mut key_sides;
+            let moved =
+                value_sides.as_mut().map(|[from, to]| Values { from: Some(from.view()), to: to.view_mut(), parts });
+            passes.record(rec, pass, from.view(), Some(to.view_mut()), moved)?;
+            key_sides.reverse();
+            value_sides.iter_mut().for_each(|sides| sides.reverse());
+        }
+        if passes.count() % 2 == 1 {
+            rec.copy_up_to(spare_keys.view(), keys, self.length, 1)?;
+            values.map_or(Ok(()), |values| rec.copy_up_to(spare_values.view(), values, self.length, parts))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,135 @@
+//! The passes of a radix sort.
+//!
+//! Each pass sorts by up to eight bits, from the lowest, in three launches: count the digits of each
+//! block of keys, scan the counts, and scatter. No workgroup ever waits for another.
+
+use std::ops::Range;
+
+use super::key::{Key, ORDERS};
+use crate::gpu::shader::Variant;
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::{Array, Element, Recorder, Result, View, ViewMut, WgslType};
+
+const DIGIT_BITS: u32 = 8;
+const DIGITS: usize = 1 << DIGIT_BITS;
+
+/// Without subgroups, teams are half as large and so need twice the counters for each invocation.
+static WORKGROUP: Tunable =
+    Tunable::new("SORT_WORKGROUP", 256, 128).fitted(|size, _, target| if target.subgroups { size } else { 128 });
+
+/// The keys that an invocation holds.
+static KEYS: Tunable =
+    Tunable::new("SORT_KEYS", 16, 8).fitted(|keys, element, _| if element.bytes > 4 { keys * 5 / 8 } else { keys });
+
+/// The most blocks. Fewer make the counts cheaper, and more keep the stores of neighbouring workgroups together.
+static BLOCKS: Tunable = Tunable::new("SORT_BLOCKS", 8192, 1024);
+
+/// A block has at least this many bytes of keys, so that its counts are under a tenth of that.
+const SMALLEST_BLOCK_BYTES: usize = 16 << 10;
+
+const BITS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL];
+const VALUE_PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
+
+fn is_launched(variant: &Variant) -> bool {
+    let is_byte_float = variant.has("float") && variant.element() == Some(u8::WGSL);
+    !is_byte_float && (!variant.has("no_values") || variant.second_element() == Some(u32::WGSL))
+}
+
+pub(in crate::primitives) static COUNT: Kernel =
+    Kernel::new("primitives/sort/count").types(&[BITS]).choices(&[("order", ORDERS)]).only(is_launched);
+
+pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
+
+pub(in crate::primitives) static SCATTER: Kernel = Kernel::new("primitives/sort/scatter")
+    .types(&[BITS, VALUE_PARTS])
+    .choices(&[("order", ORDERS), ("values", &["no_values", "with_values"])])
+    .only(is_launched)
+    .workgroup(&WORKGROUP)
+    .tuning(&[&KEYS]);
+
+/// The values of one pass, each made of `parts` elements of `U`.
+pub(super) struct Values<'v, U> {
+    /// `None` stands for 0, 1, 2, …
+    pub(super) from: Option<View<'v, U>>,
+    pub(super) to: ViewMut<'v, U>,
+    pub(super) parts: usize,
+}
+
+/// What the passes over one array of keys share.
+pub(super) struct Passes<'a> {
+    bits: Range<u32>,
+    descending: bool,
+    length: Option<View<'a, u32>>,
+    block_keys: usize,
+    blocks: usize,
+    counts: Array<u32>,
+}
+
+impl<'a> Passes<'a> {
+    pub(super) fn new<K: Key>(
+        rec: &mut Recorder<'_>,
+        len: usize,
+        bits: Range<u32>,
+        descending: bool,
+        length: Option<View<'a, u32>>,
+    ) -> Result<Self> {
+        let gpu = rec.gpu();
+        let tile = gpu.tuned_for::<K::Bits>(&WORKGROUP) * gpu.tuned_for::<K::Bits>(&KEYS);
+        let block_keys =
+            len.div_ceil(gpu.tuned(&BLOCKS)).max(SMALLEST_BLOCK_BYTES / size_of::<K>()).next_multiple_of(tile);
+        let blocks = len.div_ceil(block_keys);
+        Ok(Self { bits, descending, length, block_keys, blocks, counts: rec.scratch(DIGITS * (blocks + 1))? })
+    }
+
+    /// Even an empty range of bits takes a pass, which moves everything in order.
+    pub(super) fn count(&self) -> usize {
+        self.bits.len().div_ceil(DIGIT_BITS as usize).max(1)
+    }
+
+    /// Sets the arguments of `digit.wgsl`.
+    fn digit<'r, 'e>(&self, launch: Launch<'r, 'e>, pass: usize) -> Launch<'r, 'e>
+    where
+        'a: 'r,
+    {
+        let shift = self.bits.start + pass as u32 * DIGIT_BITS;
+        let mask = (1u32 << (self.bits.end - shift).min(DIGIT_BITS)) - 1;
+        launch
+            .param("shift", shift)
+            .param("digit_mask", mask)
+            .param("inversion", if self.descending { mask } else { 0 })
+            .param("block_keys", self.block_keys as u32)
+            .read_some("length", self.length)
+    }
+
+    /// Records one pass. With no `sorted`, only the values move.
+    pub(super) fn record<K: Key, U: Element>(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        pass: usize,
+        keys: View<'_, K>,
+        sorted: Option<ViewMut<'_, K>>,
+        values: Option<Values<'_, U>>,
+    ) -> Result<()> {
+        let (keys, blocks) = (keys.cast::<K::Bits>(), self.blocks);
+        let launch = self.digit(rec.launch(COUNT.of::<K::Bits>().with("order", K::ORDER)), pass);
+        launch.read("keys", keys).write("counts", &mut self.counts).workgroups(blocks)?;
+        rec.launch(OFFSETS.plain())
+            .param("blocks", blocks as u32)
+            .write("counts", &mut self.counts)
+            .workgroups(DIGITS)?;
+
+        let variant = SCATTER.of::<K::Bits>().and::<U>().with("order", K::ORDER);
+        let launch = match values {
+            None => rec.launch(variant.with("values", "no_values")),
+            Some(Values { from, to, parts }) => {
+                let launch = rec.launch(variant.with("values", "with_values")).param("value_parts", parts as u32);
+                launch.read_some("values", from).write("sorted_values", to)
+            }
+        };
+        self.digit(launch, pass)
+            .read("keys", keys)
+            .read("counts", &self.counts)
+            .write_some("sorted_keys", sorted.map(ViewMut::cast::<K::Bits>))
+            .workgroups(blocks)
+    }
+}

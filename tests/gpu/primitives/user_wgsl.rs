@@ -1,0 +1,117 @@
+//! A user's own operators and types.
+
+use lanework::primitives::{Wgsl, reduce};
+use lanework::{Element, Error, Feature, Gpu, WgslType};
+use proptest::prelude::*;
+
+use super::reduce::reduced;
+use super::scan_options::{Options, any_options, check};
+use crate::support::{Random, gpu, open, seeded};
+
+/// The map x → scale · x + shift. Composing these doesn't commute. Its names are also those of our kernels.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+pub(super) struct Affine {
+    pub scale: u32,
+    pub shift: u32,
+    pub steps: u32,
+}
+
+impl Element for Affine {
+    const WGSL: WgslType = WgslType::new::<Self>("Value", "struct Value { scale: u32, run: u32, x: u32 }");
+}
+
+const COMPOSE: Wgsl = Wgsl::new(
+    "const x = 1u; // #use nothing, $t\r
+     alias T = Value;
+     fn run(a: u32) -> u32 { return vec2u(a, 0u).x; }
+     fn identity() -> T { return T(x, 0u, 0u); }
+     fn combine(params: T, held: T) -> T {
+         return T(params.scale * held.scale, run(params.run) * held.scale + held.run, params.x + held.x);
+     }",
+);
+
+const IDENTITY: Affine = Affine { scale: 1, shift: 0, steps: 0 };
+
+fn compose(first: Affine, then: Affine) -> Affine {
+    let shift = first.shift.wrapping_mul(then.scale).wrapping_add(then.shift);
+    Affine { scale: first.scale.wrapping_mul(then.scale), shift, steps: first.steps + then.steps }
+}
+
+pub(super) fn maps(seed: u64, len: usize) -> Vec<Affine> {
+    Random(seed).words(2 * len).chunks(2).map(|pair| Affine { scale: pair[0] | 1, shift: pair[1], steps: 1 }).collect()
+}
+
+#[test]
+fn an_operator_that_does_not_commute_keeps_its_order_through_every_level() {
+    for len in [0, 1, 255, 257, 70_001] {
+        let data = maps(len as u64, len);
+        assert_eq!(reduced(&data, 0, COMPOSE), data.iter().copied().fold(IDENTITY, compose), "{len}");
+        check(gpu(), &data, Options { backward: true, ..Options::default() }, COMPOSE, IDENTITY, compose);
+    }
+}
+
+#[test]
+fn four_by_four_matrices_can_be_multiplied_up() {
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+    struct Matrix([[f32; 4]; 4]);
+    impl Element for Matrix {
+        const WGSL: WgslType = WgslType::new::<Self>("mat4x4f", "");
+    }
+    const PRODUCT: Wgsl = Wgsl::new(
+        "fn identity() -> mat4x4f { return mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1); }
+         fn combine(a: mat4x4f, b: mat4x4f) -> mat4x4f { return a * b; }",
+    );
+    // Permutation matrices multiply exactly.
+    let swap = |i: usize, j: usize| {
+        let mut columns = [0, 1, 2, 3].map(|column| [0, 1, 2, 3].map(|row| f32::from(row == column)));
+        columns.swap(i, j);
+        Matrix(columns)
+    };
+    let times = |Matrix(a), Matrix(b)| {
+        Matrix(b.map(|column| [0, 1, 2, 3].map(|row| (0..4).map(|k| a[k][row] * column[k]).sum())))
+    };
+    let mut random = Random(1);
+    let data: Vec<_> = (0..500).map(|_| swap(random.below(4), random.below(4))).collect();
+    check(gpu(), &data, Options { segment: Some(200), ..Options::default() }, PRODUCT, swap(0, 0), times);
+}
+
+fn error_of<T: Element>(gpu: &Gpu, text: &'static str) -> Error {
+    reduce(&mut gpu.record(), &gpu.zeros::<T>(3).unwrap(), &mut gpu.zeros(1).unwrap(), Wgsl::new(text)).unwrap_err()
+}
+
+#[test]
+fn mistakes_are_reported_in_the_users_own_terms() {
+    let errors = [
+        "fn identity() -> u32 { return 0u; }\nfn combine(a: u32, b: u32) -> u32 { return a + c; }",
+        "fn identity() -> u32 { return 0u }",
+        "fn identity() -> u32 {\n return 0u;",
+        "fn identity() -> u32 { return 0u; }",
+        "",
+        "fn identity() -> u32 { return 0u; }\nfn combine(a: f32, b: f32) -> f32 { return a + b; }",
+        "var<private> calls: u32;",
+    ]
+    .map(|text| error_of::<u32>(gpu(), text));
+    assert!(errors.iter().all(|error| matches!(error, Error::Shader { .. })));
+    insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
+}
+
+#[test]
+fn functions_on_f64_work_exactly_where_the_adapter_has_it() {
+    const ADD: &str = "fn identity() -> f64 { return f64(0); } fn combine(a: f64, b: f64) -> f64 { return a + b; }";
+    let refusal = error_of::<f64>(&open(Gpu::builder().without(Feature::F64)), ADD);
+    insta::assert_snapshot!(refusal, @"WGSL has no type f64 on this adapter, so your functions cannot take it; use a struct of your own");
+    if gpu().capabilities().native_f64 {
+        assert_eq!(reduced(&[1e100, 2e100], 0, Wgsl::new(ADD)), 1e100 + 2e100);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn a_users_operator_takes_every_option(seed: u64, len in 0..3000usize, options in any_options()) {
+        check(gpu(), &maps(seed, len), options, COMPOSE, IDENTITY, compose);
+    }
+}
