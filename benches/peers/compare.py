@@ -19,7 +19,8 @@ def table(ours: dict[str, Any], peers: list[dict[str, Any]]) -> str:
     for peer in peers:
         if peer["card"] not in ours["adapter"]:
             raise SystemExit(f"{peer['name']} ran on {peer['card']}, but lanework ran on {ours['adapter']}")
-    lines = [ours["adapter"], "", "| Case | lanework | Spread | Peer | Peer's time | Ratio |", "|---|--:|--:|---|--:|--:|"]
+    heading = ["| Case | lanework | Spread | Peer | Peer's time | Ratio |", "|---|--:|--:|---|--:|--:|"]
+    lines = [ours["adapter"], "", *heading]
     for case in ours["cases"]:
         if not case["verified"]:
             raise SystemExit(f"{case['name']} gave a wrong result")

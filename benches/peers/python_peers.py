@@ -82,7 +82,7 @@ def time_matrix_market(size: int, count: int) -> None:
             file.write(f"%%MatrixMarket matrix coordinate real general\n{size} {size} {count}\n")
             entries = zip(rows.tolist(), columns.tolist(), random_units(4, count).tolist(), strict=True)
             file.writelines(f"{row + 1} {column + 1} {value!r}\n" for row, column, value in entries)
-        report("read/mtx", "SciPy", median_seconds(lambda: scipy.io.mmread(path)))
+        report("read/mtx", "SciPy", median_seconds(lambda: scipy.io.mmread(path, spmatrix=False)))
 
 
 def main() -> None:

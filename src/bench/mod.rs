@@ -3,6 +3,7 @@
 mod arrays;
 mod inputs;
 mod linear;
+mod sorts;
 mod stopwatch;
 mod transfers;
 
@@ -84,5 +85,5 @@ pub struct Measurement {
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [arrays::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
+    [arrays::CASES, sorts::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
 }

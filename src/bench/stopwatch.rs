@@ -42,14 +42,27 @@ impl Times {
 impl Stopwatch<'_> {
     /// Times recorded work by GPU timestamps, or by the wall clock on an adapter that has none.
     pub(super) fn recorded(&self, mut work: impl FnMut(&mut Recorder<'_>) -> Result<()>) -> Result<Times> {
+        self.recorded_after(&mut (), |_, _| Ok(()), |rec, _| work(rec))
+    }
+
+    /// The same for work that changes its input, which `restore` puts back outside the timed part.
+    pub(super) fn recorded_after<S>(
+        &self,
+        state: &mut S,
+        restore: impl Fn(&mut Recorder<'_>, &mut S) -> Result<()>,
+        mut work: impl FnMut(&mut Recorder<'_>, &mut S) -> Result<()>,
+    ) -> Result<Times> {
         let mut rec = self.gpu.record();
-        if !self.gpu.capabilities().timestamps {
-            return self.blocking(|| work(&mut rec).and_then(|()| rec.wait()));
-        }
         self.repeat(|| {
-            let timing = rec.timed(|rec| work(rec))?;
-            rec.flush()?;
-            timing.wait()
+            restore(&mut rec, state)?;
+            if self.gpu.capabilities().timestamps {
+                let timing = rec.timed(|rec| work(rec, state))?;
+                rec.flush()?;
+                return timing.wait();
+            }
+            rec.wait()?;
+            let start = Instant::now();
+            work(&mut rec, state).and_then(|()| rec.wait()).map(|()| start.elapsed())
         })
     }
 

@@ -27,6 +27,9 @@ static BLOCKS: Tunable = Tunable::new("SORT_BLOCKS", 8192, 1024);
 /// A block has at least this many bytes of keys, so that its counts are under a tenth of that.
 const SMALLEST_BLOCK_BYTES: usize = 16 << 10;
 
+/// Up to this many, one invocation scans a digit's counts sooner than a workgroup could.
+const FEW_BLOCKS: usize = 16;
+
 const BITS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL];
 const VALUE_PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
 
@@ -116,7 +119,7 @@ impl<'a> Passes<'a> {
         rec.launch(OFFSETS.plain())
             .param("blocks", blocks as u32)
             .write("counts", &mut self.counts)
-            .workgroups(DIGITS)?;
+            .workgroups(if blocks <= FEW_BLOCKS { 1 } else { DIGITS })?;
 
         let variant = SCATTER.of::<K::Bits>().and::<U>().with("order", K::ORDER);
         let launch = match values {

@@ -78,8 +78,11 @@ pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
     let mut measured = Vec::new();
     for case in bar.wrap_iter(selected.into_iter()) {
         let measurement = measure(context, case, size).map_err(|error| {
-            let advice =
-                if matches!(error, lanework::Error::Limit { .. }) { "; --quick runs it at a smaller size" } else { "" };
+            let advice = if size == Size::Full && matches!(error, lanework::Error::Limit { .. }) {
+                "; --quick runs it at a smaller size"
+            } else {
+                ""
+            };
             let message = format!("{}: {error}{advice}", case.name);
             Failure::from(error).reworded(message).with(report(&measured))
         });
