@@ -1,6 +1,7 @@
 //! The benchmark cases behind `lanework bench` and `cargo bench`. They serve the command, and are not part of the API.
 
 mod arrays;
+mod grouping;
 mod inputs;
 mod linear;
 mod sorts;
@@ -85,5 +86,5 @@ pub struct Measurement {
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [arrays::CASES, sorts::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
+    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
 }

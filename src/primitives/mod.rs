@@ -3,6 +3,9 @@
 mod combine;
 mod compact;
 pub(crate) mod fold;
+mod gather;
+pub mod histogram;
+mod key_bits;
 mod look_back;
 mod reduce;
 pub mod scan;
@@ -10,6 +13,7 @@ pub mod sort;
 
 pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
 pub use compact::Compact;
+pub use gather::{gather, scatter};
 pub use reduce::reduce;
 pub use scan::Scan;
 pub use sort::Sort;
@@ -22,6 +26,11 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &scan::passes::TOTALS,
     &scan::passes::TILES,
     &compact::TILES,
+    &gather::GATHER,
+    &gather::SCATTER_WORDS,
+    &gather::SCATTER_CLAIMED,
+    &histogram::COUNT,
+    &histogram::EVEN_EDGES,
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::passes::SCATTER,

@@ -1,4 +1,6 @@
 mod compact;
+mod gather;
+mod histogram;
 mod integers;
 mod reduce;
 mod scan;
