@@ -7,13 +7,16 @@ mod gather;
 pub mod histogram;
 mod key_bits;
 mod look_back;
+mod merge;
 mod reduce;
 pub mod scan;
 pub mod sort;
+pub mod strings;
 
 pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
 pub use compact::Compact;
 pub use gather::{gather, scatter};
+pub use merge::{Merge, MergeSort};
 pub use reduce::reduce;
 pub use scan::Scan;
 pub use sort::Sort;
@@ -34,4 +37,12 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::passes::SCATTER,
+    &merge::passes::SPLITS,
+    &merge::passes::TILES,
+    &merge::passes::SORT_TILES,
+    &strings::ORDER,
+    &strings::names::NAMES,
+    &strings::text::PIECES,
+    &strings::text::LENGTHS,
+    &strings::text::GATHER,
 ];

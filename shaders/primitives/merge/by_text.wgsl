@@ -1,0 +1,3 @@
+// `before(a, b)` for pieces of text.
+
+#use primitives/strings/compare access=read

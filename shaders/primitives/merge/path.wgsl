@@ -1,0 +1,18 @@
+// Merge path: how many of the first `diagonal` elements of a merge come from its first run. Ties go to that run.
+//
+// `runs` is the start and length of the first run and then of the second, whose keys `$a` and `$b` fetch.
+// Whatever the comparison says, neither run is asked for more than it has.
+
+fn split(runs: vec4u, diagonal: u32) -> u32 {
+    var low = diagonal - min(diagonal, runs.w);
+    var high = min(diagonal, runs.y);
+    while low < high {
+        let middle = low + (high - low) / 2u;
+        if before($b(runs.z + diagonal - 1u - middle), $a(runs.x + middle)) {
+            high = middle;
+        } else {
+            low = middle + 1u;
+        }
+    }
+    return low;
+}
