@@ -31,7 +31,7 @@ pub use reader::{Reader, read_triplets, read_vector};
 pub use symmetry::Symmetry;
 pub(crate) use triplets::Entry;
 pub use triplets::Triplets;
-pub use vector::{check_vector_path, write_vector};
+pub use vector::{check_array_path, check_vector_path, write_array, write_vector};
 
 use crate::{Error, Result, Scalar};
 

@@ -7,8 +7,8 @@ use npyz::{AutoSerialize, DType, Deserialize, NpyFile, NpyHeader, TypeChar, Writ
 use num_complex::{Complex32, Complex64};
 
 use super::input::{Origin, Stream};
-use super::{is_single, reserve};
-use crate::{Result, Scalar};
+use super::reserve;
+use crate::{Element, Number, Result, Scalar};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -16,6 +16,16 @@ pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 const LONGEST_HEADER: usize = 10_000;
 
 const NOT_NUMBERS: &str = "the array must hold plain numbers: booleans, integers, or floats of up to 64 bits a part";
+
+/// Evaluates `$body` with `$S` naming the type that the number type `$T` is, so that npyz's traits apply to it.
+macro_rules! as_concrete {
+    ($T:ty as $S:ident => $body:expr) => {
+        as_concrete!($T as $S => $body; u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Complex32, Complex64)
+    };
+    ($T:ty as $S:ident => $body:expr; $($type:ty),*) => {
+        $(if <$T>::WGSL == <$type>::WGSL { type $S = $type; $body } else)* { unreachable!("`Number` is sealed") }
+    };
+}
 
 /// An npy file whose header has been read.
 pub(super) struct Npy {
@@ -42,12 +52,31 @@ impl Npy {
         matches!(self.element(), Some((TypeChar::Complex, _)))
     }
 
-    pub(super) fn vector<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
+    pub(super) fn dtype(&self) -> String {
+        dtype_name(&self.header.dtype())
+    }
+
+    fn check_shape(&self, origin: &Origin) -> Result<()> {
         if self.header.shape().iter().filter(|&&extent| extent != 1).count() > 1 {
             let extents: Vec<_> = self.header.shape().iter().map(u64::to_string).collect();
             let shape = extents.join(" x ");
             return Err(origin.fault(None, format!("the array is {shape}, but a vector has one column or one row")));
         }
+        Ok(())
+    }
+
+    /// Reads elements that are stored as `T`.
+    pub(super) fn array<T: Number>(self, origin: &Origin) -> Result<Vec<T>> {
+        self.check_shape(origin)?;
+        let (held, wanted) = (self.dtype(), as_concrete!(T as S => dtype_name(&S::default_dtype())));
+        if held != wanted {
+            return Err(origin.fault(None, format!("the dtype is {held}, not {wanted}")));
+        }
+        as_concrete!(T as S => self.elements(origin, |_, element: S| Ok(bytemuck::cast(element))))
+    }
+
+    pub(super) fn vector<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
+        self.check_shape(origin)?;
         if self.is_complex() && !T::COMPLEX {
             return Err(origin.fault(None, "the array is complex, and reading it as real would lose a part"));
         }
@@ -70,27 +99,35 @@ impl Npy {
         }
     }
 
+    fn convert<S: Deserialize, T: Scalar>(self, origin: &Origin, widen: impl Fn(S) -> Complex64) -> Result<Vec<T>> {
+        self.elements(origin, |index, element| {
+            let wide = widen(element);
+            let value = T::from_parts(wide.re, wide.im);
+            let narrow = value.to_complex();
+            if narrow.re.is_finite() != wide.re.is_finite() || narrow.im.is_finite() != wide.im.is_finite() {
+                let message = format!("element {index} (counting from 0) is too large for f32; use f64");
+                return Err(origin.fault(None, message));
+            }
+            Ok(value)
+        })
+    }
+
     /// Reads elements stored as `S`. The result grows with the data found, whatever the header declares.
-    fn convert<S: Deserialize, T: Scalar>(mut self, origin: &Origin, widen: impl Fn(S) -> Complex64) -> Result<Vec<T>> {
+    fn elements<S: Deserialize, T>(mut self, origin: &Origin, take: impl Fn(usize, S) -> Result<T>) -> Result<Vec<T>> {
         let declared = self.header.len();
         let fault = |message: String| origin.fault(None, message);
         let elements = NpyFile::with_header(self.header, &mut self.data).data::<S>();
         let mut values = Vec::new();
         for element in elements.map_err(|error| fault(error.to_string()))? {
             let index = values.len();
-            let wide = widen(element.map_err(|error| match error.kind() {
+            let element = element.map_err(|error| match error.kind() {
                 ErrorKind::UnexpectedEof => {
                     fault(format!("the file is cut short: it declares {declared} elements and holds {index}"))
                 }
                 _ => origin.failure(error),
-            })?);
-            let value = T::from_parts(wide.re, wide.im);
-            let narrow = value.to_complex();
-            if narrow.re.is_finite() != wide.re.is_finite() || narrow.im.is_finite() != wide.im.is_finite() {
-                return Err(fault(format!("element {index} (counting from 0) is too large for f32; use f64")));
-            }
+            })?;
             reserve(&mut values, 1)?;
-            values.push(value);
+            values.push(take(index, element)?);
         }
         // Reading to the end is also what checks a gzip checksum.
         if self.data.read(&mut [0]).map_err(|error| origin.failure(error))? > 0 {
@@ -98,6 +135,20 @@ impl Npy {
         }
         Ok(values)
     }
+}
+
+/// NumPy's name for a type of number, whatever its byte order, or else the header's own text.
+fn dtype_name(dtype: &DType) -> String {
+    let DType::Plain(element) = dtype else { return dtype.descr() };
+    let kind = match element.type_char() {
+        TypeChar::Bool => return "bool".into(),
+        TypeChar::Int => "int",
+        TypeChar::Uint => "uint",
+        TypeChar::Float => "float",
+        TypeChar::Complex => "complex",
+        _ => return dtype.descr(),
+    };
+    format!("{kind}{}", element.size_field().saturating_mul(8))
 }
 
 fn real<S: Into<f64>>(value: S) -> Complex64 {
@@ -131,17 +182,12 @@ fn read_header(origin: &Origin, data: &mut impl Read) -> Result<Vec<u8>> {
     Ok([start, length_field, dictionary].concat())
 }
 
-pub(super) fn write<T: Scalar>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
+pub(super) fn write<T: Number>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
     fn write_as<S: AutoSerialize>(out: &mut dyn Write, values: &[S]) -> io::Result<()> {
         let mut writer =
             WriteOptions::<S>::new().default_dtype().shape(&[values.len() as u64]).writer(out).begin_nd()?;
         values.iter().try_for_each(|value| writer.push(value))?;
         writer.finish()
     }
-    match (T::COMPLEX, is_single::<T>()) {
-        (false, true) => write_as::<f32>(out, bytemuck::cast_slice(values)),
-        (false, false) => write_as::<f64>(out, bytemuck::cast_slice(values)),
-        (true, true) => write_as::<Complex32>(out, bytemuck::cast_slice(values)),
-        (true, false) => write_as::<Complex64>(out, bytemuck::cast_slice(values)),
-    }
+    as_concrete!(T as S => write_as::<S>(out, bytemuck::cast_slice(values)))
 }

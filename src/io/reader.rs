@@ -8,7 +8,7 @@ use super::matrix_market::{self, Field, Header};
 use super::npy::{self, Npy};
 use super::text::{Lines, is_number, quote};
 use super::{Triplets, vector};
-use crate::{Error, Result, Scalar};
+use crate::{Error, Number, Result, Scalar};
 
 /// Reads a Matrix Market file of any kind. A symmetric kind is expanded to the whole matrix.
 ///
@@ -68,6 +68,23 @@ impl Reader {
             Contents::MatrixMarket(header, _) => header.field == Field::Complex,
             Contents::Npy(npy) => npy.is_complex(),
             Contents::Plain(lines, _) => vector::has_complex_number(lines.ahead()),
+        }
+    }
+
+    /// NumPy's name for the elements of an npy file, such as `int16` or `float64`. Text has none.
+    pub fn dtype(&self) -> Option<String> {
+        match &self.contents {
+            Contents::Npy(npy) => Some(npy.dtype()),
+            _ => None,
+        }
+    }
+
+    /// Reads the rest of an npy file that holds a vector of `T`, in either byte order. Nothing is converted,
+    /// so another [`dtype`](Self::dtype) is an error.
+    pub fn array<T: Number>(self) -> Result<Vec<T>> {
+        match self.contents {
+            Contents::Npy(npy) => npy.array(&self.origin),
+            _ => Err(self.origin.fault(None, "this is not an npy file")),
         }
     }
 

@@ -6,7 +6,7 @@ use num_complex::Complex64;
 
 use super::text::{self, Cursor, Lines, Records, parse_real, push_real, quote};
 use super::{matrix_market, npy, output};
-use crate::{Error, Result, Scalar};
+use crate::{Error, Number, Result, Scalar};
 
 enum Format {
     Npy,
@@ -42,6 +42,25 @@ pub fn write_vector<T: Scalar>(path: impl AsRef<Path>, values: &[T]) -> Result<(
 pub fn check_vector_path(path: impl AsRef<Path>) -> Result<()> {
     format_of(path.as_ref())?;
     output::check(path.as_ref())
+}
+
+/// Writes a vector of any type of number, with that dtype, to a file whose name ends in `.npy` or `.npy.gz`.
+pub fn write_array<T: Number>(path: impl AsRef<Path>, values: &[T]) -> Result<()> {
+    check_npy_extension(path.as_ref())?;
+    output::write(path.as_ref(), |out| npy::write(out, values))
+}
+
+/// Fails if [`write_array`] would refuse the extension or could not create the file. Call it before long work.
+pub fn check_array_path(path: impl AsRef<Path>) -> Result<()> {
+    check_npy_extension(path.as_ref())?;
+    output::check(path.as_ref())
+}
+
+fn check_npy_extension(path: &Path) -> Result<()> {
+    match format_of(path) {
+        Ok(Format::Npy) => Ok(()),
+        _ => Err(Error::invalid(format!("{}: the name of an array file must end in .npy", path.display()))),
+    }
 }
 
 /// Writes a complex number as NumPy reads it: `1.5-2.0j`.

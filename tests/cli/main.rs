@@ -1,5 +1,6 @@
 //! Tests of the `lanework` command, run as a user runs it.
 
+mod array;
 mod bench;
 mod data;
 mod everywhere;

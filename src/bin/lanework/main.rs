@@ -1,5 +1,6 @@
 //! The `lanework` command. Each subcommand has a file that holds its arguments and its printing.
 
+mod array;
 mod bench;
 mod context;
 mod info;
@@ -35,6 +36,9 @@ enum Command {
     /// Describe a sparse matrix, or multiply a vector by it
     #[command(subcommand)]
     Matrix(matrix::Command),
+    /// Scan, reduce, sort or drop repeats from an npy array
+    #[command(subcommand)]
+    Array(array::Command),
     /// Time the benchmark cases and check their results
     Bench(bench::Arguments),
 }
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
         Command::Info => info::run(&context),
         Command::Solve(options) => solve::run(&options, &context),
         Command::Matrix(command) => matrix::run(&command, &context),
+        Command::Array(command) => array::run(&command, &context),
         Command::Bench(arguments) => bench::run(&context, &arguments),
     };
     outcome::print(outcome, context.json)
