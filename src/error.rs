@@ -143,6 +143,14 @@ pub enum Error {
         message: String,
     },
 
+    /// An insert didn't fit in a hash table, which holds exactly what it held before.
+    #[error("a hash table of capacity {capacity} is full and refused an insert; make a larger table, or clear it")]
+    #[non_exhaustive]
+    TableFull {
+        /// The keys that the table has room for, or the pairs in a multi-value table.
+        capacity: usize,
+    },
+
     /// A preconditioner would divide by a diagonal entry that is zero or missing.
     #[error("row {row} (counting from 0) has no diagonal entry to divide by; solve without this preconditioner")]
     #[non_exhaustive]

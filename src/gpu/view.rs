@@ -30,7 +30,7 @@ pub(crate) struct Region<'a> {
 
 impl Region<'_> {
     /// Fails unless the region is on `gpu`'s device and its buffer allows `usage`.
-    pub(super) fn check(&self, gpu: &Gpu, usage: wgpu::BufferUsages, what: impl fmt::Display) -> Result<()> {
+    pub(crate) fn check(&self, gpu: &Gpu, usage: wgpu::BufferUsages, what: impl fmt::Display) -> Result<()> {
         if self.gpu.device().raw != gpu.device().raw {
             return Err(Error::WrongDevice { what: what.to_string() });
         }
@@ -84,6 +84,12 @@ impl<'a, T: Element> View<'a, T> {
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let range = resolve(range, self.len)?;
         Ok(Self { start: self.start + range.start, len: range.len(), ..*self })
+    }
+
+    /// The one element at `index`, which is less than the length.
+    pub(crate) fn element(self, index: usize) -> Self {
+        debug_assert!(index < self.len);
+        Self { start: self.start + index, len: 1, ..self }
     }
 
     /// The packs that cover the view.

@@ -4,10 +4,13 @@ mod combine;
 mod compact;
 pub(crate) mod fold;
 mod gather;
+pub mod hash;
 pub mod histogram;
 mod key_bits;
+pub mod list;
 mod look_back;
 mod merge;
+mod random;
 mod reduce;
 pub mod scan;
 pub mod sort;
@@ -17,6 +20,7 @@ pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
 pub use compact::Compact;
 pub use gather::{gather, scatter};
 pub use merge::{Merge, MergeSort};
+pub use random::Random;
 pub use reduce::reduce;
 pub use scan::Scan;
 pub use sort::Sort;
@@ -34,6 +38,22 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &gather::SCATTER_CLAIMED,
     &histogram::COUNT,
     &histogram::EVEN_EDGES,
+    &hash::CLAIM,
+    &hash::MARK,
+    &hash::DECIDE,
+    &hash::COMMIT,
+    &hash::FIND,
+    &hash::ELECT,
+    &hash::ASSIGN,
+    &hash::APPEND,
+    &hash::BOUNDS,
+    &list::SHORTEN,
+    &list::SPREAD,
+    &list::STRAGGLERS,
+    &list::JUMP,
+    &list::REVERSE,
+    &list::COUNT,
+    &random::FILL,
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::passes::SCATTER,

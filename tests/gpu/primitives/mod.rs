@@ -1,8 +1,11 @@
 mod compact;
 mod gather;
+mod hash;
 mod histogram;
 mod integers;
+mod list;
 mod merge;
+mod random;
 mod reduce;
 mod scan;
 mod scan_options;

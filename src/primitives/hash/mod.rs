@@ -1,0 +1,35 @@
+//! Hash tables on `u32` keys, with bulk insert and look-up.
+//!
+//! | Table | Maps a key to |
+//! |---|---|
+//! | [`Table`] | The last value inserted for it |
+//! | [`IdTable`] | A dense id, in order of first appearance |
+//! | [`MultiTable`] | All its values, in order of insertion |
+//!
+//! No key or value is reserved, and results are the same on every run. An insert that doesn't fit changes nothing,
+//! and neither does any later one until the table is cleared. Each insert returns a [`Receipt`] that tells.
+
+mod ids;
+mod multi;
+mod plain;
+mod receipt;
+
+pub use ids::IdTable;
+pub use multi::MultiTable;
+pub use plain::Table;
+pub use receipt::Receipt;
+
+use crate::gpu::{Kernel, Tunable};
+
+/// The most slots that are tried for one key. In a half-full table, random keys need a few dozen at worst.
+static PROBES: Tunable = Tunable::new("HASH_PROBES", 1024, 1024);
+
+pub(super) static CLAIM: Kernel = Kernel::new("primitives/hash/claim").tuning(&[&PROBES]);
+pub(super) static MARK: Kernel = Kernel::new("primitives/hash/mark");
+pub(super) static DECIDE: Kernel = Kernel::new("primitives/hash/decide");
+pub(super) static COMMIT: Kernel = Kernel::new("primitives/hash/commit");
+pub(super) static FIND: Kernel = Kernel::new("primitives/hash/find").tuning(&[&PROBES]);
+pub(super) static ELECT: Kernel = Kernel::new("primitives/hash/elect");
+pub(super) static ASSIGN: Kernel = Kernel::new("primitives/hash/assign");
+pub(super) static APPEND: Kernel = Kernel::new("primitives/hash/append");
+pub(super) static BOUNDS: Kernel = Kernel::new("primitives/hash/bounds");

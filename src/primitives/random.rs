@@ -1,0 +1,95 @@
+//! Counter-based random numbers.
+
+use crate::error::check_limit;
+use crate::gpu::Kernel;
+use crate::{Element, Real, Recorder, Result, ViewMut};
+
+pub(super) static FILL: Kernel = Kernel::new("primitives/random/fill")
+    .types(&[&[u32::WGSL, f32::WGSL, f64::WGSL]])
+    .choices(&[("distribution", &["bits", "uniform", "normal"])])
+    .only(|variant| variant.has("bits") == (variant.element() == Some(u32::WGSL)));
+
+/// A place in a stream of random numbers from Threefry-4x32-20.
+///
+/// A value depends only on the seed, the stream, its position, its distribution and its type. Each fill moves the
+/// position on by its length, so filling an array in pieces gives the same values as filling it at once.
+///
+/// ```
+/// use lanework::primitives::Random;
+///
+/// let gpu = lanework::Gpu::open()?;
+/// let (mut whole, mut end) = (gpu.zeros::<f32>(100)?, gpu.zeros::<f32>(30)?);
+/// let mut rec = gpu.record();
+/// Random::new(7).normal(&mut rec, &mut whole)?;
+/// Random::new(7).at(70).normal(&mut rec, &mut end)?;
+/// rec.submit()?;
+/// assert_eq!(whole.to_vec()?[70..], end.to_vec()?);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+// It is not `Copy`, because an unnoticed copy would repeat numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Random {
+    seed: u64,
+    stream: u64,
+    position: u64,
+}
+
+impl Random {
+    /// The start of stream 0 of `seed`.
+    pub fn new(seed: u64) -> Self {
+        Self { seed, stream: 0, position: 0 }
+    }
+
+    /// Moves to the same position of another stream. Streams are independent, however close their numbers.
+    pub fn stream(self, stream: u64) -> Self {
+        Self { stream, ..self }
+    }
+
+    /// Moves to a position, counted in values.
+    pub fn at(self, position: u64) -> Self {
+        Self { position, ..self }
+    }
+
+    /// The position of the next value.
+    pub fn position(&self) -> u64 {
+        self.position
+    }
+
+    /// Records filling `output` with random bits. They are the same on every adapter.
+    pub fn bits<'v>(&mut self, rec: &mut Recorder<'_>, output: impl Into<ViewMut<'v, u32>>) -> Result<()> {
+        self.fill(rec, output.into(), ("bits", 0))
+    }
+
+    /// Records filling `output` with values that are uniform in [0, 1). They are the same on every adapter.
+    pub fn uniform<'v, T: Real>(&mut self, rec: &mut Recorder<'_>, output: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        self.fill(rec, output.into(), ("uniform", 1))
+    }
+
+    /// Records filling `output` with normal values of mean 0 and variance 1. Adapters may differ in the last bits.
+    pub fn normal<'v, T: Real>(&mut self, rec: &mut Recorder<'_>, output: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        self.fill(rec, output.into(), ("normal", 2))
+    }
+
+    /// The distribution's number and the type go into the counter, so that no two kinds of value share bits.
+    fn fill<T: Element>(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        output: ViewMut<'_, T>,
+        (distribution, number): (&'static str, u32),
+    ) -> Result<()> {
+        let (len, packs, per_block) = (output.len() as u64, output.view().packs(), T::WGSL.pack() as u64);
+        check_limit("values drawn from the rest of a random stream", len, u64::MAX - self.position)?;
+        let words = |number: u64| [number as u32, (number >> 32) as u32];
+        let key = [words(self.seed), words(self.stream)];
+        let counter = [words(self.position / per_block), [number, u32::from(size_of::<T>() == 8)]];
+        rec.launch(FILL.of::<T>().with("distribution", distribution))
+            .param::<[u32; 4]>("key", bytemuck::cast(key))
+            .param::<[u32; 4]>("first_counter", bytemuck::cast(counter))
+            .param("skipped", (self.position % per_block) as u32)
+            .write("output", output)
+            .invocations(packs)?;
+        self.position += len;
+        Ok(())
+    }
+}
