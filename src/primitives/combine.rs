@@ -81,7 +81,7 @@ mod sealed {
 }
 
 /// An associative operator on `T`, with an identity: one of those here, or the caller's own [`Wgsl`].
-pub trait Combine<T>: sealed::Sealed<T> {}
+pub trait Combine<T>: Copy + sealed::Sealed<T> {}
 
 impl<T: Element> Combine<T> for Wgsl {}
 

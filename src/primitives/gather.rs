@@ -71,6 +71,18 @@ pub fn scatter<'v, T: Element>(
     }
 }
 
+/// Records `values[i] = values[order[i]]` for every `i`, or for the first `length[0]`.
+pub(super) fn permute<T: Element>(
+    rec: &mut Recorder<'_>,
+    order: View<'_, u32>,
+    length: Option<View<'_, u32>>,
+    values: ViewMut<'_, T>,
+) -> Result<()> {
+    let mut original = rec.scratch(values.len())?;
+    rec.copy(&values, &mut original)?;
+    Gather { length, ..Gather::new("indexed", order) }.record(rec, original.view(), values)
+}
+
 /// Scatters all the `values` or the first `length[0]`. `None` stands for 1, 2, 3, …
 pub(super) fn scatter_words(
     rec: &mut Recorder<'_>,

@@ -2,6 +2,7 @@
 
 mod combine;
 mod compact;
+mod extreme;
 pub(crate) mod fold;
 mod gather;
 pub mod hash;
@@ -10,19 +11,27 @@ mod key_bits;
 pub mod list;
 mod look_back;
 mod merge;
+mod multisplit;
 mod random;
 mod reduce;
+pub mod run_length;
 pub mod scan;
+mod search;
+mod segments;
 pub mod sort;
 pub mod strings;
 
 pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
 pub use compact::Compact;
+pub use extreme::{arg_max, arg_min};
 pub use gather::{gather, scatter};
 pub use merge::{Merge, MergeSort};
+pub use multisplit::Multisplit;
 pub use random::Random;
 pub use reduce::reduce;
 pub use scan::Scan;
+pub use search::{lower_bound, upper_bound};
+pub use segments::{reduce_by_key, reduce_segments};
 pub use sort::Sort;
 
 use crate::gpu::Kernel;
@@ -54,6 +63,12 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &list::REVERSE,
     &list::COUNT,
     &random::FILL,
+    &extreme::EXTREME,
+    &multisplit::NUMBERS,
+    &run_length::LENGTHS,
+    &search::SEARCH,
+    &sort::segmented::NUMBERS,
+    &sort::segmented::KEEP_OUTSIDE,
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::passes::SCATTER,

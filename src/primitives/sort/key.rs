@@ -1,6 +1,8 @@
 //! The types that can be sorted by their bits.
 
-use crate::{Element, f16};
+use std::ops::Range;
+
+use crate::{Element, Error, Result, f16};
 
 mod sealed {
     pub trait Sealed {
@@ -18,6 +20,15 @@ pub trait Key: Element + sealed::Sealed {}
 
 /// The values of [`sealed::Sealed::ORDER`].
 pub(in crate::primitives) const ORDERS: &[&str] = &["unsigned", "signed", "float"];
+
+/// Fails unless `K` has these bits.
+pub(in crate::primitives) fn check_bits<K: Key>(bits: &Range<u32>) -> Result<()> {
+    let width = 8 * size_of::<K>() as u32;
+    if bits.start > bits.end || bits.end > width {
+        return Err(Error::invalid(format!("{bits:?} is not a range of the {width} bits of {}", K::WGSL.name)));
+    }
+    Ok(())
+}
 
 macro_rules! keys {
     ($($order:literal: $($type:ty as $bits:ty),*;)*) => {$($(

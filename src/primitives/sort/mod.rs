@@ -14,6 +14,7 @@
 
 pub(super) mod key;
 pub(super) mod passes;
+pub(super) mod segmented;
 
 use std::ops::Range;
 
@@ -21,7 +22,7 @@ pub use key::Key;
 use passes::{Passes, Values};
 
 use crate::error::check_length;
-use crate::{Array, Element, Error, Recorder, Result, View, ViewMut};
+use crate::{Array, Element, Recorder, Result, View, ViewMut};
 
 /// Records sorting `keys` in ascending order.
 pub fn keys<'v, K: Key>(rec: &mut Recorder<'_>, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
@@ -56,12 +57,13 @@ pub struct Sort<'a> {
     descending: bool,
     bits: Option<Range<u32>>,
     length: Option<View<'a, u32>>,
+    segments: Option<View<'a, u32>>,
 }
 
 impl<'a> Sort<'a> {
     /// The least key comes first, and NaNs last.
     pub fn ascending() -> Self {
-        Self { descending: false, bits: None, length: None }
+        Self { descending: false, bits: None, length: None, segments: None }
     }
 
     /// The greatest key comes first, after any NaNs.
@@ -82,9 +84,38 @@ impl<'a> Sort<'a> {
         self
     }
 
+    /// Sorts each range `offsets[i]..offsets[i + 1]` on its own. Elements outside them stay, and an arg-sort's
+    /// indices count from the start of all the keys.
+    ///
+    /// An offset past the end stands for the end. Offsets that decrease give an unspecified order, with nothing lost.
+    ///
+    /// ```
+    /// use lanework::primitives::Sort;
+    ///
+    /// let gpu = lanework::Gpu::open()?;
+    /// let (mut columns, row_starts) = (gpu.upload(&[8u32, 3, 5, 1, 0])?, gpu.upload(&[0, 3, 5])?);
+    /// let mut rec = gpu.record();
+    /// Sort::ascending().segments(&row_starts).keys(&mut rec, &mut columns)?;
+    /// rec.submit()?;
+    /// assert_eq!(columns.to_vec()?, [3, 5, 8, 0, 1]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    pub fn segments(mut self, offsets: impl Into<View<'a, u32>>) -> Self {
+        self.segments = Some(offsets.into());
+        self
+    }
+
+    /// An ascending sort of `u32` keys that are at most `greatest`.
+    pub(super) fn up_to(greatest: u32) -> Self {
+        Self::ascending().bits(0..u32::BITS - greatest.leading_zeros())
+    }
+
     /// Records sorting `keys`.
     pub fn keys<'v, K: Key>(&self, rec: &mut Recorder<'_>, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
-        self.in_place::<K, u32>(rec, keys.into(), None)
+        match self.segments {
+            Some(offsets) => self.segmented_in_place::<K, u32>(rec, offsets, keys.into(), None),
+            None => self.in_place::<K, u32>(rec, keys.into(), None),
+        }
     }
 
     /// Records sorting `keys`, with each value following its key.
@@ -96,6 +127,9 @@ impl<'a> Sort<'a> {
     ) -> Result<()> {
         let (keys, values) = (keys.into(), values.into());
         check_length("the array of values", values.len(), keys.len())?;
+        if let Some(offsets) = self.segments {
+            return self.segmented_in_place(rec, offsets, keys, Some(values));
+        }
         match size_of::<V>() {
             1 => self.in_place(rec, keys, Some(values.cast::<u8>())),
             2 => self.in_place(rec, keys, Some(values.cast::<u16>())),
@@ -112,6 +146,9 @@ impl<'a> Sort<'a> {
     ) -> Result<()> {
         let (keys, indices) = (keys.into(), indices.into());
         check_length("the array of indices", indices.len(), keys.len())?;
+        if let Some(offsets) = self.segments {
+            return self.segmented_indices(rec, offsets, keys, indices);
+        }
         let mut passes = self.passes::<K>(rec, keys.len())?;
         let last = passes.count() - 1;
         // The first pass reads the caller's keys, and the last writes none.
@@ -139,11 +176,8 @@ impl<'a> Sort<'a> {
     }
 
     fn passes<K: Key>(&self, rec: &mut Recorder<'_>, len: usize) -> Result<Passes<'a>> {
-        let width = 8 * size_of::<K>() as u32;
-        let bits = self.bits.clone().unwrap_or(0..width);
-        if bits.start > bits.end || bits.end > width {
-            return Err(Error::invalid(format!("{bits:?} is not a range of the {width} bits of {}", K::WGSL.name)));
-        }
+        let bits = self.bits.clone().unwrap_or(0..8 * size_of::<K>() as u32);
+        key::check_bits::<K>(&bits)?;
         self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
         Passes::new::<K>(rec, len, bits, self.descending, self.length)
     }

@@ -22,7 +22,7 @@ pub(super) fn check<T: Element + PartialEq + Debug>(
     gpu: &Gpu,
     data: &[T],
     skip: usize,
-    operator: impl Combine<T> + Copy,
+    operator: impl Combine<T>,
     expected: &[T],
 ) {
     let input = gpu.upload(data).unwrap();

@@ -21,7 +21,7 @@ impl Element for Affine {
     const WGSL: WgslType = WgslType::new::<Self>("Value", "struct Value { scale: u32, run: u32, x: u32 }");
 }
 
-const COMPOSE: Wgsl = Wgsl::new(
+pub(super) const COMPOSE: Wgsl = Wgsl::new(
     "const x = 1u; // #use nothing, $t\r
      alias T = Value;
      fn run(a: u32) -> u32 { return vec2u(a, 0u).x; }
@@ -31,9 +31,9 @@ const COMPOSE: Wgsl = Wgsl::new(
      }",
 );
 
-const IDENTITY: Affine = Affine { scale: 1, shift: 0, steps: 0 };
+pub(super) const IDENTITY: Affine = Affine { scale: 1, shift: 0, steps: 0 };
 
-fn compose(first: Affine, then: Affine) -> Affine {
+pub(super) fn compose(first: Affine, then: Affine) -> Affine {
     let shift = first.shift.wrapping_mul(then.scale).wrapping_add(then.shift);
     Affine { scale: first.scale.wrapping_mul(then.scale), shift, steps: first.steps + then.steps }
 }
