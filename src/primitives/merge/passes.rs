@@ -13,8 +13,11 @@ use crate::{Element, Recorder, Result, View, ViewMut, WgslType};
 /// A tile holds each key and a word in this much workgroup memory.
 const TILE_BYTES: usize = 16_000;
 
-/// Larger keys don't fit in a tile, and larger values take too many loop iterations to move.
-const LARGEST_ELEMENT: u64 = 8192;
+/// Invocations hold whole keys, so the time to compile grows with their size.
+const LARGEST_KEY: u64 = 1024;
+
+/// Moving a value takes a loop iteration for each word.
+const LARGEST_VALUE: u64 = 8192;
 
 fn keys_that_fit(element: WgslType) -> u32 {
     (TILE_BYTES / (element.bytes.max(4) + 4)).max(1) as u32
@@ -101,8 +104,8 @@ impl<T: Element, U: Element> ItemsMut<'_, T, U> {
     }
 
     fn check_sizes(&self) -> Result<()> {
-        check_limit("bytes in a key of a merge", size_of::<T>() as u64, LARGEST_ELEMENT)?;
-        check_limit("bytes in a value of a merge", (self.value_parts() * size_of::<U>()) as u64, LARGEST_ELEMENT)
+        check_limit("bytes in a key of a merge", size_of::<T>() as u64, LARGEST_KEY)?;
+        check_limit("bytes in a value of a merge", (self.value_parts() * size_of::<U>()) as u64, LARGEST_VALUE)
     }
 }
 
