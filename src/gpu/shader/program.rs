@@ -123,7 +123,9 @@ impl Program {
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
-                    zero_initialize_workgroup_memory: !self.trusted,
+                    // Kernels write it before reading it, and a user's WGSL cannot reach it. On GL, clearing it
+                    // makes a large tile take minutes to compile.
+                    zero_initialize_workgroup_memory: false,
                 },
                 cache: None,
             });
