@@ -25,7 +25,7 @@ static PACKS: Tunable = Tunable::new("COMPACT_PACKS", 8, 4).fitted(|packs, eleme
 });
 
 /// The packs of each invocation that close up in workgroup memory together.
-static ROUND_PACKS: Tunable = Tunable::new("COMPACT_ROUND_PACKS", 2, 2)
+static ROUND_PACKS: Tunable = Tunable::new("COMPACT_ROUND_PACKS", 1, 1)
     .fitted(|packs, element, _| if (4..=16).contains(&element.bytes) { packs } else { 1 });
 
 pub(super) static TILES: Kernel = Kernel::new("primitives/compact/tiles")

@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::Tunable;
+use super::aliases::words;
 use crate::scalar::Source;
 use crate::{Element, WgslType};
 
@@ -198,10 +199,19 @@ impl Variant {
         self.kernel.choices.iter().zip(self.choices).map(|(&(name, _), value)| (name, value))
     }
 
-    /// Whether the shader holds only lanework's own WGSL.
-    pub(super) fn is_trusted(&self) -> bool {
-        let is_ours = |element: &WgslType| matches!(element.source, Source::Fragment | Source::Declaration(""));
-        self.kernel.text.is_none() && self.user.is_none() && self.types.iter().flatten().all(is_ours)
+    /// Whether every loop in the shader is lanework's own. WGSL has no recursion, so text that lacks
+    /// the three keywords always ends.
+    pub(super) fn has_only_our_loops(&self) -> bool {
+        let declarations = self.types.iter().flatten().filter_map(|element| match element.source {
+            Source::Declaration(text) => Some(text),
+            Source::Fragment => None,
+        });
+        let names = self.types.iter().flatten().map(|element| element.name);
+        let mut foreign = declarations.chain(names).chain(self.user);
+        self.kernel.text.is_none()
+            && !foreign.any(|text| {
+                ["loop", "for", "while"].iter().any(|keyword| words(text).any(|(word, _)| word == *keyword))
+            })
     }
 
     /// Whether the registry covers this one, so that the portability checks do.

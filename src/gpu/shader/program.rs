@@ -29,7 +29,8 @@ pub struct Program {
     pub module: naga::Module,
     /// What naga found that it needs.
     pub interface: Interface,
-    trusted: bool,
+    /// Whether loops are compiled without wgpu's bounding.
+    pub trusted: bool,
     pipeline: OnceLock<Pipeline>,
 }
 
@@ -74,7 +75,7 @@ impl Program {
         let assembly = assemble(variant, target)?;
         let Validated { text, module, info } = validate(&assembly.lines, variant, target)?;
         let interface = reflect(variant, &module, &info, &assembly)?;
-        let (name, trusted) = (variant.to_string(), variant.is_trusted());
+        let (name, trusted) = (variant.to_string(), variant.has_only_our_loops());
         Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline: OnceLock::new() })
     }
 
@@ -108,7 +109,7 @@ impl Program {
                 ..wgpu::ShaderRuntimeChecks::checked()
             };
             // SAFETY: every loop in lanework's own shaders ends by a counter that no buffer's contents can
-            // defeat. A module that holds anyone else's WGSL keeps all the checks.
+            // defeat. A module that holds anyone else's loop keeps all the checks.
             let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let layout = storage_layout(device, needs.bindings.iter().map(|binding| binding.written));
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -123,8 +124,6 @@ impl Program {
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
-                    // Kernels write it before reading it, and a user's WGSL cannot reach it. On GL, clearing it
-                    // makes a large tile take minutes to compile.
                     zero_initialize_workgroup_memory: false,
                 },
                 cache: None,

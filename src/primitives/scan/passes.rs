@@ -26,7 +26,7 @@ static ORDERED_WORKGROUP: Tunable =
     });
 
 static ORDERED_PACKS: Tunable =
-    Tunable::new("SCAN_ORDERED_PACKS", 4, 2).fitted(|packs, element, _| match element.source {
+    Tunable::new("SCAN_ORDERED_PACKS", 2, 2).fitted(|packs, element, _| match element.source {
         Source::Fragment => (packs * 4 / element.pack().max(4) as u32).max(1),
         Source::Declaration(_) => (32 / element.bytes as u32).clamp(1, 8),
     });

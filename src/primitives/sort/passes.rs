@@ -19,7 +19,7 @@ static WORKGROUP: Tunable =
 
 /// The keys that an invocation holds.
 static KEYS: Tunable =
-    Tunable::new("SORT_KEYS", 16, 8).fitted(|keys, element, _| if element.bytes > 4 { keys * 5 / 8 } else { keys });
+    Tunable::new("SORT_KEYS", 12, 8).fitted(|keys, element, _| if element.bytes > 4 { keys * 5 / 8 } else { keys });
 
 /// The most blocks. Fewer make the counts cheaper, and more keep the stores of neighbouring workgroups together.
 static BLOCKS: Tunable = Tunable::new("SORT_BLOCKS", 8192, 1024);

@@ -27,3 +27,19 @@ fn a_module_is_the_prelude_the_fragments_the_kernel_and_the_entry_point() {
     static EXAMPLE: Kernel = Kernel::with_text("example", TEXT).tuning(&[&STEPS]).types(&[&[<[u32; 4]>::WGSL]]);
     insta::assert_snapshot!(Program::new(&EXAMPLE.of::<[u32; 4]>(), &Target::default()).unwrap().text);
 }
+
+#[test]
+fn any_loop_of_a_users_keeps_wgpus_loop_bounding_on() {
+    let reduction = lanework::internals::kernels()
+        .flat_map(|kernel| kernel.variants())
+        .find(|variant| variant.has("user"))
+        .unwrap();
+    let is_trusted = |body: &str| {
+        let text = format!(
+            "fn identity() -> Sample {{ {body} return Sample(); }} fn combine(a: Sample, b: Sample) -> Sample {{ return a; }} fn keep(a: Sample) -> bool {{ return true; }}"
+        );
+        Program::new(&reduction.with_user_wgsl(Some(text.leak())), &Target::default()).unwrap().trusted
+    };
+    assert!(is_trusted("let before = 1u;"));
+    assert!(!["loop{break;}", "for(;;){break;}", "/**/while(false){}"].into_iter().any(is_trusted));
+}
