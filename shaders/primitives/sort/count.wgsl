@@ -2,6 +2,7 @@
 
 #use primitives/sort/digit
 
+#param block_keys: u32
 #read_packed keys: T
 #write counts: u32
 
@@ -21,7 +22,7 @@ fn run(group: u32, lane: u32) {
     const_assert WORKGROUP == DIGITS;
     atomicStore(&histogram[lane], 0u);
     workgroupBarrier();
-    let end = block_range(group).y;
+    let end = min((group + 1u) * params.block_keys, item_count(keys_len()));
     for (var first = group * params.block_keys / T_PACK + lane; first * T_PACK < end; first += STEP_PACKS * WORKGROUP) {
         var held: array<array<T, T_PACK>, STEP_PACKS>;
         #for k in 0..4

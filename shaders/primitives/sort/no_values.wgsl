@@ -1,4 +1,4 @@
 // A sort of keys alone.
 
 fn load_values(lane: u32, start: u32, count: u32, part: u32) {}
-fn move_values(lane: u32, start: u32, count: u32, destinations: array<u32, SORT_KEYS>) {}
+fn move_values(lane: u32, start: u32, count: u32) {}

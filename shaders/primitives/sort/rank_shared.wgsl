@@ -16,12 +16,12 @@ fn rank_keys(lane: u32) {
     #for k in 0..SORT_KEYS
     {
         let counter = lane / TEAM * DIGITS + slots[$k];
-        atomicAdd(&counters[counter], mark);
+        atomicAdd(&memory[counter], mark);
         workgroupBarrier();
-        let seen = atomicLoad(&counters[counter]);
+        let seen = atomicLoad(&memory[counter]);
         slots[$k] |= ((seen & 0xffffu) + countOneBits((seen & (mark - 1u)) >> 16u)) << 8u;
         workgroupBarrier();
-        atomicSub(&counters[counter], mark - 1u);
+        atomicSub(&memory[counter], mark - 1u);
     }
     #end
     workgroupBarrier();

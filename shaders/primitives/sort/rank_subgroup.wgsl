@@ -23,15 +23,27 @@ fn own_word(ballot: vec4u) -> u32 {
 
 // The lanes of this round with the same digit.
 fn peers_of(digit: u32) -> u32 {
-    var peers = 0xffffffffu >> (TEAM - round_width());
+    var others = 0u;
     #for bit in 0..8
     {
         let is_set = (digit & (1u << $bit)) != 0u;
-        let votes = own_word(subgroupBallot(is_set));
-        peers &= select(~votes, votes, is_set);
+        others |= own_word(subgroupBallot(is_set)) ^ select(0u, 0xffffffffu, is_set);
     }
     #end
-    return peers;
+    return ~others & (0xffffffffu >> (TEAM - round_width()));
+}
+
+// The slot with its rank added, if it is this lane's turn.
+fn ranked(lane: u32, slot: u32, peers: u32, is_my_turn: bool) -> u32 {
+    let own = subgroup.position % TEAM;
+    let earlier = countOneBits(peers & ((1u << own) - 1u));
+    var before = 0u;
+    if is_my_turn && earlier == 0u {
+        before = atomicAdd(&memory[lane / TEAM * DIGITS + slot], countOneBits(peers));
+    }
+    // Waiting for the result here also keeps the rounds in order.
+    before = subgroupShuffle(before, subgroup.position - own + firstTrailingBit(peers));
+    return select(slot, slot + (before + earlier) * DIGITS, is_my_turn);
 }
 
 // Adds each key's rank, from bit 8 up, to its digit in `slots`. It starts and ends with a barrier.
@@ -40,24 +52,18 @@ fn rank_keys(lane: u32) {
         uniform_width = round_width();
     }
     let width = workgroupUniformLoad(&uniform_width);
-    let own = subgroup.position % TEAM;
+    let is_narrow = subgroup.width < TEAM;
+    let my_turn = lane % TEAM / round_width();
     var peers: array<u32, SORT_KEYS>;
+    // The first turn stands outside the loop, so that a compiler for wide subgroups can drop the rest.
     #for k in 0..SORT_KEYS
     peers[$k] = peers_of(slots[$k]);
+    slots[$k] = ranked(lane, slots[$k], peers[$k], !is_narrow || my_turn == 0u);
     #end
-    for (var turn = 0u; turn < TEAM / 4u && turn * width < TEAM; turn++) {
-        let is_my_turn = lane % TEAM / round_width() == turn;
+    workgroupBarrier();
+    for (var turn = 1u; turn < TEAM / 4u && turn * width < TEAM; turn++) {
         #for k in 0..SORT_KEYS
-        {
-            let earlier = countOneBits(peers[$k] & ((1u << own) - 1u));
-            var before = 0u;
-            if is_my_turn && earlier == 0u {
-                before = atomicAdd(&counters[lane / TEAM * DIGITS + slots[$k]], countOneBits(peers[$k]));
-            }
-            // Waiting for the result here also keeps the rounds in order.
-            before = subgroupShuffle(before, subgroup.position - own + firstTrailingBit(peers[$k]));
-            slots[$k] |= select(0u, (before + earlier) << 8u, is_my_turn);
-        }
+        slots[$k] = ranked(lane, slots[$k], peers[$k], is_narrow && my_turn == turn);
         #end
         workgroupBarrier();
     }

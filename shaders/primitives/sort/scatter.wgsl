@@ -2,7 +2,9 @@
 //
 // A workgroup takes its block a tile at a time. It ranks the tile's keys, sorts them by digit in
 // workgroup memory, and stores them from there, so that keys with one digit go out together. Values
-// follow the same way. Traffic: keys and values read once and written once.
+// follow the same way. Workgroup memory limits how many workgroups run at once, so the counters share
+// it with the keys, and these pass through it in several rounds.
+// Traffic: keys and values read once and written once.
 
 #use lib/counting
 #use primitives/sort/digit
@@ -14,18 +16,23 @@
 #write sorted_keys: T
 
 const TILE = WORKGROUP * SORT_KEYS;
+const ROUND_KEYS = SORT_KEYS / SORT_ROUNDS;
+const STAGE = WORKGROUP * ROUND_KEYS;
 const TEAMS = WORKGROUP / TEAM;
 const KEY_WORDS = (T_BYTES + 3u) / 4u;
+const BLOCK_TILES = (SORT_BLOCK_BYTES + TILE * T_BYTES - 1u) / (TILE * T_BYTES);
 // The digits that an invocation keeps the books for.
 const OWNED = (DIGITS + WORKGROUP - 1u) / WORKGROUP;
 
-// For each team and digit: first a count, then the place in the tile where those keys start.
-var<workgroup> counters: array<atomic<u32>, TEAMS * DIGITS>;
+// First a counter for each team and digit, which becomes the place in the tile where those keys start.
+// Then the stage, with a plane for each word of a key.
+var<workgroup> memory: array<atomic<u32>, max(TEAMS * DIGITS, STAGE * KEY_WORDS)>;
 // What to add to a place in the sorted tile to get the place in the output, for each digit.
 var<workgroup> shifts: array<u32, DIGITS>;
-var<workgroup> stage: array<u32, TILE * KEY_WORDS>;
 
-// For each of this invocation's keys: its digit, then that and its rank, then its place in the sorted tile.
+var<private> held: array<T, SORT_KEYS>;
+// For each held key: its digit, then that and its rank, then its place in the sorted tile.
+// The upper half then takes the digit of the key that this invocation stores in that step.
 var<private> slots: array<u32, SORT_KEYS>;
 // Where the next key of each owned digit goes in the output.
 var<private> cursors: array<u32, OWNED>;
@@ -53,13 +60,11 @@ fn start_cursors(block: u32, lane: u32) {
 
 // Turns the counters into places in the sorted tile, and moves the cursors past the tile.
 fn place_digits(lane: u32) {
-    var team_counts: array<array<u32, TEAMS>, OWNED>;
     var sum = 0u;
     if lane * OWNED < DIGITS {
         for (var own = 0u; own < OWNED; own++) {
             for (var team = 0u; team < TEAMS; team++) {
-                team_counts[own][team] = atomicLoad(&counters[team * DIGITS + lane * OWNED + own]);
-                sum += team_counts[own][team];
+                sum += atomicLoad(&memory[team * DIGITS + lane * OWNED + own]);
             }
         }
     }
@@ -69,8 +74,7 @@ fn place_digits(lane: u32) {
             let shift = cursors[own] - place;
             shifts[lane * OWNED + own] = shift;
             for (var team = 0u; team < TEAMS; team++) {
-                atomicStore(&counters[team * DIGITS + lane * OWNED + own], place);
-                place += team_counts[own][team];
+                place += atomicExchange(&memory[team * DIGITS + lane * OWNED + own], place);
             }
             cursors[own] = shift + place;
         }
@@ -78,58 +82,85 @@ fn place_digits(lane: u32) {
     workgroupBarrier();
 }
 
-fn stage_key(place: u32, key: T) {
-    let bits = t_to_bits(key);
-    stage[place] = bits.x;
-    if KEY_WORDS > 1u {
-        stage[(KEY_WORDS - 1u) * TILE + place] = bits.y;
+// Puts a word on the stage, if its slot's place belongs to this round.
+fn stage_word(slot: u32, round_number: u32, plane: u32, word: u32) {
+    let place = (slot & 0xffffu) - round_number * STAGE;
+    if SORT_ROUNDS == 1u || place < STAGE {
+        atomicStore(&memory[plane * STAGE + place], word);
     }
 }
 
-fn staged_key(place: u32) -> T {
-    return t_from_bits(vec4u(stage[place], stage[(KEY_WORDS - 1u) * TILE + place], 0u, 0u));
+// The word that an invocation stores in a step.
+fn staged_word(lane: u32, step: u32, plane: u32) -> u32 {
+    return atomicLoad(&memory[plane * STAGE + step % ROUND_KEYS * WORKGROUP + lane]);
+}
+
+fn stage_keys(round_number: u32) {
+    workgroupBarrier();
+    #for k in 0..SORT_KEYS
+    stage_word(slots[$k], round_number, 0u, t_to_bits(held[$k]).x);
+    if KEY_WORDS > 1u {
+        stage_word(slots[$k], round_number, KEY_WORDS - 1u, t_to_bits(held[$k]).y);
+    }
+    #end
+    workgroupBarrier();
+}
+
+// Stores a staged key if it is among the first `count`, and returns its digit.
+fn store_key(lane: u32, step: u32, count: u32) -> u32 {
+    let key = t_from_bits(vec4u(staged_word(lane, step, 0u), staged_word(lane, step, KEY_WORDS - 1u), 0u, 0u));
+    let digit = digit_of(key) % DIGITS;
+    let destination = shifts[digit] + step * WORKGROUP + lane;
+    if step * WORKGROUP + lane < count {
+        sorted_keys_set(destination, key);
+    }
+    return digit;
 }
 
 fn scatter_tile(lane: u32, start: u32, count: u32) {
-    var held: array<T, SORT_KEYS>;
     #for k in 0..SORT_KEYS
     held[$k] = keys_at(start + min(unsorted_place(lane, $k), count - 1u));
     #end
     for (var step = 0u; step < DIGITS / TEAM; step++) {
-        atomicStore(&counters[step * WORKGROUP + lane], 0u);
+        atomicStore(&memory[step * WORKGROUP + lane], 0u);
     }
     // Places past the end take the last digit, so they stay past the end.
     #for k in 0..SORT_KEYS
-    slots[$k] = select(DIGITS - 1u, digit_of(held[$k]), unsorted_place(lane, $k) < count);
+    slots[$k] = select(DIGITS - 1u, digit_of(held[$k]) % DIGITS, unsorted_place(lane, $k) < count);
     #end
     rank_keys(lane);
     place_digits(lane);
     #for k in 0..SORT_KEYS
-    slots[$k] = atomicLoad(&counters[lane / TEAM * DIGITS + slots[$k] % DIGITS]) + slots[$k] / DIGITS;
+    slots[$k] = atomicLoad(&memory[lane / TEAM * DIGITS + slots[$k] % DIGITS]) + slots[$k] / DIGITS;
     #end
+
+    let stored = min(count, sorted_keys_len());
+    #for r in 0..SORT_ROUNDS
+    stage_keys($r);
+    if $r + 1u == SORT_ROUNDS {
+        load_values(lane, start, count, 0u);
+    }
     #for k in 0..SORT_KEYS
-    stage_key(slots[$k], held[$k]);
-    #end
-    load_values(lane, start, count, 0u);
-    workgroupBarrier();
-    var destinations: array<u32, SORT_KEYS>;
-    #for k in 0..SORT_KEYS
-    {
-        let place = $k * WORKGROUP + lane;
-        let key = staged_key(place);
-        destinations[$k] = shifts[digit_of(key)] + place;
-        if place < count && sorted_keys_len() != 0u {
-            sorted_keys_set(destinations[$k], key);
-        }
+    if $k / ROUND_KEYS == $r {
+        slots[$k] |= store_key(lane, $k, stored) << 16u;
     }
     #end
-    move_values(lane, start, count, destinations);
+    #end
+    move_values(lane, start, count);
 }
 
 fn run(group: u32, lane: u32) {
-    let range = block_range(group);
+    const_assert ROUND_KEYS * SORT_ROUNDS == SORT_KEYS;
+    let end = item_count(keys_len());
     start_cursors(group, lane);
-    for (var start = range.x; start < range.y; start += TILE) {
-        scatter_tile(lane, start, min(range.y - start, TILE));
+    // Keys of 32 bits or more fill a block with one tile on a large GPU, and the loop then costs no registers.
+    for (var tile = 0u; tile < BLOCK_TILES; tile++) {
+        let start = (group * BLOCK_TILES + tile) * TILE;
+        if start < end {
+            scatter_tile(lane, start, min(end - start, TILE));
+        }
+        if BLOCK_TILES > 1u {
+            workgroupBarrier();
+        }
     }
 }

@@ -15,17 +15,18 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 
 /// Without subgroups, teams are half as large and so need twice the counters for each invocation.
 static WORKGROUP: Tunable =
-    Tunable::new("SORT_WORKGROUP", 256, 128).fitted(|size, _, target| if target.subgroups { size } else { 128 });
+    Tunable::new("SORT_WORKGROUP", 512, 128).fitted(|size, _, target| if target.subgroups { size } else { 128 });
 
 /// The keys that an invocation holds.
 static KEYS: Tunable =
-    Tunable::new("SORT_KEYS", 12, 8).fitted(|keys, element, _| if element.bytes > 4 { keys * 5 / 8 } else { keys });
+    Tunable::new("SORT_KEYS", 16, 8).fitted(|keys, element, _| if element.bytes > 4 { keys / 4 * 3 } else { keys });
 
-/// The most blocks. Fewer make the counts cheaper, and more keep the stores of neighbouring workgroups together.
-static BLOCKS: Tunable = Tunable::new("SORT_BLOCKS", 8192, 1024);
+/// The rounds in which a tile passes through workgroup memory. They divide [`KEYS`].
+static ROUNDS: Tunable =
+    Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 3 } else { rounds });
 
-/// A block has at least this many bytes of keys, so that its counts are under a tenth of that.
-const SMALLEST_BLOCK_BYTES: usize = 16 << 10;
+/// A block is the fewest tiles that hold this many bytes of keys, so that its counts are under a tenth of that.
+static BLOCK_BYTES: Tunable = Tunable::new("SORT_BLOCK_BYTES", 11 << 10, 11 << 10);
 
 /// Up to this many, one invocation scans a digit's counts sooner than a workgroup could.
 const FEW_BLOCKS: usize = 16;
@@ -35,7 +36,8 @@ const VALUE_PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
 
 fn is_launched(variant: &Variant) -> bool {
     let is_byte_float = variant.has("float") && variant.element() == Some(u8::WGSL);
-    !is_byte_float && (!variant.has("no_values") || variant.second_element() == Some(u32::WGSL))
+    !is_byte_float
+        && (!(variant.has("no_values") || variant.has("large_values")) || variant.second_element() == Some(u32::WGSL))
 }
 
 pub(in crate::primitives) static COUNT: Kernel =
@@ -45,10 +47,10 @@ pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/
 
 pub(in crate::primitives) static SCATTER: Kernel = Kernel::new("primitives/sort/scatter")
     .types(&[BITS, VALUE_PARTS])
-    .choices(&[("order", ORDERS), ("values", &["no_values", "with_values"])])
+    .choices(&[("order", ORDERS), ("values", &["no_values", "small_values", "large_values"])])
     .only(is_launched)
     .workgroup(&WORKGROUP)
-    .tuning(&[&KEYS]);
+    .tuning(&[&KEYS, &ROUNDS, &BLOCK_BYTES]);
 
 /// The values of one pass, each made of `parts` elements of `U`.
 pub(super) struct Values<'v, U> {
@@ -78,8 +80,7 @@ impl<'a> Passes<'a> {
     ) -> Result<Self> {
         let gpu = rec.gpu();
         let tile = gpu.tuned_for::<K::Bits>(&WORKGROUP) * gpu.tuned_for::<K::Bits>(&KEYS);
-        let block_keys =
-            len.div_ceil(gpu.tuned(&BLOCKS)).max(SMALLEST_BLOCK_BYTES / size_of::<K>()).next_multiple_of(tile);
+        let block_keys = gpu.tuned(&BLOCK_BYTES).div_ceil(tile * size_of::<K>()) * tile;
         let blocks = len.div_ceil(block_keys);
         Ok(Self { bits, descending, length, block_keys, blocks, counts: rec.scratch(DIGITS * (blocks + 1))? })
     }
@@ -100,7 +101,6 @@ impl<'a> Passes<'a> {
             .param("shift", shift)
             .param("digit_mask", mask)
             .param("inversion", if self.descending { mask } else { 0 })
-            .param("block_keys", self.block_keys as u32)
             .read_some("length", self.length)
     }
 
@@ -115,7 +115,11 @@ impl<'a> Passes<'a> {
     ) -> Result<()> {
         let (keys, blocks) = (keys.cast::<K::Bits>(), self.blocks);
         let launch = self.digit(rec.launch(COUNT.of::<K::Bits>().with("order", K::ORDER)), pass);
-        launch.read("keys", keys).write("counts", &mut self.counts).workgroups(blocks)?;
+        launch
+            .param("block_keys", self.block_keys as u32)
+            .read("keys", keys)
+            .write("counts", &mut self.counts)
+            .workgroups(blocks)?;
         rec.launch(OFFSETS.plain())
             .param("blocks", blocks as u32)
             .write("counts", &mut self.counts)
@@ -125,7 +129,10 @@ impl<'a> Passes<'a> {
         let launch = match values {
             None => rec.launch(variant.with("values", "no_values")),
             Some(Values { from, to, parts }) => {
-                let launch = rec.launch(variant.with("values", "with_values")).param("value_parts", parts as u32);
+                let launch = match parts {
+                    ..=1 => rec.launch(variant.with("values", "small_values")),
+                    _ => rec.launch(variant.with("values", "large_values")).param("value_parts", parts as u32),
+                };
                 launch.read_some("values", from).write("sorted_values", to)
             }
         };

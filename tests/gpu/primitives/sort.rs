@@ -77,7 +77,7 @@ fn check_both_ways<K: Key + PartialOrd, V: Element>(seed: u64, values: &[V]) {
 
 #[test]
 fn sorts_are_stable_around_every_edge() {
-    for len in [0, 1, 2, 33, 1023, 1025, 4095, 4096, 4097, 30_001] {
+    for len in [0, 1, 2, 33, 1023, 1025, 3071, 3073, 8191, 8192, 8193, 150_001] {
         check_both_ways::<u32, u32>(len as u64, &Random(1).words(len));
     }
 }
@@ -125,7 +125,7 @@ fn zeros_of_either_sign_tie_in_both_directions() {
 #[test]
 fn a_million_keys_sort_in_long_blocks_on_a_folded_grid_while_alternate_tiles_are_silent() {
     let gpu = open(Gpu::builder().limit(Limit::WorkgroupsPerDimension, 12));
-    internals::retune(&gpu, &[("LOOK_BACK_SILENT_TILES", 1), ("SORT_BLOCKS", 50)]);
+    internals::retune(&gpu, &[("LOOK_BACK_SILENT_TILES", 1), ("SORT_BLOCK_BYTES", 80_000)]);
     let mut expected = Random(1).words(1_000_000);
     let mut keys = gpu.upload(&expected).unwrap();
     let mut rec = gpu.record();
@@ -137,9 +137,9 @@ fn a_million_keys_sort_in_long_blocks_on_a_folded_grid_while_alternate_tiles_are
 
 #[test]
 fn thousands_of_blocks_are_counted_in_several_steps() {
-    let keys: Vec<u64> = (0..5_500_000u64).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56).collect();
+    let keys: Vec<u64> = (0..900_000u64).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56).collect();
     let gpu = open(Gpu::builder());
-    internals::retune(&gpu, &[("SORT_BLOCKS", 4096)]);
+    internals::retune(&gpu, &[("SORT_WORKGROUP", 128), ("SORT_KEYS", 4), ("SORT_BLOCK_BYTES", 1)]);
     let mut array = gpu.upload(&keys).unwrap();
     let mut rec = gpu.record();
     Sort::ascending().bits(0..8).keys(&mut rec, &mut array).unwrap();

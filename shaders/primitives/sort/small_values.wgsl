@@ -1,0 +1,3 @@
+// Values of a word or less.
+
+#use primitives/sort/values parts=1u

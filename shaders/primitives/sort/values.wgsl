@@ -1,0 +1,47 @@
+// The values that follow their keys, a word or less at a time. A value is `$parts` elements of U.
+
+// Empty when each value is the index of its key.
+#read values: U
+#write sorted_values: U
+
+var<private> held_values: array<u32, SORT_KEYS>;
+
+fn load_values(lane: u32, start: u32, count: u32, part: u32) {
+    #for k in 0..SORT_KEYS
+    held_values[$k] = start + min(unsorted_place(lane, $k), count - 1u);
+    #end
+    if values_len() != 0u {
+        #for k in 0..SORT_KEYS
+        held_values[$k] = u_to_bits(values_at(held_values[$k] * $parts + part)).x;
+        #end
+    }
+}
+
+// The first part has been loaded, so that it arrives while the keys go out.
+fn move_values(lane: u32, start: u32, count: u32) {
+    for (var part = 0u; part < $parts; part++) {
+        if part > 0u {
+            load_values(lane, start, count, part);
+        }
+        #for r in 0..SORT_ROUNDS
+        workgroupBarrier();
+        #for k in 0..SORT_KEYS
+        stage_word(slots[$k], $r, 0u, held_values[$k]);
+        #end
+        workgroupBarrier();
+        #for k in 0..SORT_KEYS
+        if $k / ROUND_KEYS == $r {
+            store_value(lane, $k, count, slots[$k] >> 16u, part);
+        }
+        #end
+        #end
+    }
+}
+
+fn store_value(lane: u32, step: u32, count: u32, digit: u32, part: u32) {
+    let word = staged_word(lane, step, 0u);
+    let destination = shifts[digit] + step * WORKGROUP + lane;
+    if step * WORKGROUP + lane < count {
+        sorted_values_set(destination * $parts + part, u_from_bits(vec4u(word)));
+    }
+}
