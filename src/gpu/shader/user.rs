@@ -80,6 +80,14 @@ fn check(
             "your WGSL may declare types, constants and functions, but no `var`, `override` or entry point outside them",
         ));
     }
+    // naga's GLSL writer drops these attributes, so GL would read the members from other places.
+    let moves_member =
+        |line: &str| ["@align", "@size"].iter().any(|attribute| code(line).replace(' ', "").contains(attribute));
+    if let Some((_, origin)) =
+        lines.iter().find(|(line, origin)| matches!(origin, Origin::Declaration(..)) && moves_member(line))
+    {
+        return Err(origin.error(variant, "not every back end honours `@align` and `@size`; pad with members instead"));
+    }
     let types = slots.iter().map(|(slot, element)| (slot.to_string(), element.name.to_owned())).collect();
     for signature in signatures {
         let signature = aliases::rewrite(signature, &types);

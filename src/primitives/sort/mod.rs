@@ -15,6 +15,7 @@
 pub(super) mod key;
 pub(super) mod passes;
 pub(super) mod segmented;
+pub(super) mod shapes;
 
 use std::ops::Range;
 
@@ -149,7 +150,7 @@ impl<'a> Sort<'a> {
         if let Some(offsets) = self.segments {
             return self.segmented_indices(rec, offsets, keys, indices);
         }
-        let mut passes = self.passes::<K>(rec, keys.len())?;
+        let mut passes = self.passes::<K>(rec, keys.len(), true)?;
         let last = passes.count() - 1;
         // The first pass reads the caller's keys, and the last writes none.
         let mut spare_keys = [
@@ -175,11 +176,11 @@ impl<'a> Sort<'a> {
         Ok(())
     }
 
-    fn passes<K: Key>(&self, rec: &mut Recorder<'_>, len: usize) -> Result<Passes<'a>> {
+    fn passes<K: Key>(&self, rec: &mut Recorder<'_>, len: usize, has_values: bool) -> Result<Passes<'a>> {
         let bits = self.bits.clone().unwrap_or(0..8 * size_of::<K>() as u32);
         key::check_bits::<K>(&bits)?;
         self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
-        Passes::new::<K>(rec, len, bits, self.descending, self.length)
+        Passes::new::<K>(rec, len, has_values, bits, self.descending, self.length)
     }
 
     /// Keys and values go back and forth between the caller's arrays and one copy of each.
@@ -190,7 +191,7 @@ impl<'a> Sort<'a> {
         mut values: Option<ViewMut<'_, U>>,
     ) -> Result<()> {
         let len = keys.len();
-        let mut passes = self.passes::<K>(rec, len)?;
+        let mut passes = self.passes::<K>(rec, len, values.is_some())?;
         let parts = values.as_ref().map_or(0, |values| values.len() / len.max(1));
         let (mut spare_keys, mut spare_values): (Array<K>, Array<U>) = (rec.scratch(len)?, rec.scratch(len * parts)?);
         let mut key_sides = [keys.view_mut(), spare_keys.view_mut()];

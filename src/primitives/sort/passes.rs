@@ -6,51 +6,20 @@
 use std::ops::Range;
 
 use super::key::{Key, ORDERS};
-use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Launch, Tunable};
-use crate::{Array, Element, Recorder, Result, View, ViewMut, WgslType};
+use super::shapes::{BITS, Shape, is_launched};
+use crate::gpu::{Kernel, Launch};
+use crate::{Array, Element, Recorder, Result, View, ViewMut};
 
 const DIGIT_BITS: u32 = 8;
 const DIGITS: usize = 1 << DIGIT_BITS;
 
-/// Without subgroups, teams are half as large and so need twice the counters for each invocation.
-static WORKGROUP: Tunable =
-    Tunable::new("SORT_WORKGROUP", 512, 128).fitted(|size, _, target| if target.subgroups { size } else { 128 });
-
-/// The keys that an invocation holds.
-static KEYS: Tunable =
-    Tunable::new("SORT_KEYS", 16, 8).fitted(|keys, element, _| if element.bytes > 4 { keys / 4 * 3 } else { keys });
-
-/// The rounds in which a tile passes through workgroup memory. They divide [`KEYS`].
-static ROUNDS: Tunable =
-    Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 3 } else { rounds });
-
-/// A block is the fewest tiles that hold this many bytes of keys, so that its counts are under a tenth of that.
-static BLOCK_BYTES: Tunable = Tunable::new("SORT_BLOCK_BYTES", 11 << 10, 11 << 10);
-
 /// Up to this many, one invocation scans a digit's counts sooner than a workgroup could.
 const FEW_BLOCKS: usize = 16;
-
-const BITS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL];
-const VALUE_PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
-
-fn is_launched(variant: &Variant) -> bool {
-    let is_byte_float = variant.has("float") && variant.element() == Some(u8::WGSL);
-    !is_byte_float
-        && (!(variant.has("no_values") || variant.has("large_values")) || variant.second_element() == Some(u32::WGSL))
-}
 
 pub(in crate::primitives) static COUNT: Kernel =
     Kernel::new("primitives/sort/count").types(&[BITS]).choices(&[("order", ORDERS)]).only(is_launched);
 
 pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
-
-pub(in crate::primitives) static SCATTER: Kernel = Kernel::new("primitives/sort/scatter")
-    .types(&[BITS, VALUE_PARTS])
-    .choices(&[("order", ORDERS), ("values", &["no_values", "small_values", "large_values"])])
-    .only(is_launched)
-    .workgroup(&WORKGROUP)
-    .tuning(&[&KEYS, &ROUNDS, &BLOCK_BYTES]);
 
 /// The values of one pass, each made of `parts` elements of `U`.
 pub(super) struct Values<'v, U> {
@@ -65,6 +34,7 @@ pub(super) struct Passes<'a> {
     bits: Range<u32>,
     descending: bool,
     length: Option<View<'a, u32>>,
+    shape: &'static Shape,
     block_keys: usize,
     blocks: usize,
     counts: Array<u32>,
@@ -74,15 +44,15 @@ impl<'a> Passes<'a> {
     pub(super) fn new<K: Key>(
         rec: &mut Recorder<'_>,
         len: usize,
+        has_values: bool,
         bits: Range<u32>,
         descending: bool,
         length: Option<View<'a, u32>>,
     ) -> Result<Self> {
-        let gpu = rec.gpu();
-        let tile = gpu.tuned_for::<K::Bits>(&WORKGROUP) * gpu.tuned_for::<K::Bits>(&KEYS);
-        let block_keys = gpu.tuned(&BLOCK_BYTES).div_ceil(tile * size_of::<K>()) * tile;
+        let shape = Shape::pick(rec.gpu(), len, has_values);
+        let block_keys = shape.block_keys::<K::Bits>(rec.gpu());
         let blocks = len.div_ceil(block_keys);
-        Ok(Self { bits, descending, length, block_keys, blocks, counts: rec.scratch(DIGITS * (blocks + 1))? })
+        Ok(Self { bits, descending, length, shape, block_keys, blocks, counts: rec.scratch(DIGITS * (blocks + 1))? })
     }
 
     /// Even an empty range of bits takes a pass, which moves everything in order.
@@ -125,7 +95,7 @@ impl<'a> Passes<'a> {
             .write("counts", &mut self.counts)
             .workgroups(if blocks <= FEW_BLOCKS { 1 } else { DIGITS })?;
 
-        let variant = SCATTER.of::<K::Bits>().and::<U>().with("order", K::ORDER);
+        let variant = self.shape.scatter.of::<K::Bits>().and::<U>().with("order", K::ORDER);
         let launch = match values {
             None => rec.launch(variant.with("values", "no_values")),
             Some(Values { from, to, parts }) => {

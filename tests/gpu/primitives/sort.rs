@@ -77,9 +77,21 @@ fn check_both_ways<K: Key + PartialOrd, V: Element>(seed: u64, values: &[V]) {
 
 #[test]
 fn sorts_are_stable_around_every_edge() {
-    for len in [0, 1, 2, 33, 1023, 1025, 3071, 3073, 8191, 8192, 8193, 150_001] {
+    for len in [0, 1, 2, 33, 1023, 1025, 2815, 2816, 2817, 3073, 60_001] {
         check_both_ways::<u32, u32>(len as u64, &Random(1).words(len));
     }
+}
+
+#[test]
+fn the_tiles_of_large_sorts_are_stable_too() {
+    let gpu = open(Gpu::builder());
+    internals::retune(&gpu, &[("SORT_FEW_KEYS", 0)]);
+    for len in [5375, 5377, 6143, 6145, 20_001] {
+        check(&gpu, Sort::ascending(), (&any_keys(1, len), &Random(1).words(len)), None, u32::cmp);
+    }
+    check(&gpu, Sort::ascending().bits(0..16), (&any_keys(2, 10_001), &Random(2).words(10_001)), None, |a: &u64, b| {
+        (*a as u16).cmp(&(*b as u16))
+    });
 }
 
 #[test]

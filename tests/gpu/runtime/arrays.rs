@@ -96,6 +96,18 @@ fn a_users_type_whose_sizes_disagree_is_named() {
     insta::assert_snapshot!(error, @"gpu/fill<Point>: Point has 12 bytes in Rust but 16 in WGSL");
 }
 
+#[test]
+fn a_users_type_cannot_move_its_members_by_attributes() {
+    #[repr(C)]
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    struct Spaced([u32; 3]);
+    impl Element for Spaced {
+        const WGSL: WgslType = WgslType::new::<Self>("Spaced", "struct Spaced {\n@size(8) a: u32, b: u32 }");
+    }
+    let error = gpu().record().fill(&mut gpu().zeros(2).unwrap(), Spaced([1; 3])).unwrap_err();
+    insta::assert_snapshot!(error, @"the declaration of Spaced, line 2: not every back end honours `@align` and `@size`; pad with members instead");
+}
+
 /// Writes, copies and fills ranges, and compares with the same steps on the host.
 pub fn check_ranges<T: Element + PartialEq + std::fmt::Debug>(
     make: impl Fn(u32) -> T,
