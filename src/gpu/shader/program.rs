@@ -124,6 +124,7 @@ impl Program {
                 entry_point: Some("main"),
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
+                    // Kernels write it before they read it, and a user's functions cannot reach it.
                     zero_initialize_workgroup_memory: false,
                 },
                 cache: None,
