@@ -1,6 +1,9 @@
 //! Listing adapters and choosing one.
 
 use std::fmt;
+use std::sync::OnceLock;
+
+use wgpu::Backends;
 
 use super::Capabilities;
 use crate::{Error, Result};
@@ -58,7 +61,7 @@ impl Adapter {
 
     /// [`Adapter::list`] without blocking.
     pub async fn list_async() -> Vec<Self> {
-        enumerate().await.into_iter().map(|(adapter, _)| adapter).collect()
+        with_gl(&enumerate(Backends::PRIMARY).await).await
     }
 
     pub(super) fn describe(info: wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
@@ -84,22 +87,41 @@ impl fmt::Display for Adapter {
     }
 }
 
-async fn enumerate() -> Vec<(Adapter, wgpu::Adapter)> {
+/// The adapters of those `backends` that `WGPU_BACKEND` allows, fastest first.
+async fn enumerate(backends: Backends) -> Vec<(Adapter, wgpu::Adapter)> {
     // The driver's debug layers are off in debug builds too, unless WGPU_VALIDATION or WGPU_DEBUG asks.
     let descriptor = wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
-    let instance = wgpu::Instance::new(descriptor.with_env());
+    let descriptor = descriptor.with_env();
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor { backends: descriptor.backends & backends, ..descriptor });
     let mut found: Vec<_> = instance
-        .enumerate_adapters(wgpu::Backends::all())
+        .enumerate_adapters(backends)
         .await
         .into_iter()
         .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
         .map(|raw| (Adapter::describe(raw.get_info(), raw.features(), &raw.limits()), raw))
         .collect();
-    found.sort_by_key(|(adapter, _)| (adapter.kind, adapter.backend == "gl", !adapter.capabilities.native_f64));
+    found.sort_by_key(|(adapter, _)| (adapter.kind, !adapter.capabilities.native_f64));
     found
+}
+
+/// Describes these adapters and those of GL, fastest first.
+///
+/// NVIDIA's driver deadlocks if one thread closes a GL context while another closes a Vulkan device.
+/// So GL is asked only when needed, once, and the context that answers is never closed.
+async fn with_gl(others: &[(Adapter, wgpu::Adapter)]) -> Vec<Adapter> {
+    static GL: OnceLock<Vec<Adapter>> = OnceLock::new();
+    if GL.get().is_none() {
+        let found = enumerate(Backends::GL).await.leak();
+        GL.get_or_init(|| found.iter().map(|(adapter, _)| adapter.clone()).collect());
+    }
+    let mut all: Vec<_> =
+        others.iter().map(|(adapter, _)| adapter).chain(GL.get().into_iter().flatten()).cloned().collect();
+    all.sort_by_key(|adapter| adapter.kind);
+    all
 }
 
 const WHAT_TO_INSTALL: &str = "install your GPU's driver (on Linux, its Vulkan driver and libvulkan1), \
@@ -108,7 +130,11 @@ const WHAT_TO_INSTALL: &str = "install your GPU's driver (on Linux, its Vulkan d
 /// Picks the adapter with the index or part of a name in `wanted`, or else the fastest.
 pub(super) async fn choose(wanted: Option<&str>, require_gpu: bool) -> Result<(Adapter, wgpu::Adapter)> {
     let refuse = |message| Err(Error::NoAdapter { message });
-    let mut found = enumerate().await;
+    let mut openable = enumerate(Backends::PRIMARY).await;
+    if wanted.is_none() && openable.first().is_some_and(|(adapter, _)| adapter.kind <= AdapterKind::Integrated) {
+        return Ok(openable.swap_remove(0));
+    }
+    let found = with_gl(&openable).await;
     if found.is_empty() {
         let restriction = std::env::var("WGPU_BACKEND").map(|names| format!(" with WGPU_BACKEND={names}"));
         return refuse(format!("no GPU adapter was found{}; {WHAT_TO_INSTALL}", restriction.unwrap_or_default()));
@@ -118,18 +144,22 @@ pub(super) async fn choose(wanted: Option<&str>, require_gpu: bool) -> Result<(A
     // "4090" is part of a name, but "3" is an index even when there is no such adapter.
     let is_index = wanted.len() <= 2 && wanted.parse::<u8>().is_ok();
     let part = wanted.to_lowercase();
-    let by_name =
-        || found.iter().position(|(adapter, _)| !is_index && adapter.to_string().to_lowercase().contains(&part));
+    let by_name = || found.iter().position(|adapter| !is_index && adapter.to_string().to_lowercase().contains(&part));
     let Some(index) = by_index.or_else(by_name) else {
-        let names: Vec<_> =
-            found.iter().enumerate().map(|(index, (adapter, _))| format!("{index}: {adapter}")).collect();
+        let names: Vec<_> = found.iter().enumerate().map(|(index, adapter)| format!("{index}: {adapter}")).collect();
         return refuse(format!("no adapter matches `{wanted}`; the adapters are {}", names.join(", ")));
     };
-    let (adapter, raw) = found.swap_remove(index);
+    let adapter = &found[index];
     if require_gpu && adapter.kind == AdapterKind::Software {
         return refuse(format!(
             "a real GPU is required, but {adapter} is a software adapter; install your GPU's driver"
         ));
     }
-    Ok((adapter, raw))
+    if adapter.backend == "gl" {
+        openable = enumerate(Backends::GL).await;
+    }
+    // Cards of one model have the same description, and keep their order.
+    let earlier_twins = found[..index].iter().filter(|other| *other == adapter).count();
+    let chosen = openable.into_iter().filter(|(other, _)| other == adapter).nth(earlier_twins);
+    chosen.map_or_else(|| refuse(format!("{adapter} is no longer there")), Ok)
 }

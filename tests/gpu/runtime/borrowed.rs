@@ -8,7 +8,11 @@ use crate::support::{gpu, open};
 
 /// A device with WebGPU's defaults, as a caller who knows nothing of lanework would open it.
 pub fn callers_device() -> (wgpu::Device, wgpu::Queue, Gpu) {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let backends = wgpu::Backends::from_comma_list(gpu().adapter().backend);
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+        backends,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    });
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let adapter = adapters.iter().find(|adapter| adapter.get_info().name == gpu().adapter().name).unwrap();
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();

@@ -77,6 +77,20 @@ fn timestamps_lie_within_the_wall_clock() {
 }
 
 #[test]
+fn threads_open_list_and_close_devices_at_once() {
+    std::thread::scope(|scope| {
+        for value in 0..4u32 {
+            scope.spawn(move || {
+                for _ in 0..3 {
+                    assert!(Adapter::list().contains(gpu().adapter()));
+                    assert_eq!(open(Gpu::builder()).upload(&[value]).unwrap().to_vec().unwrap(), [value]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
 fn threads_share_a_device() {
     std::thread::scope(|scope| {
         for seed in 0..8 {
