@@ -43,27 +43,27 @@ template <typename T, typename Make> thrust::device_vector<T> tabulated(size_t l
     return vector;
 }
 
-// The median of 15 runs between events, after half a second of warming up.
+// The median of 15 runs between events, after two seconds of warming up. The runs are queued without
+// waiting, so that the host's time to launch them is hidden as far as it can be.
 template <typename Work> double median_seconds(Work work) {
-    cudaEvent_t start, stop;
-    CHECK(cudaEventCreate(&start));
-    CHECK(cudaEventCreate(&stop));
-    auto run = [&] {
-        float milliseconds;
-        CHECK(cudaEventRecord(start));
+    constexpr int RUNS = 15;
+    cudaEvent_t marks[RUNS + 1];
+    for (auto &mark : marks) CHECK(cudaEventCreate(&mark));
+    auto warm = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+    do {
+        CHECK(cudaDeviceSynchronize());
+        for (int run = 0; run < RUNS; run++) work();
+    } while (std::chrono::steady_clock::now() < warm);
+    CHECK(cudaEventRecord(marks[0]));
+    for (int run = 1; run <= RUNS; run++) {
         work();
-        CHECK(cudaEventRecord(stop));
-        CHECK(cudaEventSynchronize(stop));
-        CHECK(cudaEventElapsedTime(&milliseconds, start, stop));
-        return milliseconds / 1e3;
-    };
-    run();
-    auto warm = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
-    while (std::chrono::steady_clock::now() < warm) run();
-    std::vector<double> times(15);
-    std::generate(times.begin(), times.end(), run);
-    std::sort(times.begin(), times.end());
-    return times[times.size() / 2];
+        CHECK(cudaEventRecord(marks[run]));
+    }
+    CHECK(cudaDeviceSynchronize());
+    std::vector<float> milliseconds(RUNS);
+    for (int run = 0; run < RUNS; run++) CHECK(cudaEventElapsedTime(&milliseconds[run], marks[run], marks[run + 1]));
+    std::sort(milliseconds.begin(), milliseconds.end());
+    return milliseconds[RUNS / 2] / 1e3;
 }
 
 // Prints one line of JSON for compare.py.

@@ -32,7 +32,7 @@ def random_units(seed: int, count: int) -> NDArray[np.float64]:
 
 
 def median_seconds(work: Callable[[], object]) -> float:
-    """The median of 11 runs by the wall clock, after half a second of warming up."""
+    """The median of 11 runs by the wall clock, after two seconds of warming up."""
 
     def run() -> float:
         start = time.perf_counter()
@@ -41,7 +41,7 @@ def median_seconds(work: Callable[[], object]) -> float:
         return time.perf_counter() - start
 
     warmed = run()
-    while warmed < 0.5:
+    while warmed < 2:
         warmed += run()
     return statistics.median(run() for _ in range(11))
 

@@ -2,18 +2,21 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Gpu, Recorder, Result};
+use crate::{Gpu, Readback, Recorder, Result, Timing};
 
 const RUNS: usize = 15;
 
 /// Work that takes over a second is timed this many times.
 const SLOW_RUNS: usize = 3;
 
+/// About how long a submission of repeated work runs.
+const BATCH: Duration = Duration::from_millis(20);
+
 /// Times work on one device.
 pub struct Stopwatch<'a> {
     /// The device.
     pub gpu: &'a Gpu,
-    /// How long work runs before it is timed. An idle GPU's clock takes about half a second to rise.
+    /// How long work runs before it is timed. An idle GPU's clock can take over half a second to rise.
     pub warm_up: Duration,
 }
 
@@ -21,6 +24,12 @@ pub struct Stopwatch<'a> {
 pub(super) struct Times(Vec<f64>);
 
 impl Times {
+    fn collect(times: impl Iterator<Item = Result<Duration>>) -> Result<Self> {
+        let mut seconds = times.map(|time| Ok(time?.as_secs_f64())).collect::<Result<Vec<_>>>()?;
+        seconds.sort_by(f64::total_cmp);
+        Ok(Self(seconds))
+    }
+
     pub(super) fn median(&self) -> f64 {
         self.0[self.0.len() / 2]
     }
@@ -53,25 +62,41 @@ impl Stopwatch<'_> {
         mut work: impl FnMut(&mut Recorder<'_>, &mut S) -> Result<()>,
     ) -> Result<Times> {
         let mut rec = self.gpu.record();
-        self.repeat(|| {
+        let mut run_alone = || {
             restore(&mut rec, state)?;
-            if self.gpu.capabilities().timestamps {
-                let timing = rec.timed(|rec| work(rec, state))?;
-                rec.flush()?;
-                return timing.wait();
-            }
             rec.wait()?;
-            let start = Instant::now();
-            work(&mut rec, state).and_then(|()| rec.wait()).map(|()| start.elapsed())
-        })
+            wall_time(|| work(&mut rec, state).and_then(|()| rec.wait()))
+        };
+        if !self.gpu.capabilities().timestamps {
+            return self.repeat(run_alone);
+        }
+        // The first run compiles the pipelines.
+        let once = run_alone().and_then(|_| run_alone())?;
+        let batch = (BATCH.as_nanos() / once.as_nanos().max(1)).max(1) as usize;
+
+        // A driver raises the clock only while the GPU is busy, so one batch always waits behind another.
+        let (marker, mut previous, start) = (self.gpu.zeros::<u32>(1)?, None, Instant::now());
+        while start.elapsed() < self.warm_up {
+            (0..batch).try_for_each(|_| restore(&mut rec, state).and_then(|()| work(&mut rec, state)))?;
+            let finished = rec.read(&marker)?;
+            rec.flush()?;
+            previous.replace(finished).map(Readback::wait).transpose()?;
+        }
+        let mut timings = Vec::new();
+        for run in 1..=runs_of(once) {
+            restore(&mut rec, state)?;
+            timings.push(rec.timed(|rec| work(rec, state))?);
+            if run % batch == 0 {
+                rec.flush()?;
+            }
+        }
+        rec.submit()?;
+        Times::collect(timings.into_iter().map(Timing::wait))
     }
 
     /// Times blocking work by the wall clock.
     pub(super) fn blocking(&self, mut work: impl FnMut() -> Result<()>) -> Result<Times> {
-        self.repeat(|| {
-            let start = Instant::now();
-            work().map(|()| start.elapsed())
-        })
+        self.repeat(|| wall_time(&mut work))
     }
 
     fn repeat(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<Times> {
@@ -81,9 +106,15 @@ impl Stopwatch<'_> {
         while start.elapsed() < self.warm_up {
             latest = run()?;
         }
-        let runs = if latest > Duration::from_secs(1) { SLOW_RUNS } else { RUNS };
-        let mut seconds = (0..runs).map(|_| run().map(|time| time.as_secs_f64())).collect::<Result<Vec<_>>>()?;
-        seconds.sort_by(f64::total_cmp);
-        Ok(Times(seconds))
+        Times::collect((0..runs_of(latest)).map(|_| run()))
     }
+}
+
+fn runs_of(time: Duration) -> usize {
+    if time > Duration::from_secs(1) { SLOW_RUNS } else { RUNS }
+}
+
+fn wall_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed())
 }

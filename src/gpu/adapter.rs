@@ -134,7 +134,12 @@ pub(super) async fn choose(wanted: Option<&str>, require_gpu: bool) -> Result<(A
     if wanted.is_none() && openable.first().is_some_and(|(adapter, _)| adapter.kind <= AdapterKind::Integrated) {
         return Ok(openable.swap_remove(0));
     }
-    let found = with_gl(&openable).await;
+    let found = if openable.is_empty() {
+        openable = enumerate(Backends::GL).await;
+        openable.iter().map(|(adapter, _)| adapter.clone()).collect()
+    } else {
+        with_gl(&openable).await
+    };
     if found.is_empty() {
         let restriction = std::env::var("WGPU_BACKEND").map(|names| format!(" with WGPU_BACKEND={names}"));
         return refuse(format!("no GPU adapter was found{}; {WHAT_TO_INSTALL}", restriction.unwrap_or_default()));
@@ -155,7 +160,7 @@ pub(super) async fn choose(wanted: Option<&str>, require_gpu: bool) -> Result<(A
             "a real GPU is required, but {adapter} is a software adapter; install your GPU's driver"
         ));
     }
-    if adapter.backend == "gl" {
+    if openable.iter().all(|(other, _)| other != adapter) {
         openable = enumerate(Backends::GL).await;
     }
     // Cards of one model have the same description, and keep their order.

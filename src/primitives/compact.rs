@@ -10,9 +10,10 @@ use crate::gpu::{Kernel, Tunable};
 use crate::scalar::{BUILT_IN, ORDERED, Source};
 use crate::{Element, Number, Recorder, Result, View, ViewMut};
 
-/// A round of a user's large elements must fit in 16 KiB.
+/// A round of bytes, which take a word each, or of a user's large elements must fit in 16 KiB.
 static WORKGROUP: Tunable =
     Tunable::new("COMPACT_WORKGROUP", 256, 256).fitted(|size, element, _| match element.bytes {
+        1 => size / 2,
         ..=32 => size,
         33..=128 => 64,
         _ => 32,

@@ -7,6 +7,8 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+const RUNS: u32 = 15;
+
 pub struct Card {
     pub context: Context,
 }
@@ -72,16 +74,16 @@ impl Card {
         })
     }
 
-    /// The median of 15 runs between timestamps, after half a second of warming up.
+    /// The median of 15 runs between timestamps, after two seconds of warming up.
     /// Before each run, and outside its time, the first buffer of each pair in `restore` is copied to the second.
     pub fn median_seconds(
         &self,
         restore: &[(&Buffer, &Buffer)],
         mut work: impl FnMut(&mut CommandEncoder) -> std::result::Result<(), lampshade::Error>,
     ) -> Result<f64> {
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * RUNS };
         let query_set = &self.context.device.create_query_set(&descriptor);
-        let stamps = self.buffer(16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
+        let stamps = self.buffer(16 * u64::from(RUNS), BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
         // lampshade's device allows timestamps only at the ends of a pass.
         let stamp = |encoder: &mut CommandEncoder, index| {
             let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
@@ -91,28 +93,30 @@ impl Card {
             });
             encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         };
-        let mut once = || -> Result<f64> {
-            self.copy(restore)?;
-            self.run(|encoder| {
-                stamp(encoder, 0);
-                work(encoder)?;
-                stamp(encoder, 1);
-                Ok(())
-            })?;
-            self.run(|encoder| {
-                encoder.resolve_query_set(query_set, 0..2, &stamps, 0);
-                Ok(())
-            })?;
-            let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(bytemuck::cast_slice(&self.download(&stamps)?));
-            Ok(end.wrapping_sub(start) as f64 * f64::from(self.context.queue.get_timestamp_period()) / 1e9)
+        let mut submit_runs = || {
+            self.catching_errors(|| {
+                let mut encoder = self.context.device.create_command_encoder(&Default::default());
+                for run in 0..RUNS {
+                    restore.iter().for_each(|(from, to)| encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size()));
+                    stamp(&mut encoder, 2 * run);
+                    work(&mut encoder)?;
+                    stamp(&mut encoder, 2 * run + 1);
+                }
+                encoder.resolve_query_set(query_set, 0..2 * RUNS, &stamps, 0);
+                Ok(self.context.queue.submit([encoder.finish()]))
+            })
         };
-        once()?;
-        let warm = Instant::now() + Duration::from_millis(500);
+        // A driver raises the clock only while the GPU is busy, so one batch always waits behind another.
+        let mut previous = submit_runs()?;
+        let warm = Instant::now() + Duration::from_secs(2);
         while Instant::now() < warm {
-            once()?;
+            let submission_index = Some(std::mem::replace(&mut previous, submit_runs()?));
+            self.context.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })?;
         }
-        let mut times = (0..15).map(|_| once()).collect::<Result<Vec<_>>>()?;
-        times.sort_by(f64::total_cmp);
-        Ok(times[times.len() / 2])
+        let words = self.download(&stamps)?;
+        let pairs = words.chunks(4).map(|four| bytemuck::pod_read_unaligned::<[u64; 2]>(bytemuck::cast_slice(four)));
+        let mut ticks: Vec<u64> = pairs.map(|[start, end]| end.wrapping_sub(start)).collect();
+        ticks.sort_unstable();
+        Ok(ticks[ticks.len() / 2] as f64 * f64::from(self.context.queue.get_timestamp_period()) / 1e9)
     }
 }

@@ -18,6 +18,8 @@ use crate::context::Context;
 use crate::outcome::{Failure, Outcome, Success, note};
 use baseline::Baseline;
 
+const WARM_UP: Duration = Duration::from_secs(2);
+
 #[derive(Args)]
 pub struct Arguments {
     /// Run only the cases whose names hold one of these; `*` stands for any text, and a final `$` for the name's end
@@ -112,7 +114,7 @@ fn device_for(context: &Context, case: &Case) -> lanework::Result<Gpu> {
 }
 
 fn measure(context: &Context, case: &Case, size: Size) -> lanework::Result<Measurement> {
-    let warm_up = Duration::from_millis(if size == Size::Full { 500 } else { 0 });
+    let warm_up = if size == Size::Full { WARM_UP } else { Duration::ZERO };
     case.prepare(size)?(&Stopwatch { gpu: &device_for(context, case)?, warm_up })
 }
 

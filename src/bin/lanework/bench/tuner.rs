@@ -1,11 +1,9 @@
 //! `--tune A=1,2:B=4,8` times the cases with every combination of those tunables. It may be repeated.
 
-use std::time::Duration;
-
 use lanework::bench::{Case, Size, Stopwatch};
 use serde_json::json;
 
-use super::{device_for, row};
+use super::{WARM_UP, device_for, row};
 use crate::context::Context;
 use crate::outcome::{Failure, Outcome, Success, note};
 
@@ -29,7 +27,7 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -
         let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
         for overrides in &settings {
             lanework::internals::retune(&gpu, overrides);
-            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: Duration::from_millis(500) });
+            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: WARM_UP });
             let setting: Vec<_> = overrides.iter().map(|(name, value)| format!("{name}={value}")).collect();
             note(format_args!(
                 "{}  {}",
