@@ -1,4 +1,14 @@
 //! GPU kernels for scientific computing, written once in WGSL and run through wgpu on any vendor's GPU.
+//!
+//! Open a [`Gpu`], put data in [`Array`]s, and record work on a [`Recorder`]. Data stays on the device until it is read back.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`primitives`] | Reduce, scan, compact, sort, hash tables, random numbers and more |
+//! | [`dense`] | Vector operations |
+//! | [`sparse`], [`solve`] | Sparse matrices, and solvers for any [`Operator`] |
+//! | [`io`] | Matrix Market, npy and text files |
+//! | [`interop`] | Running on the caller's own wgpu device, buffers and encoder |
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -29,3 +39,7 @@ pub use num_complex::Complex;
 pub use operator::{Operator, Reducer};
 pub use registry::Family;
 pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, WgslType};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExample;

@@ -1,7 +1,7 @@
 //! A user's own operators and types.
 
-use lanework::primitives::{Wgsl, reduce};
-use lanework::{Element, Error, Feature, Gpu, WgslType};
+use lanework::primitives::{Compact, Scan, Wgsl, reduce};
+use lanework::{Element, Error, Feature, Gpu, Tier, WgslType};
 use proptest::prelude::*;
 
 use super::reduce::reduced;
@@ -114,4 +114,33 @@ proptest! {
     fn a_users_operator_takes_every_option(seed: u64, len in 0..3000usize, options in any_options()) {
         check(gpu(), &maps(seed, len), options, COMPOSE, IDENTITY, compose);
     }
+}
+
+#[test]
+fn the_largest_documented_elements_fit_the_baseline_tier() {
+    #[repr(C)]
+    #[derive(Clone, Copy, bytemuck::Zeroable)]
+    struct Rows<const N: usize>([[u32; 4]; N]);
+    // SAFETY: it is only words, with no padding.
+    unsafe impl<const N: usize> bytemuck::Pod for Rows<N> {}
+    impl Element for Rows<11> {
+        const WGSL: WgslType = WgslType::new::<Self>("Rows", "struct Rows { rows: array<vec4u, 11> }");
+    }
+    impl Element for Rows<30> {
+        const WGSL: WgslType = WgslType::new::<Self>("Rows", "struct Rows { rows: array<vec4u, 30> }");
+    }
+    const FUNCTIONS: Wgsl = Wgsl::new(
+        "fn identity() -> Rows { return Rows(); }
+         fn combine(a: Rows, b: Rows) -> Rows { var sum = b; sum.rows[0] += a.rows[0]; return sum; }
+         fn keep(value: Rows) -> bool { return value.rows[0].x == 1u; }",
+    );
+    let gpu = open(Gpu::builder().tier(Tier::Baseline));
+    let (mut small, large) =
+        (gpu.upload(&[Rows([[1; 4]; 11]); 40]).unwrap(), gpu.upload(&[Rows([[1; 4]; 30]); 40]).unwrap());
+    let (mut kept, mut count) = (gpu.zeros(40).unwrap(), gpu.zeros(1).unwrap());
+    let mut rec = gpu.record();
+    Scan::inclusive(FUNCTIONS).rows(40).record_in_place(&mut rec, &mut small).unwrap();
+    Compact::matching(FUNCTIONS).record(&mut rec, &large, &mut kept, &mut count).unwrap();
+    rec.submit().unwrap();
+    assert_eq!((small.to_vec().unwrap()[39].0[0], count.to_vec().unwrap()[0]), ([40; 4], 40));
 }

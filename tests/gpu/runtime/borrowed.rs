@@ -8,6 +8,10 @@ use crate::support::{gpu, open};
 
 /// A device with WebGPU's defaults, as a caller who knows nothing of lanework would open it.
 pub fn callers_device() -> (wgpu::Device, wgpu::Queue, Gpu) {
+    callers_device_with(|_| Default::default())
+}
+
+fn callers_device_with(ask: fn(&wgpu::Adapter) -> (wgpu::Features, wgpu::Limits)) -> (wgpu::Device, wgpu::Queue, Gpu) {
     let backends = wgpu::Backends::from_comma_list(gpu().adapter().backend);
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         backends,
@@ -15,7 +19,9 @@ pub fn callers_device() -> (wgpu::Device, wgpu::Queue, Gpu) {
     });
     let adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
     let adapter = adapters.iter().find(|adapter| adapter.get_info().name == gpu().adapter().name).unwrap();
-    let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
+    let (required_features, required_limits) = ask(adapter);
+    let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
     let gpu = wgpu31::borrow(&Gpu::builder(), &device, &queue).unwrap();
     lanework::internals::poison_scratch(&gpu);
     (device, queue, gpu)
@@ -32,6 +38,11 @@ fn a_borrowed_device_keeps_its_own_features_and_limits() {
     assert!(!has.native_f64 && !has.subgroups && !has.timestamps);
     assert_eq!((has.binding_bytes, has.workgroup_memory_bytes), (128 << 20, 16 << 10));
     assert!(matches!(gpu.record().timed(|_| Ok(())), Err(Error::Unsupported { .. })));
+}
+
+#[test]
+fn a_caller_who_asks_for_the_requirements_gets_what_our_own_device_has() {
+    assert_eq!(callers_device_with(wgpu31::requirements).2.capabilities(), gpu().capabilities());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::sync::{Barrier, Mutex};
 
+use lanework::interop::wgpu31;
 use lanework::io::Triplets;
 use lanework::solve::{Cg, Jacobi, Status};
 use lanework::sparse::{Csr, Stencil};
@@ -50,6 +51,34 @@ fn unfused_operators_take_the_same_steps_into_an_unaligned_view() {
     let report = Cg::new(&operator).precondition(&preconditioner).solve(&b, x.slice_mut(1..).unwrap()).unwrap();
     assert_eq!(report.iterations, fused.iterations);
     assert_close(&x.to_vec().unwrap(), [0.0].into_iter().chain(expected).map(|value| (value.into(), 1e-12)), "x");
+}
+
+/// Swaps the halves of a vector, with wgpu's own commands.
+struct SwapHalves(usize);
+
+impl Operator<f64> for SwapHalves {
+    fn rows(&self) -> usize {
+        self.0
+    }
+
+    fn columns(&self) -> usize {
+        self.0
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, f64>, y: ViewMut<'_, f64>) -> Result<()> {
+        let ((from, source), (to, destination)) = (wgpu31::segments(x).remove(0), wgpu31::segments(&y).remove(0));
+        let half = (source.end - source.start) / 2;
+        wgpu31::encoder(rec).copy_buffer_to_buffer(&from, source.start, &to, destination.start + half, half);
+        wgpu31::encoder(rec).copy_buffer_to_buffer(&from, source.start + half, &to, destination.start, half);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_matrix_free_operator_can_use_the_recorders_encoder() {
+    let (b, mut x) = (gpu().upload(&[1.0, 2.0, 3.0, 4.0]).unwrap(), gpu().zeros(4).unwrap());
+    assert_eq!(Cg::new(&SwapHalves(4)).solve(&b, &mut x).unwrap().iterations, 2);
+    assert_close(&x.to_vec().unwrap(), [3.0, 4.0, 1.0, 2.0].map(|value| (value.into(), 1e-12)), "x");
 }
 
 /// Two threads that total their sums through host memory.
