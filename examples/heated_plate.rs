@@ -13,16 +13,14 @@ const HOT: f64 = 100.0;
 
 fn centre_temperature() -> Result<f64> {
     let points = SIDE * SIDE;
-    let (mut conduction, mut from_edges) = (Triplets::new(points, points)?, vec![0.0; points]);
+    let from_edges: Vec<_> = (0..points).map(|point| if point % SIDE == 0 { HOT } else { 0.0 }).collect();
+    let mut conduction = Triplets::new(points, points)?;
     for point in 0..points {
         let (y, x) = (point / SIDE, point % SIDE);
         conduction.push(point, point, 4.0)?;
         for earlier in [(x > 0).then(|| point - 1), (y > 0).then(|| point - SIDE)].into_iter().flatten() {
             conduction.push(point, earlier, -1.0)?;
             conduction.push(earlier, point, -1.0)?;
-        }
-        if x == 0 {
-            from_edges[point] = HOT;
         }
     }
 
