@@ -137,6 +137,15 @@ impl<'a, T: Element> ViewMut<'a, T> {
         self.0.slice(range).map(ViewMut)
     }
 
+    /// Fails if `input` is in this view's buffer. A launch checks its own arguments; this is for an
+    /// operation that reads one in one launch and writes the other in another. `what` names the two.
+    pub(crate) fn check_apart_from<U: Element>(&self, input: View<'_, U>, what: &str) -> Result<()> {
+        if self.0.region().buffer == input.region().buffer {
+            return Err(Error::Aliased { what: what.into() });
+        }
+        Ok(())
+    }
+
     /// See [`View::cast`].
     pub(crate) fn cast<U: Element>(self) -> ViewMut<'a, U> {
         ViewMut(self.0.cast())

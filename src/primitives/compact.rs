@@ -195,14 +195,14 @@ impl<'a, T: Element, A: Element> Compact<'a, T, A> {
         if let Test::Flagged(flags) = self.test {
             check_length("the array of flags", flags.len(), input.len())?;
         }
+        if let Some(length) = self.length {
+            count.check_apart_from(length, "the length and the count of a compaction")?;
+        }
         let gpu = rec.gpu();
         let tile = gpu.tuned_for::<T>(&WORKGROUP) * gpu.tuned_for::<T>(&PACKS) * T::WGSL.pack();
         let mut states = look_back::states::<u32>(rec, input.len().div_ceil(tile))?;
         // With no element there is no last tile to write the count.
         if input.is_empty() || self.length.is_some() {
-            if self.length.is_some_and(|length| length.region().buffer == count.view().region().buffer) {
-                return Err(crate::Error::Aliased { what: "the length and the count of a compaction".into() });
-            }
             rec.fill(&mut count, 0)?;
         }
         let launch = rec.launch(self.variant(&also));

@@ -2,9 +2,8 @@
 
 use crate::error::check_length;
 use crate::gpu::Kernel;
-use crate::{Element, Recorder, Result, View, ViewMut, WgslType};
-
-const PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
+use crate::scalar::PARTS;
+use crate::{Element, Recorder, Result, View, ViewMut};
 
 pub(super) static GATHER: Kernel = Kernel::new("primitives/gather/gather")
     .types(&[PARTS])

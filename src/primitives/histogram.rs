@@ -175,9 +175,8 @@ fn count<K: Key>(
     mut counts: ViewMut<'_, u32>,
     with_parameters: impl for<'a, 'e> FnOnce(Launch<'a, 'e>) -> Launch<'a, 'e>,
 ) -> Result<()> {
-    let buffer = counts.view().region().buffer;
-    if edges.iter().chain([&samples]).any(|input| input.region().buffer == buffer) {
-        return Err(Error::Aliased { what: "the counts and an input of a histogram".into() });
+    for &input in edges.iter().chain([&samples]) {
+        counts.check_apart_from(input, "the counts and an input of a histogram")?;
     }
     let gpu = rec.gpu();
     let fitting = (gpu.tuned_for::<K::Bits>(&COUNTERS) / counts.len()).min(MOST_COPIES);

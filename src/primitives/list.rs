@@ -53,9 +53,7 @@ pub fn rank<'v>(
 ) -> Result<()> {
     let (successors, ranks) = (successors.into(), ranks.into());
     check_length("the array of ranks", ranks.len(), successors.len())?;
-    if successors.region().buffer == ranks.view().region().buffer {
-        return Err(Error::Aliased { what: "the successors and the ranks of a list".into() });
-    }
+    ranks.check_apart_from(successors, "the successors and the ranks of a list")?;
     rank_toward(rec, successors, END, ranks)
 }
 

@@ -38,6 +38,9 @@ pub(crate) const FLOATS: &[WgslType] = list![f16, f32, f64];
 /// The types that arrays are copied as: words, and those that are narrower.
 pub(crate) const COPIED: &[WgslType] = list![u32, u8, i8, u16, i16, f16];
 
+/// The types of the parts that any element can be moved in.
+pub(crate) const PARTS: &[WgslType] = list![u32, u16, u8];
+
 /// Every type with a fragment in `shaders/scalar/`.
 pub(crate) const BUILT_IN: &[WgslType] =
     list![u8, i8, u16, i16, u32, i32, u64, i64, f16, f32, f64, Complex32, Complex64];

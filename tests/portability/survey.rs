@@ -29,7 +29,7 @@ pub struct Survey {
     pub invalid: Vec<String>,
 }
 
-/// Stands in for the users of a fragment that is on offer to kernels, but that none uses.
+/// Covers the types of a fragment that is on offer to kernels, but that they use only on `u32`.
 static SPARE_FRAGMENTS: Kernel =
     Kernel::with_text("spare", "#use scalar/convert_integer T=T t=t\nfn run(group: u32, lane: u32) {}").types(&[&[
         u32::WGSL,

@@ -67,7 +67,7 @@ impl MultiTable {
         self.ids.insert_then(rec, keys.into(), Some(values), values.len(), |rec, inserted| {
             let append = inserted.launch(rec, &APPEND).read("values", values).write("stored_ids", &mut self.owners);
             append.write("stored_values", &mut self.values).invocations(values.len())?;
-            let by_id = Sort::ascending().bits(0..capacity.next_power_of_two().ilog2()).length(inserted.pair_count());
+            let by_id = Sort::up_to(capacity.saturating_sub(1) as u32).length(inserted.pair_count());
             by_id.pairs(rec, &mut self.owners, &mut self.values)?;
             let bounds = rec.launch(BOUNDS.plain()).read("ids", &self.owners).write("offsets", &mut self.offsets);
             bounds.up_to(Some(inserted.pair_count()), Kernel::WORKGROUP, capacity)

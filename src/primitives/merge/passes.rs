@@ -7,7 +7,9 @@ use crate::error::check_limit;
 use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::primitives::Wgsl;
+use crate::primitives::key_bits::is_key;
 use crate::primitives::strings::names::{Names, Piece};
+use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut, WgslType};
 
 /// A tile holds each key and a word in this much workgroup memory.
@@ -32,8 +34,6 @@ static ITEMS: Tunable =
     Tunable::new("MERGE_ITEMS", 7, 7).fitted(|items, element, _| (keys_that_fit(element) / 256).clamp(1, items));
 
 const KEYS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL, Piece::WGSL];
-/// The parts of values, or the bytes of text.
-const PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
 
 const BY: (&str, &[&str]) = ("by", &["bits", "user", "text"]);
 const ORDER: (&str, &[&str]) = ("order", crate::primitives::sort::key::ORDERS);
@@ -50,7 +50,7 @@ fn is_launched(variant: &Variant) -> bool {
             && !variant.has("with_values");
     }
     let has_order = match variant.has("bits") {
-        true => key != Some(Piece::WGSL) && !(variant.has("float") && key == Some(u8::WGSL)),
+        true => key != Some(Piece::WGSL) && is_key(variant),
         false => variant.has(NO_ORDER),
     };
     has_order && (variant.has("with_values") || part == Some(u32::WGSL))

@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use super::key::{Key, ORDERS};
-use super::shapes::{BITS, Shape, is_launched};
+use super::shapes::Shape;
 use crate::gpu::{Kernel, Launch};
+use crate::primitives::key_bits::{KEY_BITS, for_key, is_key};
 use crate::{Array, Element, Recorder, Result, View, ViewMut};
 
 const DIGIT_BITS: u32 = 8;
@@ -17,7 +18,7 @@ const DIGITS: usize = 1 << DIGIT_BITS;
 const FEW_BLOCKS: usize = 16;
 
 pub(in crate::primitives) static COUNT: Kernel =
-    Kernel::new("primitives/sort/count").types(&[BITS]).choices(&[("order", ORDERS)]).only(is_launched);
+    Kernel::new("primitives/sort/count").types(&[KEY_BITS]).choices(&[("order", ORDERS)]).only(is_key);
 
 pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
 
@@ -84,7 +85,7 @@ impl<'a> Passes<'a> {
         values: Option<Values<'_, U>>,
     ) -> Result<()> {
         let (keys, blocks) = (keys.cast::<K::Bits>(), self.blocks);
-        let launch = self.digit(rec.launch(COUNT.of::<K::Bits>().with("order", K::ORDER)), pass);
+        let launch = self.digit(rec.launch(for_key::<K>(&COUNT)), pass);
         launch
             .param("block_keys", self.block_keys as u32)
             .read("keys", keys)
@@ -95,7 +96,7 @@ impl<'a> Passes<'a> {
             .write("counts", &mut self.counts)
             .workgroups(if blocks <= FEW_BLOCKS { 1 } else { DIGITS })?;
 
-        let variant = self.shape.scatter.of::<K::Bits>().and::<U>().with("order", K::ORDER);
+        let variant = for_key::<K>(&self.shape.scatter).and::<U>();
         let launch = match values {
             None => rec.launch(variant.with("values", "no_values")),
             Some(Values { from, to, parts }) => {

@@ -6,6 +6,8 @@
 use super::key::ORDERS;
 use crate::gpu::shader::{Target, Variant};
 use crate::gpu::{Kernel, Tunable};
+use crate::primitives::key_bits::{KEY_BITS, is_key};
+use crate::scalar::PARTS;
 use crate::{Element, Gpu, WgslType};
 
 /// Up to this many keys, a sort is too short to fill a large GPU with large tiles.
@@ -34,14 +36,9 @@ static ONE_ROUND: Tunable = Tunable::new("SORT_ROUNDS", 1, 1);
 static SEVERAL_ROUNDS: Tunable =
     Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 3 } else { rounds });
 
-/// The unsigned types that keys are moved as.
-pub(super) const BITS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL];
-const VALUE_PARTS: &[WgslType] = &[u32::WGSL, u16::WGSL, u8::WGSL];
-
-pub(super) fn is_launched(variant: &Variant) -> bool {
-    let is_byte_float = variant.has("float") && variant.element() == Some(u8::WGSL);
+fn is_launched(variant: &Variant) -> bool {
     let needs_words = variant.has("no_values") || variant.has("large_values");
-    !is_byte_float && (!needs_words || variant.second_element() == Some(u32::WGSL))
+    is_key(variant) && (!needs_words || variant.second_element() == Some(u32::WGSL))
 }
 
 /// The scatter kernel at one shape of tile.
@@ -57,7 +54,7 @@ macro_rules! shape {
             static WORKGROUP: Tunable = workgroup($workgroup);
             static KEYS: Tunable = $keys;
             let scatter = Kernel::new("primitives/sort/scatter")
-                .types(&[BITS, VALUE_PARTS])
+                .types(&[KEY_BITS, PARTS])
                 .choices(&[("order", ORDERS), ("values", &$values)])
                 .only(is_launched)
                 .workgroup(&WORKGROUP)

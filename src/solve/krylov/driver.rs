@@ -68,9 +68,7 @@ pub(super) fn solve<'s, 'a, T: Scalar, M: Method<'a, T>>(
 ) -> Result<Report> {
     options.check(M::NAME, b.len(), x.len())?;
     let gpu = b.gpu();
-    if b.region().buffer == x.view().region().buffer {
-        return Err(Error::Aliased { what: "the right-hand side and the solution vector".into() });
-    }
+    x.check_apart_from(b, "the right-hand side and the solution vector")?;
     let (residual, state) = (gpu.zeros(b.len())?, gpu.zeros(SHARED_CELLS + M::CELLS)?);
     let one = real::<T>(1.0);
     let mut driver = Driver {

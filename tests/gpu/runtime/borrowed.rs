@@ -1,6 +1,9 @@
 //! Running on the caller's device, buffers and encoders.
 
 use lanework::interop::wgpu31::{self, wgpu};
+use lanework::primitives::{Compact, histogram, list};
+use lanework::solve::Cg;
+use lanework::sparse::{Csr, Stencil};
 use lanework::{Error, Gpu};
 use wgpu::BufferUsages;
 
@@ -85,6 +88,25 @@ fn misused_buffers_are_refused_before_the_callers_encoder_is_touched() {
     assert!(matches!(wgpu31::wrap::<u32>(gpu(), &shared, ..), Err(Error::WrongDevice { .. })));
     let (_, other_queue) = wgpu31::device(gpu());
     assert!(matches!(wgpu31::borrow(&Gpu::builder(), &device, &other_queue), Err(Error::WrongDevice { .. })));
+}
+
+#[test]
+fn arguments_that_meet_in_different_launches_cannot_share_a_buffer_either() {
+    let (device, _) = wgpu31::device(gpu());
+    let shared = buffer(&device, 1024, BufferUsages::STORAGE);
+    let (input, mut output) =
+        (wgpu31::wrap::<u32>(gpu(), &shared, ..1).unwrap(), wgpu31::wrap(gpu(), &shared, 64..65).unwrap());
+    let (b, mut x) = (wgpu31::wrap::<f32>(gpu(), &shared, ..1).unwrap(), wgpu31::wrap(gpu(), &shared, 64..65).unwrap());
+    let a = Csr::new(gpu(), &Stencil::Poisson2d.triplets(1).unwrap()).unwrap();
+    let (other, mut kept) = (gpu().zeros::<u32>(1).unwrap(), gpu().zeros(1).unwrap());
+    let rec = &mut gpu().record();
+    let outcomes = [
+        histogram::even(rec, &input, 0..=9, &mut output),
+        list::rank(rec, &input, &mut output),
+        Compact::unique().length(&input).record(rec, &other, &mut kept, &mut output),
+        Cg::new(&a).solve(&b, &mut x).map(drop),
+    ];
+    assert!(outcomes.iter().all(|outcome| matches!(outcome, Err(Error::Aliased { .. }))), "{outcomes:?}");
 }
 
 #[test]

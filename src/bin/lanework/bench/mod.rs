@@ -4,7 +4,6 @@ mod baseline;
 #[cfg(feature = "internals")]
 mod tuner;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -75,8 +74,7 @@ pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
         note(format_args!("note: the baseline was measured on {other}"));
     }
     let report = |cases: &[Measurement]| json!({ "version": baseline::VERSION, "adapter": adapter, "tier": gpu.tier().to_string(), "quick": arguments.quick, "cases": cases });
-    let bar =
-        if std::io::stderr().is_terminal() { ProgressBar::new(selected.len() as u64) } else { ProgressBar::hidden() };
+    let bar = ProgressBar::new(selected.len() as u64);
     let mut measured = Vec::new();
     for case in bar.wrap_iter(selected.into_iter()) {
         let measurement = measure(context, case, size).map_err(|error| {
