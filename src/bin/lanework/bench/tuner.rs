@@ -25,9 +25,11 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -
     let settings = settings.ok_or_else(|| Failure::bad_input("write --tune A=1,2:B=4,8"))?.concat();
     for case in cases {
         let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
-        for overrides in &settings {
+        for (tried, overrides) in settings.iter().enumerate() {
             lanework::internals::retune(&gpu, overrides);
-            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up: WARM_UP });
+            // The clock is already up after the first setting.
+            let warm_up = if tried == 0 { WARM_UP } else { WARM_UP / 4 };
+            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up });
             let setting: Vec<_> = overrides.iter().map(|(name, value)| format!("{name}={value}")).collect();
             note(format_args!(
                 "{}  {}",
