@@ -7,9 +7,11 @@
 //! | [`primitives`] | Reduce, scan, compact, sort, hash tables, random numbers and more |
 //! | [`dense`] | Vector operations |
 //! | [`sparse`], [`solve`] | Sparse matrices, and solvers for any [`Operator`] |
+//! | [`banded`] | Direct solvers for banded and tridiagonal systems |
 //! | [`io`] | Matrix Market, npy and text files |
 //! | [`interop`] | Running on the caller's own wgpu device, buffers and encoder |
 
+pub mod banded;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bench;

@@ -1,7 +1,7 @@
 //! The list of every kernel.
 
 use crate::gpu::{self, Kernel};
-use crate::{Element, Gpu, Result, dense, primitives, solve, sparse};
+use crate::{Element, Gpu, Result, banded, dense, primitives, solve, sparse};
 
 /// A group of kernels that [`Gpu::precompile`] can compile ahead of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,8 @@ pub enum Family {
     Sparse,
     /// [`solve`]. A solve also uses the arrays, dense and sparse families.
     Solve,
+    /// [`banded`].
+    Banded,
 }
 
 pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
@@ -25,6 +27,7 @@ pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
     (Family::Dense, dense::KERNELS),
     (Family::Sparse, sparse::KERNELS),
     (Family::Solve, solve::KERNELS),
+    (Family::Banded, banded::KERNELS),
 ];
 
 impl Gpu {

@@ -1,0 +1,5 @@
+//! Direct solvers for banded systems.
+
+use crate::gpu::Kernel;
+
+pub(crate) static KERNELS: &[&Kernel] = &[];
