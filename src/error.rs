@@ -159,6 +159,27 @@ pub enum Error {
         row: usize,
     },
 
+    /// A matrix has no inverse, and the call needs one.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Singular {
+        /// What shows that the matrix is singular.
+        message: String,
+    },
+
+    /// A system of equations has no solution.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Inconsistent {
+        /// The right-hand side that cannot be reached.
+        message: String,
+    },
+
+    /// The progress callback of a direct method asked to stop.
+    #[error("the work was cancelled")]
+    #[non_exhaustive]
+    Cancelled {},
+
     /// A solve stopped short of its tolerance. The best iterate is in the caller's array.
     #[error("{report}")]
     #[non_exhaustive]

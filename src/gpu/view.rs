@@ -97,11 +97,13 @@ impl<'a, T: Element> View<'a, T> {
         self.len.div_ceil(T::WGSL.pack())
     }
 
-    /// The same bytes as elements of a type whose size divides that of `T`.
+    /// The same bytes as elements of another type. The view starts and ends on a whole one.
     pub(crate) fn cast<U: Element>(self) -> View<'a, U> {
-        debug_assert_eq!(size_of::<T>() % size_of::<U>(), 0);
-        let parts = size_of::<T>() / size_of::<U>();
-        View { storage: self.storage, start: self.start * parts, len: self.len * parts, element: PhantomData }
+        let [start, len] = [self.start, self.len].map(|count| {
+            debug_assert_eq!(count * size_of::<T>() % size_of::<U>(), 0);
+            count * size_of::<T>() / size_of::<U>()
+        });
+        View { storage: self.storage, start, len, element: PhantomData }
     }
 
     pub(crate) fn region(&self) -> Region<'a> {

@@ -19,7 +19,7 @@
 mod input;
 mod matrix_market;
 mod npy;
-mod output;
+pub(crate) mod output;
 mod reader;
 mod symmetry;
 mod text;

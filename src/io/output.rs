@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use crate::{Error, Result};
 
 /// The extension in lower case, not counting a final `.gz`. It is empty if there is none.
-pub(super) fn extension(path: &Path) -> String {
+pub(crate) fn extension(path: &Path) -> String {
     let name = if is_gzip(path) { Path::new(path.file_stem().unwrap_or_default()) } else { path };
     name.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -21,7 +21,7 @@ fn is_gzip(path: &Path) -> bool {
 }
 
 /// Writes what `contents` produces to `path`, gzipped if the name ends in `.gz`.
-pub(super) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let fill = |file: &File| {
         let mut buffered = BufWriter::new(file);
         if is_gzip(path) {
@@ -45,7 +45,7 @@ pub(super) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
 }
 
 /// Fails if [`write`] could not create `path`. It leaves nothing behind.
-pub(super) fn check(path: &Path) -> Result<()> {
+pub(crate) fn check(path: &Path) -> Result<()> {
     draft(path).map(drop).map_err(|source| Error::Io { path: path.to_owned(), source })
 }
 

@@ -69,6 +69,8 @@ impl From<Error> for Failure {
             Error::Limit { .. } => "too_large",
             Error::Unsupported { .. } => "unsupported",
             Error::ZeroDiagonal { .. } => "zero_diagonal",
+            Error::Singular { .. } => "singular",
+            Error::Inconsistent { .. } => "inconsistent",
             _ => "failed",
         };
         Self::not_done(status, error)
