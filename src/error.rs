@@ -167,6 +167,14 @@ pub enum Error {
         message: String,
     },
 
+    /// A direct solver was given an infinity or a NaN, or its result overflowed.
+    #[error("{message}")]
+    #[non_exhaustive]
+    NonFinite {
+        /// Where it showed.
+        message: String,
+    },
+
     /// A system of equations has no solution.
     #[error("{message}")]
     #[non_exhaustive]

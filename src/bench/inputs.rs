@@ -14,7 +14,7 @@ pub(super) fn random(seed: u64, index: usize) -> u64 {
 }
 
 /// Uniform in [−1, 1).
-fn unit(seed: u64, index: usize) -> f64 {
+pub(super) fn unit(seed: u64, index: usize) -> f64 {
     (random(seed, index) >> 11) as f64 / (1u64 << 52) as f64 - 1.0
 }
 

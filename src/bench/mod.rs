@@ -7,6 +7,7 @@ mod linear;
 mod sorts;
 mod stopwatch;
 mod transfers;
+mod tridiagonal;
 
 use serde::{Deserialize, Serialize};
 
@@ -86,5 +87,7 @@ pub struct Measurement {
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, transfers::CASES].into_iter().flatten()
+    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, tridiagonal::CASES, transfers::CASES]
+        .into_iter()
+        .flatten()
 }

@@ -70,6 +70,7 @@ impl From<Error> for Failure {
             Error::Unsupported { .. } => "unsupported",
             Error::ZeroDiagonal { .. } => "zero_diagonal",
             Error::Singular { .. } => "singular",
+            Error::NonFinite { .. } => "non_finite",
             Error::Inconsistent { .. } => "inconsistent",
             _ => "failed",
         };

@@ -1,1 +1,3 @@
 //! Banded and tridiagonal solvers.
+
+mod tridiagonal;

@@ -1,0 +1,176 @@
+// Merges the links of a team's members in a binary tree, and hands the unknowns back down it.
+//
+// Lane m holds slot m. Going up, each lane from `half` to `2 * half` merges its slot into slot `m - half`, whose run
+// is just before its own. So a lane makes one merge and keeps its two pivot rows in registers, and the lanes at work
+// on a level are side by side.
+
+#use banded/tridiagonal/eliminate
+#use banded/tridiagonal/tile
+
+// A long system takes two passes. The first leaves each tile's link in `output`.
+#param reducing: u32
+// The second reads the pairs at each tile's ends from here. It is empty when a tile is a whole system.
+#read ends: T
+#write output: T
+
+// In memory, a link is five entries of each row and the scale.
+const LINK_CELLS = 11u;
+const FIRST_COLUMNS = 0x7eu;
+const SECOND_COLUMNS = 0x76u;
+
+var<workgroup> cells: array<T, max(10u * WORKGROUP, ITEMS * WORKGROUP * 9u / 8u)>;
+var<workgroup> scales: array<u32, WORKGROUP>;
+
+struct Ends {
+    left: Pair,
+    right: Pair,
+}
+
+fn link_entries(link: Link) -> array<T, 10> {
+    let a = link.first;
+    let b = link.last;
+    return array<T, 10>(a[0], a[1], a[4], a[5], a[6], b[0], b[1], b[4], b[5], b[6]);
+}
+
+fn link_from(e: array<T, 10>, scale: u32) -> Link {
+    let zero = t_zero();
+    return Link(Row(e[0], e[1], zero, zero, e[2], e[3], e[4]), Row(e[5], e[6], zero, zero, e[7], e[8], e[9]), scale);
+}
+
+fn put_link(slot: u32, link: Link) {
+    let entries = link_entries(link);
+    #for k in 0..10
+    cells[$k * WORKGROUP + slot] = entries[$k];
+    #end
+    if PIVOTING {
+        scales[slot] = link.scale;
+    }
+}
+
+fn link_in(slot: u32) -> Link {
+    var entries: array<T, 10>;
+    #for k in 0..10
+    entries[$k] = cells[$k * WORKGROUP + slot];
+    #end
+    return link_from(entries, select(0u, scales[slot], PIVOTING));
+}
+
+// `side` is 0 for a slot's left pair and 1 for its right pair.
+fn put_pair(slot: u32, side: u32, pair: Pair) {
+    cells[2u * side * WORKGROUP + slot] = pair[0];
+    cells[(2u * side + 1u) * WORKGROUP + slot] = pair[1];
+}
+
+fn ends_in(slot: u32) -> Ends {
+    let left = Pair(cells[slot], cells[WORKGROUP + slot]);
+    return Ends(left, Pair(cells[2u * WORKGROUP + slot], cells[3u * WORKGROUP + slot]));
+}
+
+// A row of the later of two links, with the pair that they share in front.
+fn following(row: Row) -> Row {
+    return Row(row[LEFT], row[LEFT + 1u], row[0], row[1], t_zero(), t_zero(), row[RHS]);
+}
+
+// Eliminates the pair that two neighbouring links share.
+fn merged(earlier: Link, later: Link, row_bits: u32, pivots: ptr<function, array<Row, 2>>) -> Link {
+    let scale = max(earlier.scale, later.scale);
+    let noise = noise_level(scale, row_bits);
+    var first = earlier.first;
+    var pivot = earlier.last;
+    var next = following(later.first);
+    var last = following(later.last);
+    contest(&pivot, &first);
+    contest(&next, &last);
+    contest(&pivot, &next);
+    pivot = normalised(pivot, FIRST_COLUMNS, noise);
+    first = eliminated(first, pivot, FIRST_COLUMNS);
+    next = eliminated(next, pivot, FIRST_COLUMNS);
+    last = eliminated(last, pivot, FIRST_COLUMNS);
+    contest(&next, &first);
+    contest(&next, &last);
+    next = normalised(next, SECOND_COLUMNS, noise);
+    *pivots = array<Row, 2>(pivot, next);
+    return Link(eliminated(first, next, SECOND_COLUMNS), eliminated(last, next, SECOND_COLUMNS), scale);
+}
+
+// A row of a whole system's link, whose two pairs are the same: (x[n - 1], x[0]).
+fn wrapped(row: Row) -> Row {
+    let zero = t_zero();
+    return Row(t_add(row[0], row[LEFT]), t_add(row[1], row[LEFT + 1u]), zero, zero, zero, zero, row[RHS]);
+}
+
+// Solves a whole system's link. One that is not periodic is a periodic one with zeros in the corners.
+fn closed(link: Link, row_bits: u32) -> Pair {
+    const BOTH = 0x42u;
+    const ONE = 0x40u;
+    let noise = noise_level(link.scale, row_bits);
+    var pivot = wrapped(link.last);
+    var other = wrapped(link.first);
+    exchange_if(magnitude(other[0]) > magnitude(pivot[0]), &pivot, &other);
+    pivot = normalised(pivot, BOTH, noise);
+    let start = t_neg(normalised(eliminated(other, pivot, BOTH), ONE, noise)[RHS]);
+    return Pair(substituted(pivot, BOTH, array<T, 3>(start, start, start), Pair()), start);
+}
+
+// What a team's first member does with the link of its whole tile.
+fn finish_tile(lane: u32, tile: Tile, row_bits: u32) {
+    let link = link_in(lane);
+    let number = tile.index * params.tiles + tile.part;
+    if params.reducing != 0u {
+        let entries = link_entries(link);
+        #for k in 0..10
+        output_set(number * LINK_CELLS + $k, entries[$k]);
+        #end
+        output_set(number * LINK_CELLS + 10u, from_magnitude(link.scale));
+    } else if ends_len() != 0u {
+        #for k in 0..4
+        cells[$k * WORKGROUP + lane] = ends_at(4u * number + $k);
+        #end
+    } else {
+        let pair = closed(link, row_bits);
+        put_pair(lane, 0u, pair);
+        put_pair(lane, 1u, pair);
+    }
+}
+
+// Gives each lane that has items the pairs at the ends of its run, unless the launch is reducing.
+// No lane may be using `cells` when this is called.
+fn solve_tile(lane: u32, tile: Tile, has_items: bool, own: Link) -> Ends {
+    put_link(lane, own);
+    var pivots: array<Row, 2>;
+    var row_bits = params.item_bits + countTrailingZeros(ITEMS);
+    for (var half = WORKGROUP / 2u; half >= teams(); half /= 2u) {
+        workgroupBarrier();
+        row_bits++;
+        if has_items && lane >= half && lane < 2u * half {
+            put_link(lane - half, merged(link_in(lane - half), link_in(lane), row_bits, &pivots));
+        }
+    }
+    workgroupBarrier();
+    if has_items && lane < teams() {
+        finish_tile(lane, tile, row_bits);
+    }
+    if met_zero_pivot {
+        report(tile.system, SINGULAR);
+    } else if PIVOTING && met_tiny_pivot && status_len() > 1u {
+        atomicStore(&status_data[status_index(1u + tile.system.number)], 1u);
+    }
+    if params.reducing != 0u {
+        return Ends();
+    }
+
+    for (var half = teams(); half < WORKGROUP; half *= 2u) {
+        workgroupBarrier();
+        if has_items && lane >= half && lane < 2u * half {
+            let outer = ends_in(lane - half);
+            let right = outer.right;
+            let second = substituted(pivots[1], SECOND_COLUMNS, array<T, 3>(right[0], right[1], t_zero()), outer.left);
+            let first = substituted(pivots[0], FIRST_COLUMNS, array<T, 3>(second, right[0], right[1]), outer.left);
+            put_pair(lane - half, 1u, Pair(first, second));
+            put_pair(lane, 0u, Pair(first, second));
+            put_pair(lane, 1u, right);
+        }
+    }
+    workgroupBarrier();
+    return ends_in(lane);
+}

@@ -1,0 +1,166 @@
+//! The launches of a tridiagonal solve.
+//!
+//! A system that fits one tile takes one launch, which moves each array once. A longer one is reduced tile by tile
+//! to a shorter chain of links, which is solved in the same way, and a second pass then solves each tile between its ends.
+
+use super::Tridiagonal;
+use super::batch::{Batch, Class};
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::scalar::SCALARS;
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
+
+/// A power of two. Each lane has ten elements of workgroup memory.
+static LANES: Tunable = Tunable::new("TRIDIAGONAL_LANES", 128, 128)
+    .fitted(|lanes, element, _| if element.bytes > 8 { lanes / 2 } else { lanes });
+
+/// The rows that a lane holds: 2, 4, 8 or 16. Each is unrolled, which costs far more code in software `f64`.
+static RUN: Tunable = Tunable::new("TRIDIAGONAL_ROWS", 8, 8).fitted(|rows, element, target| match element.part {
+    part if part.map_or(element.bytes, |part| part.bytes) == 8 && !target.f64 => 2,
+    Some(_) => 4,
+    None => rows,
+});
+
+/// The fewest interleaved systems that a workgroup takes side by side, so that it uses whole sectors of memory.
+static SIDE_BY_SIDE: Tunable = Tunable::new("TRIDIAGONAL_SIDE_BY_SIDE", 4, 4);
+
+static DETERMINANT_ITEMS: Tunable = Tunable::new("DETERMINANT_ITEMS", 64, 64);
+
+pub(crate) static ROWS: Kernel = Kernel::new("banded/tridiagonal/rows")
+    .types(&[SCALARS])
+    .choices(&[("pivoting", &["true", "false"])])
+    .tuning(&[&RUN])
+    .workgroup(&LANES);
+pub(crate) static LINKS: Kernel = Kernel::new("banded/tridiagonal/links").types(&[SCALARS]).workgroup(&LANES);
+pub(crate) static DETERMINANT: Kernel =
+    Kernel::new("banded/tridiagonal/determinant").types(&[SCALARS]).tuning(&[&DETERMINANT_ITEMS]);
+
+/// The elements of a link, of the pairs at a tile's ends, and of a share of the determinant.
+const LINK_CELLS: usize = 11;
+const END_CELLS: usize = 4;
+const PRODUCT_CELLS: usize = 6;
+
+/// What a level's tiles are made of.
+#[derive(Clone, Copy)]
+enum Items<'a, T> {
+    /// The rows, with this right-hand side.
+    Rows(View<'a, T>),
+    /// The links of the level below: this many for each system, and each for 2^`bits` rows.
+    Links { links: View<'a, T>, count: usize, bits: u32 },
+}
+
+struct Passes<'a, T: Scalar> {
+    matrix: &'a Tridiagonal<'a, T>,
+    class: Class<'a>,
+    status: &'a mut Array<u32>,
+}
+
+pub(super) fn record<T: Scalar>(
+    rec: &mut Recorder<'_>,
+    matrix: &Tridiagonal<'_, T>,
+    batch: &Batch,
+    b: View<'_, T>,
+    mut x: ViewMut<'_, T>,
+    status: &mut Array<u32>,
+) -> Result<()> {
+    for class in batch.classes()? {
+        let mut passes = Passes { matrix, class, status };
+        passes.solve(rec, Items::Rows(b), x.view_mut())?;
+        if matrix.pivoting {
+            passes.check_determinants(rec)?;
+        }
+    }
+    Ok(())
+}
+
+impl<T: Scalar> Passes<'_, T> {
+    /// Finds x, or the pairs at the ends of each link.
+    fn solve(&mut self, rec: &mut Recorder<'_>, items: Items<'_, T>, output: ViewMut<'_, T>) -> Result<()> {
+        let (gpu, class) = (rec.gpu(), self.class);
+        let lanes = gpu.tuned_for::<T>(&LANES);
+        let side_by_side =
+            if class.row_stride == 1 { 1 } else { gpu.tuned(&SIDE_BY_SIDE).min(class.count.next_power_of_two()) };
+        let (count, item_bits, run, largest_team) = match items {
+            Items::Rows(_) => (class.longest, 0, gpu.tuned_for::<T>(&RUN), lanes / side_by_side),
+            Items::Links { count, bits, .. } => (count, bits, 1, lanes),
+        };
+        let team = count.div_ceil(run).next_power_of_two().min(largest_team);
+        let tiles = count.div_ceil(team * run);
+        let pass =
+            |this: &mut Self, rec: &mut Recorder<'_>, reducing, ends: Option<View<'_, T>>, output: ViewMut<'_, T>| {
+                let launch = match items {
+                    Items::Rows(b) => {
+                        let variant =
+                            ROWS.of::<T>().with("pivoting", if this.matrix.pivoting { "true" } else { "false" });
+                        this.bind_diagonals(rec.launch(variant)).read("b", b)
+                    }
+                    Items::Links { links, count, .. } => this
+                        .bind_systems(rec.launch(LINKS.of::<T>()))
+                        .param("link_stride", count as u32)
+                        .read("links", links),
+                };
+                launch
+                    .param("team_bits", team.ilog2())
+                    .param("tiles", tiles as u32)
+                    .param("item_bits", item_bits)
+                    .flag("reducing", reducing)
+                    .read_some("ends", ends)
+                    .write("output", output)
+                    .invocations(class.count * tiles * team)
+            };
+        if tiles == 1 {
+            return pass(self, rec, false, None, output);
+        }
+        let mut links = rec.scratch(class.count * tiles * LINK_CELLS)?;
+        let mut ends = rec.scratch(class.count * tiles * END_CELLS)?;
+        pass(self, rec, true, None, links.view_mut())?;
+        let above = Items::Links { links: links.view(), count: tiles, bits: item_bits + (team * run).ilog2() };
+        self.solve(rec, above, ends.view_mut())?;
+        pass(self, rec, false, Some(ends.view()), output)
+    }
+
+    /// Reports the systems that had a tiny pivot and whose determinant is exactly zero.
+    fn check_determinants(&mut self, rec: &mut Recorder<'_>) -> Result<()> {
+        let (systems, run) = (self.class.count, rec.gpu().tuned(&DETERMINANT_ITEMS));
+        let (mut items, mut item_bits, mut earlier) = (self.class.longest, 0, None::<Array<[u32; 4]>>);
+        loop {
+            let runs = items.div_ceil(run);
+            let mut products = (runs > 1).then(|| rec.scratch(systems * runs * PRODUCT_CELLS)).transpose()?;
+            self.bind_diagonals(rec.launch(DETERMINANT.of::<T>()))
+                .param("runs", runs as u32)
+                .param("earlier_runs", items as u32)
+                .param("item_bits", item_bits)
+                .read_some("earlier", earlier.as_ref().map(Array::view))
+                .write_some("products", products.as_mut().map(Array::view_mut))
+                .invocations(systems * runs)?;
+            if runs == 1 {
+                return Ok(());
+            }
+            (items, item_bits, earlier) = (runs, item_bits + run.ilog2(), products);
+        }
+    }
+
+    /// Gives the arguments of `system.wgsl`.
+    fn bind_systems<'l, 'e>(&'l mut self, launch: Launch<'l, 'e>) -> Launch<'l, 'e> {
+        let Class { count, longest, system_stride, table, .. } = self.class;
+        launch
+            .param("count", count as u32)
+            .param("len", longest as u32)
+            .param("system_stride", system_stride as u32)
+            .read_some("table", table)
+            .write("status", &mut *self.status)
+    }
+
+    /// Gives the arguments of `diagonals.wgsl`.
+    fn bind_diagonals<'l, 'e>(&'l mut self, launch: Launch<'l, 'e>) -> Launch<'l, 'e> {
+        let (&Tridiagonal { lower, diagonal, upper, one_matrix, periodic, transposed, .. }, class) =
+            (self.matrix, self.class);
+        self.bind_systems(launch)
+            .param("row_stride", class.row_stride as u32)
+            .flag("periodic", periodic)
+            .flag("transposed", transposed)
+            .flag("one_matrix", one_matrix)
+            .read("lower", if transposed { upper } else { lower })
+            .read("diagonal", diagonal)
+            .read("upper", if transposed { lower } else { upper })
+    }
+}
