@@ -8,7 +8,12 @@ const ITEMS = 1u;
 
 // The places that each system has in `links`.
 #param link_stride: u32
+#param reducing: u32
 #read links: T
+
+fn is_reducing() -> bool {
+    return params.reducing != 0u;
+}
 
 fn run(group: u32, lane: u32) {
     let tile = tile_of(group, team_of(lane));
@@ -23,7 +28,7 @@ fn run(group: u32, lane: u32) {
         scale = magnitude(links_at(number * LINK_CELLS + 10u));
     }
     let found = solve_tile(lane, tile, has_link, link_from(entries, scale));
-    if has_link && params.reducing == 0u {
+    if has_link && !is_reducing() {
         #for k in 0..2
         output_set(4u * number + $k, found.left[$k]);
         output_set(4u * number + 2u + $k, found.right[$k]);

@@ -16,6 +16,11 @@ const RUN_COLUMNS = select(0x62u, 0x76u, PIVOTING);
 
 alias Run = array<T, ITEMS>;
 
+// A variant of its own keeps no pivot rows, and so needs far fewer registers.
+fn is_reducing() -> bool {
+    return $reducing;
+}
+
 // A lane's share in moving a tile: the rows `member`, `member + the team's size`, and so on.
 struct Carrier {
     tile: Tile,
@@ -126,7 +131,7 @@ fn run(group: u32, lane: u32) {
     let rhs = dealt(carrier, own, carried[3]);
     var pivots: array<Row, ITEMS>;
     let found = solve_tile(lane, tile, rows != 0u, reduced(below, on, above, rhs, rows, &pivots));
-    if params.reducing != 0u {
+    if is_reducing() {
         return;
     }
 
@@ -134,13 +139,12 @@ fn run(group: u32, lane: u32) {
     substitute_run(own, rows, found, &pivots);
     workgroupBarrier();
     var finite = true;
-    #for k in 0..TRIDIAGONAL_ROWS
-    if carried_row(carrier, $k) < carrier.tile.items {
-        let value = cells[cell_of(carrier.base + carried_row(carrier, $k))];
-        output_set(system.start + (carrier.tile.first + carried_row(carrier, $k)) * params.row_stride, value);
+    // Unrolled, this would hold the loads' addresses in registers all through the kernel.
+    for (var row = carrier.member; row < carrier.tile.items; row += 1u << params.team_bits) {
+        let value = cells[cell_of(carrier.base + row)];
+        output_set(system.start + (carrier.tile.first + row) * params.row_stride, value);
         finite &= t_is_finite(value);
     }
-    #end
     if !finite {
         report(system, NOT_FINITE);
     }

@@ -1,15 +1,16 @@
 // Merges the links of a team's members in a binary tree, and hands the unknowns back down it.
 //
 // Lane m holds slot m. Going up, each lane from `half` to `2 * half` merges its slot into slot `m - half`, whose run
-// is just before its own. So a lane makes one merge and keeps its two pivot rows in registers, and the lanes at work
-// on a level are side by side.
+// is just before its own. So the lanes at work on a level are side by side, and each makes one merge, whose two pivot
+// rows then take the place of its link.
+//
+// A long system takes two passes, which the kernel's `is_reducing()` tells apart. The first leaves each tile's link
+// in `output`.
 
 #use banded/tridiagonal/eliminate
 #use banded/tridiagonal/tile
 
-// A long system takes two passes. The first leaves each tile's link in `output`.
-#param reducing: u32
-// The second reads the pairs at each tile's ends from here. It is empty when a tile is a whole system.
+// The pairs at each tile's ends, for the second pass. It is empty when a tile is a whole system.
 #read ends: T
 #write output: T
 
@@ -18,7 +19,7 @@ const LINK_CELLS = 11u;
 const FIRST_COLUMNS = 0x7eu;
 const SECOND_COLUMNS = 0x76u;
 
-var<workgroup> cells: array<T, max(10u * WORKGROUP, ITEMS * WORKGROUP * 9u / 8u)>;
+var<workgroup> cells: array<T, max(11u * WORKGROUP, ITEMS * WORKGROUP * 9u / 8u)>;
 var<workgroup> scales: array<u32, WORKGROUP>;
 
 struct Ends {
@@ -55,6 +56,27 @@ fn link_in(slot: u32) -> Link {
     return link_from(entries, select(0u, scales[slot], PIVOTING));
 }
 
+// The second pivot row has nothing in column 3, so its right-hand side is kept in that column's place.
+fn put_pivots(slot: u32, first: Row, second: Row) {
+    #for k in 1..7
+    cells[($k - 1u) * WORKGROUP + slot] = first[$k];
+    #end
+    #for k in 1..6
+    cells[($k + 5u) * WORKGROUP + slot] = second[select($k, RHS, $k == 3u)];
+    #end
+}
+
+fn pivots_in(slot: u32) -> array<Row, 2> {
+    var pivots: array<Row, 2>;
+    #for k in 1..7
+    pivots[0][$k] = cells[($k - 1u) * WORKGROUP + slot];
+    #end
+    #for k in 1..6
+    pivots[1][select($k, RHS, $k == 3u)] = cells[($k + 5u) * WORKGROUP + slot];
+    #end
+    return pivots;
+}
+
 // `side` is 0 for a slot's left pair and 1 for its right pair.
 fn put_pair(slot: u32, side: u32, pair: Pair) {
     cells[2u * side * WORKGROUP + slot] = pair[0];
@@ -71,8 +93,10 @@ fn following(row: Row) -> Row {
     return Row(row[LEFT], row[LEFT + 1u], row[0], row[1], t_zero(), t_zero(), row[RHS]);
 }
 
-// Eliminates the pair that two neighbouring links share.
-fn merged(earlier: Link, later: Link, row_bits: u32, pivots: ptr<function, array<Row, 2>>) -> Link {
+// Eliminates the pair that the links in two slots share.
+fn merge(earlier_slot: u32, later_slot: u32, row_bits: u32) {
+    let earlier = link_in(earlier_slot);
+    let later = link_in(later_slot);
     let scale = max(earlier.scale, later.scale);
     let noise = noise_level(scale, row_bits);
     var first = earlier.first;
@@ -89,8 +113,10 @@ fn merged(earlier: Link, later: Link, row_bits: u32, pivots: ptr<function, array
     contest(&next, &first);
     contest(&next, &last);
     next = normalised(next, SECOND_COLUMNS, noise);
-    *pivots = array<Row, 2>(pivot, next);
-    return Link(eliminated(first, next, SECOND_COLUMNS), eliminated(last, next, SECOND_COLUMNS), scale);
+    put_link(earlier_slot, Link(eliminated(first, next, SECOND_COLUMNS), eliminated(last, next, SECOND_COLUMNS), scale));
+    if !is_reducing() {
+        put_pivots(later_slot, pivot, next);
+    }
 }
 
 // A row of a whole system's link, whose two pairs are the same: (x[n - 1], x[0]).
@@ -116,7 +142,7 @@ fn closed(link: Link, row_bits: u32) -> Pair {
 fn finish_tile(lane: u32, tile: Tile, row_bits: u32) {
     let link = link_in(lane);
     let number = tile.index * params.tiles + tile.part;
-    if params.reducing != 0u {
+    if is_reducing() {
         let entries = link_entries(link);
         #for k in 0..10
         output_set(number * LINK_CELLS + $k, entries[$k]);
@@ -137,13 +163,12 @@ fn finish_tile(lane: u32, tile: Tile, row_bits: u32) {
 // No lane may be using `cells` when this is called.
 fn solve_tile(lane: u32, tile: Tile, has_items: bool, own: Link) -> Ends {
     put_link(lane, own);
-    var pivots: array<Row, 2>;
     var row_bits = params.item_bits + countTrailingZeros(ITEMS);
     for (var half = WORKGROUP / 2u; half >= teams(); half /= 2u) {
         workgroupBarrier();
         row_bits++;
         if has_items && lane >= half && lane < 2u * half {
-            put_link(lane - half, merged(link_in(lane - half), link_in(lane), row_bits, &pivots));
+            merge(lane - half, lane, row_bits);
         }
     }
     workgroupBarrier();
@@ -155,13 +180,14 @@ fn solve_tile(lane: u32, tile: Tile, has_items: bool, own: Link) -> Ends {
     } else if PIVOTING && met_tiny_pivot && status_len() > 1u {
         atomicStore(&status_data[status_index(1u + tile.system.number)], 1u);
     }
-    if params.reducing != 0u {
+    if is_reducing() {
         return Ends();
     }
 
     for (var half = teams(); half < WORKGROUP; half *= 2u) {
         workgroupBarrier();
         if has_items && lane >= half && lane < 2u * half {
+            let pivots = pivots_in(lane);
             let outer = ends_in(lane - half);
             let right = outer.right;
             let second = substituted(pivots[1], SECOND_COLUMNS, array<T, 3>(right[0], right[1], t_zero()), outer.left);

@@ -9,7 +9,7 @@ use crate::gpu::{Kernel, Launch, Tunable};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 
-/// A power of two. Each lane has ten elements of workgroup memory.
+/// A power of two. Each lane has eleven elements of workgroup memory.
 static LANES: Tunable = Tunable::new("TRIDIAGONAL_LANES", 128, 128)
     .fitted(|lanes, element, _| if element.bytes > 8 { lanes / 2 } else { lanes });
 
@@ -25,9 +25,11 @@ static SIDE_BY_SIDE: Tunable = Tunable::new("TRIDIAGONAL_SIDE_BY_SIDE", 4, 4);
 
 static DETERMINANT_ITEMS: Tunable = Tunable::new("DETERMINANT_ITEMS", 64, 64);
 
+const FLAGS: [&str; 2] = ["false", "true"];
+
 pub(crate) static ROWS: Kernel = Kernel::new("banded/tridiagonal/rows")
     .types(&[SCALARS])
-    .choices(&[("pivoting", &["true", "false"])])
+    .choices(&[("pivoting", &FLAGS), ("reducing", &FLAGS)])
     .tuning(&[&RUN])
     .workgroup(&LANES);
 pub(crate) static LINKS: Kernel = Kernel::new("banded/tridiagonal/links").types(&[SCALARS]).workgroup(&LANES);
@@ -89,20 +91,22 @@ impl<T: Scalar> Passes<'_, T> {
             |this: &mut Self, rec: &mut Recorder<'_>, reducing, ends: Option<View<'_, T>>, output: ViewMut<'_, T>| {
                 let launch = match items {
                     Items::Rows(b) => {
-                        let variant =
-                            ROWS.of::<T>().with("pivoting", if this.matrix.pivoting { "true" } else { "false" });
+                        let variant = ROWS
+                            .of::<T>()
+                            .with("pivoting", FLAGS[usize::from(this.matrix.pivoting)])
+                            .with("reducing", FLAGS[usize::from(reducing)]);
                         this.bind_diagonals(rec.launch(variant)).read("b", b)
                     }
                     Items::Links { links, count, .. } => this
                         .bind_systems(rec.launch(LINKS.of::<T>()))
                         .param("link_stride", count as u32)
+                        .flag("reducing", reducing)
                         .read("links", links),
                 };
                 launch
                     .param("team_bits", team.ilog2())
                     .param("tiles", tiles as u32)
                     .param("item_bits", item_bits)
-                    .flag("reducing", reducing)
                     .read_some("ends", ends)
                     .write("output", output)
                     .invocations(class.count * tiles * team)
