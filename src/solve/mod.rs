@@ -3,7 +3,7 @@
 mod krylov;
 mod precond;
 
-pub use krylov::{Cg, Progress};
+pub use krylov::{BiCgStab, Cg, Progress};
 pub use precond::Jacobi;
 
 pub use crate::report::{Report, Status};

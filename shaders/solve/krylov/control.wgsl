@@ -6,14 +6,22 @@ fn set_real_cell(cell: u32, value: Real) {
     state_set(cell, real_to_bits(value));
 }
 
+fn set_cell(cell: u32, value: T) {
+    state_set(cell, t_to_bits(value));
+}
+
 fn stop(status: u32) {
     state_set(CONTROL, vec4u(status, state_at(CONTROL).yzw));
 }
 
-// Counts an iteration and applies the stopping rules. The residual started out with a norm near 1.
 fn finish_iteration(squared_residual: Real, squared_target: Real) {
-    const DIVERGED_EXPONENT = 54;
     state_set(CONTROL, state_at(CONTROL) + vec4u(0u, 1u, 0u, 0u));
+    check_residual(squared_residual, squared_target);
+}
+
+// Applies the stopping rules. The residual started out with a norm near 1.
+fn check_residual(squared_residual: Real, squared_target: Real) {
+    const DIVERGED_EXPONENT = 54;
     set_real_cell(SQUARED_RESIDUAL, squared_residual);
     if !real_is_finite(squared_residual) {
         stop(NOT_FINITE);
@@ -25,15 +33,15 @@ fn finish_iteration(squared_residual: Real, squared_target: Real) {
 }
 
 // numerator / denominator, which stops the solve if it cannot be had.
-fn checked_quotient(numerator: Real, denominator: Real) -> Real {
-    if !real_is_finite(numerator) || !real_is_finite(denominator) {
+fn checked_quotient(numerator: T, denominator: T) -> T {
+    if !t_is_finite(numerator) || !t_is_finite(denominator) {
         stop(NOT_FINITE);
-        return real_zero();
+        return t_zero();
     }
-    let quotient = real_div(numerator, real_select(denominator, real_one(), real_is_zero(denominator)));
-    if real_is_zero(denominator) || !real_is_finite(quotient) {
+    let quotient = t_div(numerator, t_select(denominator, t_one(), t_is_zero(denominator)));
+    if t_is_zero(denominator) || !t_is_finite(quotient) {
         stop(BROKE_DOWN);
-        return real_zero();
+        return t_zero();
     }
     return quotient;
 }

@@ -21,3 +21,7 @@ fn is_running() -> bool {
 fn real_cell(cell: u32) -> Real {
     return real_from_bits(state_at(cell));
 }
+
+fn scalar_cell(cell: u32) -> T {
+    return t_from_bits(state_at(cell));
+}

@@ -58,7 +58,7 @@ impl<'a, T: Scalar> Cg<'a, T> {
     /// Success means that the true residual meets the tolerance. Anything else is
     /// [`Error::NotConverged`](crate::Error::NotConverged), with the best iterate left in `x`.
     pub fn solve<'v>(&mut self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
-        driver::solve::<T, Workspace<'a, T>>(&mut self.options, b.into(), x.into())
+        driver::solve(&mut self.options, b.into(), x.into(), Workspace::new)
     }
 }
 
@@ -83,10 +83,7 @@ struct Workspace<'a, T: Scalar> {
     residual_sums: Sums<'a, T::Real>,
 }
 
-impl<'a, T: Scalar> Method<'a, T> for Workspace<'a, T> {
-    const NAME: &'static str = "cg";
-    const CELLS: usize = 5;
-
+impl<'a, T: Scalar> Workspace<'a, T> {
     fn new(gpu: &Gpu, options: &Options<'a, T>) -> Result<Self> {
         let (matrix, len) = (options.matrix, options.matrix.rows());
         let (diagonal, unfused) = match options.preconditioner.map(Operator::fusion) {
@@ -105,6 +102,11 @@ impl<'a, T: Scalar> Method<'a, T> for Workspace<'a, T> {
             residual_sums: Sums::new(gpu, 2, groups, matrix.reducer())?,
         })
     }
+}
+
+impl<T: Scalar> Method<T> for Workspace<'_, T> {
+    const NAME: &'static str = "cg";
+    const CELLS: usize = 5;
 
     fn start(&mut self, rec: &mut Recorder<'_>, iterate: &mut Iterate<'_, T>) -> Result<()> {
         self.next_direction(rec, iterate, true)

@@ -9,11 +9,9 @@ use std::time::{Duration, Instant};
 use super::options::{Options, Progress};
 use super::state::{self, Cell, SHARED_CELLS, Snapshot};
 use super::sums::Sums;
-use crate::dense::sums::{NORM_SUMS, norm_from_shares, norm_shares, share_count};
 use crate::solve::{Report, Status};
-use crate::{Array, Error, Recorder, Result, Scalar, View, ViewMut, dense};
+use crate::{Array, Error, Gpu, Recorder, Result, Scalar, View, ViewMut, dense};
 
-const FIRST_BATCH: usize = 4;
 const LARGEST_BATCH: usize = 16;
 
 /// Batches shrink to stay under this, far from the 2 s after which Windows resets a GPU.
@@ -35,19 +33,26 @@ pub(super) struct Iterate<'a, T: Scalar> {
 }
 
 /// A Krylov method.
-pub(super) trait Method<'a, T: Scalar>: Sized {
+pub(super) trait Method<T: Scalar> {
     const NAME: &'static str;
     /// The cells of state that it keeps after the shared ones.
     const CELLS: usize;
-
-    /// Allocates its work vectors.
-    fn new(gpu: &crate::Gpu, options: &Options<'a, T>) -> Result<Self>;
+    /// The iterations to queue at first. With 1, no more are queued until that has run, which suits a method
+    /// whose preconditioner may be costly and nearly exact.
+    const FIRST_BATCH: usize = 4;
+    /// Whether a breakdown after some progress may be bad luck, which a fresh start gets past.
+    const RESTARTS_AFTER_BREAKDOWN: bool = false;
 
     /// Records a fresh start from the true residual.
     fn start(&mut self, rec: &mut Recorder<'_>, iterate: &mut Iterate<'_, T>) -> Result<()>;
 
     /// Records one iteration, which leaves x and the state alone once the solve has stopped.
     fn iterate(&mut self, rec: &mut Recorder<'_>, iterate: &mut Iterate<'_, T>) -> Result<()>;
+
+    /// Records bringing x up to date, for a method that gathers its steps elsewhere. The solve may have stopped.
+    fn finish(&mut self, _rec: &mut Recorder<'_>, _iterate: &mut Iterate<'_, T>) -> Result<()> {
+        Ok(())
+    }
 }
 
 struct Driver<'s, 'a, T: Scalar> {
@@ -61,10 +66,12 @@ struct Driver<'s, 'a, T: Scalar> {
     iterations: usize,
 }
 
-pub(super) fn solve<'s, 'a, T: Scalar, M: Method<'a, T>>(
+/// `allocate` makes the method and its work vectors, unless the guess is good enough already.
+pub(super) fn solve<'s, 'a, T: Scalar, M: Method<T>>(
     options: &'s mut Options<'a, T>,
     b: View<'s, T>,
     x: ViewMut<'s, T>,
+    allocate: impl FnOnce(&Gpu, &Options<'a, T>) -> Result<M>,
 ) -> Result<Report> {
     options.check(M::NAME, b.len(), x.len())?;
     let gpu = b.gpu();
@@ -75,12 +82,12 @@ pub(super) fn solve<'s, 'a, T: Scalar, M: Method<'a, T>>(
         rec: gpu.record(),
         b,
         iterate: Iterate { x, residual, scale: one, squared_target: one, state },
-        norm_sums: Sums::new(gpu, NORM_SUMS, share_count::<T>(gpu, b.len()), options.matrix.reducer())?,
+        norm_sums: Sums::for_norms(gpu, options.matrix)?,
         norms: gpu.zeros(2)?,
         iterations: 0,
         options,
     };
-    let (status, relative_residual) = driver.run::<M>()?;
+    let (status, relative_residual) = driver.run(allocate)?;
     let report = Report { method: M::NAME, status, iterations: driver.iterations, relative_residual };
     if status == Status::Converged { Ok(report) } else { Err(Error::NotConverged { report }) }
 }
@@ -92,10 +99,12 @@ fn real<T: Scalar>(value: f64) -> T::Real {
 impl<'a, T: Scalar> Driver<'_, 'a, T> {
     /// Runs the method until the true residual meets the tolerance, restarting it when rounding has
     /// let its own residual drift. Returns the status and the relative residual of the x that is left.
-    fn run<M: Method<'a, T>>(&mut self) -> Result<(Status, f64)> {
+    fn run<M: Method<T>>(
+        &mut self,
+        allocate: impl FnOnce(&Gpu, &Options<'a, T>) -> Result<M>,
+    ) -> Result<(Status, f64)> {
         let gpu = self.b.gpu();
-        norm_shares(&mut self.rec, self.b, self.norm_sums.shares())?;
-        self.finish_norm(0)?;
+        self.norm_sums.norm(&mut self.rec, self.b, self.norms.slice_mut(..1)?)?;
         let [b_norm, mut residual] = self.true_residual()?;
         if b_norm == 0.0 {
             self.rec.fill(&mut self.iterate.x, T::ZERO)?;
@@ -108,7 +117,7 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
             return Ok((Status::Converged, residual / b_norm));
         }
 
-        let mut method = M::new(gpu, self.options)?;
+        let mut method = allocate(gpu, self.options)?;
         let (mut best_x, mut best_residual) = (gpu.zeros(self.b.len())?, f64::INFINITY);
         let (mut aim, mut fruitless) = (target, 0);
         loop {
@@ -118,9 +127,12 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
             }
             self.rescale(residual, aim)?;
             method.start(&mut self.rec, &mut self.iterate)?;
+            let earlier = self.iterations;
             let claimed = self.run_batches(&mut method, b_norm)?;
+            method.finish(&mut self.rec, &mut self.iterate)?;
             [_, residual] = self.true_residual()?;
             fruitless = if residual < best_residual / 2.0 { 0 } else { fruitless + 1 };
+            let may_restart = self.iterations > earlier && residual.is_finite() && fruitless < FRUITLESS_RESTARTS;
             let status = match claimed {
                 _ if residual <= target => Status::Converged,
                 Status::Converged if !residual.is_finite() => Status::NonFinite,
@@ -129,6 +141,7 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
                     aim = target / 2.0;
                     continue;
                 }
+                Status::Breakdown if M::RESTARTS_AFTER_BREAKDOWN && may_restart => continue,
                 other => other,
             };
             // An interrupted solve keeps its last iterate, whose error can be less even if its residual is not.
@@ -142,18 +155,12 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
         }
     }
 
-    fn finish_norm(&mut self, index: usize) -> Result<()> {
-        let shares = self.norm_sums.gather(&mut self.rec)?;
-        norm_from_shares(&mut self.rec, shares, self.norms.slice_mut(index..=index)?)
-    }
-
     /// Computes b − A x afresh, and waits for the norms of b and of that.
     fn true_residual(&mut self) -> Result<[f64; 2]> {
         let Iterate { x, residual, .. } = &mut self.iterate;
         self.options.matrix.apply(&mut self.rec, x.view(), residual.view_mut())?;
         dense::xpay(&mut self.rec, self.b, -T::ONE, &mut *residual)?;
-        norm_shares(&mut self.rec, residual.view(), self.norm_sums.shares())?;
-        self.finish_norm(1)?;
+        self.norm_sums.norm(&mut self.rec, residual.view(), self.norms.slice_mut(1..)?)?;
         let norms = self.rec.read(&self.norms)?;
         self.rec.flush()?;
         norms.wait().map(|norms| [norms[0].into(), norms[1].into()])
@@ -172,13 +179,14 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
     }
 
     /// Queues batches, one ahead of the state that has been read back, until there is a reason to stop.
-    fn run_batches(&mut self, method: &mut impl Method<'a, T>, b_norm: f64) -> Result<Status> {
+    fn run_batches<M: Method<T>>(&mut self, method: &mut M, b_norm: f64) -> Result<Status> {
         let earlier = self.iterations;
         let mut unqueued = self.options.iteration_limit() - earlier;
         let mut in_flight = VecDeque::new();
-        let (mut batch, mut cancelled, mut last_arrival) = (FIRST_BATCH, false, Instant::now());
+        let (mut batch, mut cancelled, mut last_arrival) = (M::FIRST_BATCH, false, Instant::now());
+        let mut depth = M::FIRST_BATCH.min(2);
         loop {
-            while in_flight.len() < 2 && unqueued > 0 && !cancelled {
+            while in_flight.len() < depth && unqueued > 0 && !cancelled {
                 let count = batch.min(unqueued);
                 (0..count).try_for_each(|_| method.iterate(&mut self.rec, &mut self.iterate))?;
                 in_flight.push_back(self.rec.read(self.iterate.state.slice(..SHARED_CELLS)?)?);
@@ -189,7 +197,7 @@ impl<'a, T: Scalar> Driver<'_, 'a, T> {
                 return Ok(if cancelled { Status::Cancelled } else { Status::IterationLimit });
             };
             let snapshot = Snapshot::decode::<T::Real>(&oldest.wait()?);
-            self.iterations = earlier + snapshot.iterations;
+            (self.iterations, depth) = (earlier + snapshot.iterations, 2);
             if let Some(status) = snapshot.status {
                 return Ok(status);
             }

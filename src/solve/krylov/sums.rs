@@ -1,7 +1,7 @@
 //! A solver's sums, on their way from the workgroups that make them to the kernel that uses them.
 
-use crate::dense::sums::total;
-use crate::{Array, Gpu, Real, Recorder, Reducer, Result, View, ViewMut};
+use crate::dense::sums::{NORM_SUMS, norm_from_shares, norm_shares, share_count, total};
+use crate::{Array, Gpu, Operator, Real, Recorder, Reducer, Result, Scalar, View, ViewMut};
 
 /// The workgroups' shares of a few sums. A reducer may flush, so these are not scratch.
 pub(super) struct Sums<'a, R: Real> {
@@ -14,6 +14,23 @@ impl<'a, R: Real> Sums<'a, R> {
     pub(super) fn new(gpu: &Gpu, count: usize, groups: usize, reducer: Option<&'a dyn Reducer<R>>) -> Result<Self> {
         let distributed = reducer.map(|reducer| gpu.zeros(count).map(|totals| (reducer, totals))).transpose()?;
         Ok(Self { shares: gpu.zeros(count * groups)?, groups, distributed })
+    }
+
+    /// Sums for [`norm`](Self::norm) of the vectors that `matrix` gives.
+    pub(super) fn for_norms<T: Scalar<Real = R>>(gpu: &Gpu, matrix: &'a dyn Operator<T>) -> Result<Self> {
+        Self::new(gpu, NORM_SUMS, share_count::<T>(gpu, matrix.rows()), matrix.reducer())
+    }
+
+    /// Records `result[0] = ‖x‖` over the whole system.
+    pub(super) fn norm<T: Scalar<Real = R>>(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        x: View<'_, T>,
+        result: ViewMut<'_, R>,
+    ) -> Result<()> {
+        norm_shares(rec, x, self.shares())?;
+        let shares = self.gather(rec)?;
+        norm_from_shares(rec, shares, result)
     }
 
     /// The workgroups that write shares.

@@ -1,3 +1,4 @@
+mod bicgstab;
 mod cg;
 mod failures;
 mod operators;

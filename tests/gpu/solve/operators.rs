@@ -4,9 +4,9 @@ use std::sync::{Barrier, Mutex};
 
 use lanework::interop::wgpu31;
 use lanework::io::Triplets;
-use lanework::solve::{Cg, Jacobi, Status};
+use lanework::solve::{BiCgStab, Cg, Jacobi, Report, Status};
 use lanework::sparse::{Csr, Stencil};
-use lanework::{Operator, Recorder, Reducer, Result, View, ViewMut};
+use lanework::{Array, Operator, Recorder, Reducer, Result, View, ViewMut};
 
 use super::{host_residual, run};
 use crate::support::{Random, assert_close, gpu};
@@ -111,20 +111,26 @@ fn two_parts_joined_by_a_reducer_solve_as_one_system() {
         block.iter().for_each(|(row, column, value)| whole.push(start + row, start + column, value).unwrap());
     }
     let b = Random(2).scalars::<f64>(size);
-    let (expected, _) = run(&whole, &b, &vec![0.0; size], true, |cg| cg);
-
-    let pair = Pair { sums: Mutex::default(), barrier: Barrier::new(2) };
-    let solve_part = |index: usize| {
-        let a = Csr::new(gpu(), &blocks[index]).unwrap();
-        let (b, mut x) = (gpu().upload(&b[starts[index]..][..a.rows()]).unwrap(), gpu().zeros(a.rows()).unwrap());
-        let (member, jacobi) = (Member(&pair, index), Jacobi::new(&a).unwrap());
-        let report = Cg::new(&Opaque(&a, Some(&member))).precondition(&jacobi).solve(&b, &mut x).unwrap();
-        (report, x.to_vec().unwrap())
-    };
-    let [first, second] = std::thread::scope(|scope| {
-        [0, 1].map(|index| scope.spawn(move || solve_part(index))).map(|part| part.join().unwrap())
-    });
-    assert_eq!(first.0, second.0);
-    assert_eq!((first.0.status, first.0.iterations), (Status::Converged, expected.iterations));
-    assert!(host_residual(&whole, &b, &[first.1, second.1].concat()) <= 1e-8);
+    type Solve = fn(&dyn Operator<f64>, &Jacobi<f64>, &Array<f64>, &mut Array<f64>) -> Result<Report>;
+    let methods: [Solve; 2] = [
+        |a, jacobi, b, x| Cg::new(a).precondition(jacobi).solve(b, x),
+        |a, jacobi, b, x| BiCgStab::new(a).precondition(jacobi).solve(b, x),
+    ];
+    for method in methods {
+        let solve = |matrix: &Triplets<f64>, start: usize, reducer: Option<&dyn Reducer<f64>>| {
+            let a = Csr::new(gpu(), matrix).unwrap();
+            let (b, mut x) = (gpu().upload(&b[start..][..a.rows()]).unwrap(), gpu().zeros(a.rows()).unwrap());
+            let report = method(&Opaque(&a, reducer), &Jacobi::new(&a).unwrap(), &b, &mut x).unwrap();
+            (report, x.to_vec().unwrap())
+        };
+        let (expected, _) = solve(&whole, 0, None);
+        let pair = Pair { sums: Mutex::default(), barrier: Barrier::new(2) };
+        let solve_part = &|index: usize| solve(&blocks[index], starts[index], Some(&Member(&pair, index)));
+        let [first, second] = std::thread::scope(|scope| {
+            [0, 1].map(|index| scope.spawn(move || solve_part(index))).map(|part| part.join().unwrap())
+        });
+        assert_eq!(first.0, second.0);
+        assert_eq!((first.0.status, first.0.iterations), (Status::Converged, expected.iterations));
+        assert!(host_residual(&whole, &b, &[first.1, second.1].concat()) <= 1e-8);
+    }
 }
