@@ -175,6 +175,14 @@ pub enum Error {
         message: String,
     },
 
+    /// A Cholesky factorisation met a pivot that is not positive.
+    #[error("the matrix is not positive definite, as row {row} (counting from 0) shows; factor it without Cholesky")]
+    #[non_exhaustive]
+    NotPositiveDefinite {
+        /// The first row with such a pivot, counted from 0.
+        row: usize,
+    },
+
     /// A system of equations has no solution.
     #[error("{message}")]
     #[non_exhaustive]

@@ -40,3 +40,30 @@ pub fn retune(gpu: &Gpu, overrides: &[(&str, u32)]) {
 pub fn program_count(gpu: &Gpu) -> usize {
     gpu.program_count()
 }
+
+/// Applies a partitioned factorisation of `matrix` to `b`. A partition is its rows, its lower and upper
+/// bandwidth, and the width of its coupling to the next. Row and column i of a diagonal block go to `places[i]`.
+pub fn apply_partitioned(
+    gpu: &Gpu,
+    matrix: &crate::io::Triplets<f64>,
+    partitions: &[[usize; 4]],
+    places: Option<Vec<u32>>,
+    exact: bool,
+    b: &[f64],
+) -> Result<Vec<f64>> {
+    use crate::Operator;
+    use crate::banded::{Coupling, Entries, Partition, Partitioned, Plan, Tips};
+
+    let partition = |&[rows, lower, upper, coupling]: &[usize; 4]| Partition { rows, lower, upper, coupling };
+    let coupling = if exact { Coupling::Exact } else { Coupling::Truncated(Tips::LuUl) };
+    let plan = Plan::new::<f64>(gpu, &partitions.iter().map(partition).collect::<Vec<_>>(), places, coupling)?;
+    let (positions, values): (Vec<_>, Vec<_>) =
+        matrix.iter().map(|(row, column, value)| (plan.position(row, column).unwrap_or(u32::MAX), value)).unzip();
+    let (positions, values, b, mut x) =
+        (gpu.upload(&positions)?, gpu.upload(&values)?, gpu.upload(b)?, gpu.zeros(b.len())?);
+    let (mut factors, mut rec) = (Partitioned::new(gpu, plan)?, gpu.record());
+    factors.factor(&mut rec, &Entries::Sparse { positions: positions.view(), values: values.view() })?;
+    factors.apply(&mut rec, b.view(), x.view_mut())?;
+    rec.submit()?;
+    x.to_vec()
+}

@@ -1,7 +1,78 @@
 //! Direct solvers for banded systems.
+//!
+//! Make a [`Band`], get its [`Factors`], and solve with them as often as needed. [`Options`] choose other
+//! methods than the default. [`tridiagonal`] has faster solvers for three diagonals.
 
+mod band;
+mod block;
+mod dense;
+mod eliminate;
+mod factors;
+mod layout;
+mod multiply;
+mod options;
+mod partitioned;
+mod pivoted;
+mod plan;
+mod precision;
+mod reduction;
+mod refine;
+mod shape;
+mod tasks;
+mod tips;
 pub mod tridiagonal;
+mod tuning;
+
+pub use band::Band;
+pub use factors::Factors;
+pub(crate) use layout::{Entries, Partition};
+pub use options::{Method, Options, Progress, Tips};
+pub(crate) use partitioned::Partitioned;
+pub(crate) use pivoted::{Pivoted, PivotedPlan};
+pub(crate) use plan::{Coupling, Plan, automatic_partitions};
+pub use refine::Report;
+pub use shape::Shape;
 
 use crate::gpu::Kernel;
+use crate::{Error, Scalar};
 
-pub(crate) static KERNELS: &[&Kernel] = &[&tridiagonal::ROWS, &tridiagonal::LINKS, &tridiagonal::DETERMINANT];
+/// The most diagonals on each side of the main one.
+pub const LARGEST_BANDWIDTH: usize = 16_384;
+
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &band::IMPORT,
+    &multiply::MULTIPLY,
+    &layout::SCATTER,
+    &layout::LARGEST,
+    &dense::COPY,
+    &dense::PRODUCT,
+    &eliminate::FACTOR_NARROW,
+    &eliminate::FACTOR_MEDIUM,
+    &eliminate::WIDE_PANEL,
+    &eliminate::WIDE_UPDATE,
+    &eliminate::SWEEP_NARROW,
+    &eliminate::SWEEP_MEDIUM,
+    &eliminate::SWEEP_WIDE,
+    &pivoted::FACTOR,
+    &pivoted::TRAILING,
+    &pivoted::SWEEP,
+    &tridiagonal::ROWS,
+    &tridiagonal::LINKS,
+    &tridiagonal::DETERMINANT,
+];
+
+/// Which of a matrix, its transpose and its conjugate transpose is meant, as `shaders/banded/lib/` numbers them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Orientation {
+    Plain,
+    Transposed,
+    Adjoint,
+}
+
+fn epsilon<T: Scalar>() -> f64 {
+    if size_of::<T::Real>() == 4 { f32::EPSILON.into() } else { f64::EPSILON }
+}
+
+fn non_finite(what: impl std::fmt::Display) -> Error {
+    Error::NonFinite { message: format!("{what} holds an infinity or a NaN") }
+}

@@ -1,6 +1,7 @@
 //! The benchmark cases behind `lanework bench` and `cargo bench`. They serve the command, and are not part of the API.
 
 mod arrays;
+mod banded;
 mod grouping;
 mod inputs;
 mod linear;
@@ -87,7 +88,7 @@ pub struct Measurement {
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, tridiagonal::CASES, transfers::CASES]
+    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, banded::CASES, tridiagonal::CASES, transfers::CASES]
         .into_iter()
         .flatten()
 }

@@ -1,3 +1,9 @@
 //! Banded and tridiagonal solvers.
 
+mod cases;
+mod default;
+mod host;
+mod input;
+mod methods;
+mod partitions;
 mod tridiagonal;

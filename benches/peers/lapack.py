@@ -1,0 +1,66 @@
+"""Times LAPACK's dgbsv, through SciPy, on the inputs of the `banded` cases."""
+
+import statistics
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+from python_peers import random_units, report
+from scipy.linalg.blas import dgbmv
+from scipy.linalg.lapack import dgbsv
+
+RUNS = 5
+
+# Row j holds column j of the matrix, so the transpose is LAPACK's layout.
+Columns = NDArray[np.float64]
+
+
+def times(columns: Columns, x: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The product of a band and a vector."""
+    rows, height = columns.shape
+    return np.asarray(dgbmv(rows, rows, height // 2, height // 2, 1.0, columns.T, x))
+
+
+def dominant(rows: int, width: int) -> Columns:
+    """Entries are uniform in [-10, 10), and the diagonal is the sum of the sizes of the rest of its row."""
+    columns = 10 * random_units(6, rows * (2 * width + 1)).reshape(rows, -1)
+    columns[:, width] = 0
+    columns[:, width] = times(np.abs(columns), np.ones(rows))
+    return columns
+
+
+def laplacian(rows: int, side: int) -> Columns:
+    """The 5-point Laplacian on a grid that is `side` points wide."""
+    columns = np.zeros((rows, 2 * side + 1))
+    columns[:, [0, side - 1, side, side + 1, 2 * side]] = [-1, -1, 4, -1, -1]
+    columns[::side, side - 1] = 0
+    columns[side - 1 :: side, side + 1] = 0
+    return columns
+
+
+def time_gbsv(name: str, columns: Columns) -> None:
+    """Times factoring and solving in place. Filling LAPACK's arrays is left out."""
+    rows, height = columns.shape
+    width = height // 2
+    b = random_units(2, rows)
+    work = np.zeros((rows, height + width))
+    seconds = []
+    for _ in range(RUNS):
+        work[:, width:] = columns
+        given = b.copy()
+        start = time.perf_counter()
+        _, _, x, info = dgbsv(width, width, work.T, given, overwrite_ab=True, overwrite_b=True)
+        seconds.append(time.perf_counter() - start)
+    if info != 0 or not np.abs(b - times(columns, x)).max() < 1e-10:
+        raise SystemExit(f"{name}: LAPACK did not solve the system")
+    report(name, "LAPACK", statistics.median(seconds))
+
+
+def main() -> None:
+    for rows, width in [(1_000_000, 8), (1_000_000, 32), (200_000, 100), (200_000, 200)]:
+        time_gbsv(f"banded/k{width}", dominant(rows, width))
+    time_gbsv("banded/laplacian", laplacian(1_000_000, 32))
+
+
+if __name__ == "__main__":
+    main()

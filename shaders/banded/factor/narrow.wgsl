@@ -1,0 +1,68 @@
+// A = L D U in place, for bands of at most NARROW diagonals on each side.
+//
+// One invocation owns one matrix. It finishes a column in each step, from the NARROW columns before,
+// which it keeps in registers. Traffic: the band is read once and written once.
+
+#use banded/factor/pivots
+#use banded/lib/steps
+
+fn run(group: u32, lane: u32) {
+    let task = group * WORKGROUP + lane;
+    if task >= params.task_count {
+        return;
+    }
+    var a = square_of(task);
+    if (a.stored & LOWER_STORED) == 0u {
+        a = transposed(a);
+    }
+    let lower = triangle_of(a, false);
+    let upper = triangle_of(a, true);
+    let scale = matrix_scale();
+
+    // Columns of L D, oldest first, and the reciprocals of their pivots.
+    var earlier: array<array<T, NARROW>, NARROW>;
+    var reciprocals: array<T, NARROW>;
+    // A later launch starts early, to read back the columns that it builds on.
+    for (var j = max(params.first_step, NARROW) - NARROW; j < min(params.end_step, a.rows); j++) {
+        // Rows j - NARROW to j + NARROW.
+        var column: array<T, 2u * NARROW + 1u>;
+        column[NARROW] = diagonal_of(a, j);
+        #for k in 0..NARROW
+        column[$k] = entry_of(upper, j, j + $k - NARROW);
+        column[NARROW + 1u + $k] = entry_of(lower, j + 1u + $k, j);
+        #end
+
+        let is_new = j >= params.first_step;
+        if is_new {
+            #for k in 0..NARROW
+            {
+                let above = t_select(column[$k], t_conj(earlier[$k][NARROW - 1u - $k]), upper.mirrored);
+                let scaled = t_mul(above, reciprocals[$k]);
+                set_entry(upper, j, j + $k - NARROW, scaled);
+                #for r in 0..NARROW
+                column[$k + 1u + $r] = t_fma(earlier[$k][$r], t_neg(scaled), column[$k + 1u + $r]);
+                #end
+            }
+            #end
+            report_pivot(task, a, j, column[NARROW], scale);
+            column[NARROW] = boosted(a, column[NARROW], scale);
+            factors_set(place(a.block, j, j), column[NARROW]);
+        }
+
+        #for k in 1..NARROW
+        earlier[$k - 1u] = earlier[$k];
+        reciprocals[$k - 1u] = reciprocals[$k];
+        #end
+        reciprocals[NARROW - 1u] = t_div(t_one(), column[NARROW]);
+        let factor = t_select(column[NARROW], reciprocals[NARROW - 1u], is_new);
+        #for r in 0..NARROW
+        {
+            let product = t_mul(column[NARROW + 1u + $r], factor);
+            earlier[NARROW - 1u][$r] = t_select(product, column[NARROW + 1u + $r], is_new);
+            if is_new {
+                set_entry(lower, j + 1u + $r, j, product);
+            }
+        }
+        #end
+    }
+}

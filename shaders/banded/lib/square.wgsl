@@ -1,0 +1,80 @@
+// A square band in `factors`. Its steps say how it lies, so one kernel serves bands and dense matrices,
+// their transposes, and UL, which is the LU of a matrix turned end for end.
+
+#use banded/lib/task
+
+const LOWER_STORED = 1u;
+const UPPER_STORED = 2u;
+
+struct Square {
+    block: Block,
+    rows: u32,
+    lower: u32,
+    upper: u32,
+    // A Hermitian matrix stores only one triangle.
+    stored: u32,
+    // The rows that are missing from the first tile.
+    skew: u32,
+}
+
+// What is below the diagonal.
+struct Triangle {
+    block: Block,
+    rows: u32,
+    width: u32,
+    // Whether it is read from the other triangle, and so is never written.
+    mirrored: bool,
+}
+
+fn square_of(task: u32) -> Square {
+    let lie = task_part(task, 0u);
+    let shape = task_part(task, 1u);
+    return Square(block_of(lie), lie.w, shape.x, shape.y, shape.z, shape.w);
+}
+
+fn is_hermitian(a: Square) -> bool {
+    return a.stored != (LOWER_STORED | UPPER_STORED);
+}
+
+fn with_triangles_swapped(a: Square, block: Block, skew: u32) -> Square {
+    return Square(block, a.rows, a.upper, a.lower, (a.stored >> 1u) | ((a.stored & 1u) << 1u), skew);
+}
+
+fn transposed(a: Square) -> Square {
+    return with_triangles_swapped(a, flipped(a.block), a.skew);
+}
+
+// Its skew is right modulo any power of two.
+fn reversed(a: Square) -> Square {
+    let block = Block(place(a.block, a.rows - 1u, a.rows - 1u), 0u - a.block.down, 0u - a.block.across);
+    return with_triangles_swapped(a, block, 0u - a.skew - a.rows);
+}
+
+fn lower_triangle(a: Square) -> Triangle {
+    if (a.stored & LOWER_STORED) == 0u {
+        return Triangle(flipped(a.block), a.rows, a.lower, true);
+    }
+    return Triangle(a.block, a.rows, a.lower, false);
+}
+
+// The upper triangle, transposed, or else the lower.
+fn triangle_of(a: Square, is_upper: bool) -> Triangle {
+    if is_upper {
+        return lower_triangle(transposed(a));
+    }
+    return lower_triangle(a);
+}
+
+fn holds(triangle: Triangle, row: u32, column: u32) -> bool {
+    return (column < row) & (row < triangle.rows) & (row - column <= triangle.width);
+}
+
+// Zero outside the triangle. The load is made either way, so that a run of them is issued together.
+fn entry_of(triangle: Triangle, row: u32, column: u32) -> T {
+    let value = factors_at(place(triangle.block, row, column));
+    return t_select(t_zero(), t_select(value, t_conj(value), triangle.mirrored), holds(triangle, row, column));
+}
+
+fn diagonal_of(a: Square, row: u32) -> T {
+    return factors_at(place(a.block, row, row));
+}

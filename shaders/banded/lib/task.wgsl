@@ -1,0 +1,33 @@
+// A launch works through a run of tasks, which src/banded/tasks.rs writes. A task is three vectors.
+
+#param first_task: u32
+#param task_count: u32
+#read tasks: vec4u
+
+// Where a matrix lies in an array. Steps wrap, so they can run backwards.
+struct Block {
+    base: u32,
+    down: u32,
+    across: u32,
+}
+
+fn task_part(task: u32, part: u32) -> vec4u {
+    return tasks_at((params.first_task + task) * 3u + part);
+}
+
+fn block_of(part: vec4u) -> Block {
+    return Block(part.x, part.y, part.z);
+}
+
+fn place(block: Block, row: u32, column: u32) -> u32 {
+    return block.base + row * block.down + column * block.across;
+}
+
+fn flipped(block: Block) -> Block {
+    return Block(block.base, block.across, block.down);
+}
+
+// The last of `rows` rows comes first.
+fn upside_down(block: Block, rows: u32) -> Block {
+    return Block(place(block, rows - 1u, 0u), 0u - block.down, block.across);
+}

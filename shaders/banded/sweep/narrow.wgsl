@@ -1,0 +1,51 @@
+// x = (L D)⁻¹ x or U⁻¹ x, for the factors of factor/narrow.
+//
+// One invocation owns one right-hand side of one matrix, and keeps what the next NARROW rows are owed in
+// registers. A step is SWEEP_ROWS rows, whose loads are issued together. Traffic: one triangle, and x twice.
+
+#use banded/sweep/system
+
+fn run(group: u32, lane: u32) {
+    let index = group * WORKGROUP + lane;
+    let task = index / params.columns;
+    let side = index % params.columns;
+    if task >= params.task_count {
+        return;
+    }
+    let system = system_of(task);
+    if side >= system.columns {
+        return;
+    }
+    let triangle = lower_triangle(system.a);
+    let end = min(params.end_step * SWEEP_ROWS, triangle.rows);
+
+    var owed: array<T, NARROW + 1u>;
+    for (var top = params.first_step * SWEEP_ROWS; top < end; top += SWEEP_ROWS) {
+        var given: array<T, SWEEP_ROWS>;
+        var pivots: array<T, SWEEP_ROWS>;
+        var columns: array<array<T, NARROW>, SWEEP_ROWS>;
+        #for j in 0..SWEEP_ROWS
+        given[$j] = x_at(place(system.sides, top + $j, side));
+        pivots[$j] = diagonal_of(system.a, top + $j);
+        #for r in 0..NARROW
+        columns[$j][$r] = oriented(entry_of(triangle, top + $j + 1u + $r, top + $j));
+        #end
+        #end
+        #for j in 0..SWEEP_ROWS
+        if top + $j < end {
+            let value = t_sub(given[$j], owed[0]);
+            #for r in 0..NARROW
+            owed[$r] = t_fma(columns[$j][$r], value, owed[$r + 1u]);
+            #end
+            x_set(place(system.sides, top + $j, side), finished(value, pivots[$j]));
+        }
+        #end
+    }
+    for (var row = end; row < min(end + NARROW, triangle.rows); row++) {
+        let at = place(system.sides, row, side);
+        x_set(at, t_sub(x_at(at), owed[0]));
+        #for r in 0..NARROW
+        owed[$r] = owed[$r + 1u];
+        #end
+    }
+}

@@ -1,0 +1,173 @@
+//! A banded matrix on the device, and the ways to make one.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{LARGEST_BANDWIDTH, Shape};
+use crate::error::{check_length, check_limit};
+use crate::gpu::Kernel;
+use crate::io::Triplets;
+use crate::scalar::SCALARS;
+use crate::{Array, Error, Gpu, Result, Scalar, View};
+
+pub(super) static IMPORT: Kernel = Kernel::new("banded/import").types(&[SCALARS]);
+
+/// A square banded matrix on the device, or a batch of them. It never changes, and clones share its memory.
+///
+/// ```
+/// use lanework::banded::{Band, Shape};
+///
+/// let gpu = lanework::Gpu::open()?;
+/// // [[4, 2, 0], [1, 4, 2], [0, 1, 4]], column by column. The corners are never read.
+/// let columns = gpu.upload(&[f32::NAN, 4.0, 1.0, 2.0, 4.0, 1.0, 2.0, 4.0, f32::NAN])?;
+/// let a = Band::from_lapack(Shape::new(3, 1, 1), &columns, 3)?;
+/// assert_eq!(a.shape().rows(), 3);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Band<T>(Arc<Stored<T>>);
+
+struct Stored<T> {
+    shape: Shape,
+    rows: usize,
+    /// In LAPACK's layout, with zeros outside the systems.
+    values: Array<T>,
+}
+
+impl<T: Scalar> Band<T> {
+    /// Copies a band in LAPACK's layout, where entry (i, j) is `values[j * leading + upper + i - j]`.
+    ///
+    /// Places that lie outside the matrix, or outside their system in a batch, may hold anything. For an array
+    /// laid out for `gbsv`, pass the view that starts at element `lower`.
+    pub fn from_lapack<'v>(shape: Shape, values: impl Into<View<'v, T>>, leading: usize) -> Result<Self> {
+        Self::import(shape, values.into(), leading, false)
+    }
+
+    /// Copies a symmetric or Hermitian band from one triangle in the layout of LAPACK's `pbsv`.
+    ///
+    /// `triangle` describes what is stored, so one of its bandwidths is 0.
+    pub fn from_lapack_triangle<'v>(triangle: Shape, values: impl Into<View<'v, T>>, leading: usize) -> Result<Self> {
+        let Shape { lower, upper, .. } = triangle;
+        if lower != 0 && upper != 0 {
+            return Err(Error::shape(format!(
+                "one triangle has a bandwidth of 0, but this shape has {lower} lower and {upper} upper diagonals"
+            )));
+        }
+        Self::import(triangle, values.into(), leading, true)
+    }
+
+    /// Uploads a matrix from diagonals and their offsets, which are positive above the main one.
+    ///
+    /// A diagonal has `rows - |offset|` entries. Those that are left out are zero, and repeats add up.
+    pub fn from_diagonals(gpu: &Gpu, rows: usize, diagonals: &[(isize, &[T])]) -> Result<Self> {
+        for &(offset, diagonal) in diagonals {
+            check_length(&format!("diagonal {offset}"), diagonal.len(), rows.saturating_sub(offset.unsigned_abs()))?;
+        }
+        Self::from_entries(gpu, rows, || {
+            diagonals.iter().flat_map(|&(offset, diagonal)| {
+                let (row, column) = (offset.min(0).unsigned_abs(), offset.max(0).unsigned_abs());
+                diagonal.iter().enumerate().map(move |(index, &value)| (row + index, column + index, value))
+            })
+        })
+    }
+
+    /// Uploads a sparse matrix, in the order that it has, as the narrowest band that holds its stored entries.
+    pub fn from_sparse(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        if rows != columns {
+            return Err(Error::shape(format!("a band is square, but this matrix is {rows} x {columns}")));
+        }
+        Self::from_entries(gpu, rows, || matrix.iter())
+    }
+
+    /// The matrix's rows, bandwidths and systems. A bandwidth that no system could fill has been cut down.
+    pub fn shape(&self) -> &Shape {
+        &self.0.shape
+    }
+
+    /// The device that holds the matrix.
+    pub fn gpu(&self) -> &Gpu {
+        self.0.values.gpu()
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.0.rows
+    }
+
+    pub(super) fn values(&self) -> View<'_, T> {
+        self.0.values.view()
+    }
+
+    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+    fn new(shape: Shape, values: Array<T>) -> Self {
+        Self(Arc::new(Stored { rows: shape.rows(), shape, values }))
+    }
+
+    /// The elements that a shape takes, unless it is past a limit.
+    fn checked_len(gpu: &Gpu, shape: &Shape) -> Result<usize> {
+        check_limit("diagonals on one side of a band", shape.lower.max(shape.upper) as u64, LARGEST_BANDWIDTH as u64)?;
+        let len = shape.rows().saturating_mul(shape.height());
+        gpu.padded_bytes::<T>(len).map(|_| len)
+    }
+
+    fn from_entries<I: Iterator<Item = (usize, usize, T)>>(
+        gpu: &Gpu,
+        rows: usize,
+        entries: impl Fn() -> I,
+    ) -> Result<Self> {
+        let (lower, upper) = entries().fold((0, 0), |(lower, upper): (usize, usize), (row, column, _)| {
+            (lower.max(row.saturating_sub(column)), upper.max(column.saturating_sub(row)))
+        });
+        let shape = Shape::new(rows, lower, upper);
+        let mut values = vec![T::ZERO; Self::checked_len(gpu, &shape)?];
+        for (row, column, value) in entries() {
+            let sum = &mut values[column * (lower + upper) + upper + row];
+            *sum = *sum + value;
+        }
+        Ok(Self::new(shape, gpu.upload(&values)?))
+    }
+
+    fn import(given: Shape, source: View<'_, T>, leading: usize, hermitian: bool) -> Result<Self> {
+        let (gpu, rows, height, diagonal) = (source.gpu(), given.rows(), given.height(), given.upper);
+        if leading < height {
+            return Err(Error::shape(format!(
+                "the leading dimension is {leading}, but the band has {height} diagonals"
+            )));
+        }
+        let needed = rows.checked_sub(1).map_or(0, |before| before.saturating_mul(leading).saturating_add(height));
+        if source.len() < needed {
+            return Err(Error::shape(format!(
+                "the band's array has length {}, but {rows} columns that start {leading} apart need {needed}",
+                source.len()
+            )));
+        }
+        let widest = given.sizes.iter().max().map_or(0, |rows| rows.saturating_sub(1));
+        let widths = if hermitian { [height - 1; 2] } else { [given.lower, given.upper] };
+        let [lower, upper] = widths.map(|width| width.min(widest));
+        let shape = Shape { lower, upper, ..given };
+        let mut values = gpu.zeros(Self::checked_len(gpu, &shape)?)?;
+
+        let mut starts = vec![0];
+        shape.sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as u32));
+        let (starts, mut rec) = (gpu.upload(&starts)?, gpu.record());
+        rec.launch(IMPORT.of::<T>())
+            .param("lower", lower as u32)
+            .param("upper", upper as u32)
+            .param("leading", leading as u32)
+            .param("diagonal", diagonal as u32)
+            .flag("hermitian", hermitian)
+            .read("starts", &starts)
+            .read("source", source)
+            .write("band", &mut values)
+            .invocations(rows * shape.height())?;
+        rec.submit()?;
+        Ok(Self::new(shape, values))
+    }
+}
+
+impl<T: Scalar> fmt::Debug for Band<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shape { lower, upper, .. } = self.shape();
+        write!(f, "Band<{}>[{} rows, {lower} lower, {upper} upper]", T::WGSL.name, self.size())
+    }
+}

@@ -1,0 +1,144 @@
+//! Where matrices lie in arrays. `shaders/banded/lib/` has the same two types.
+
+/// A matrix, by the place of its first entry and the steps to the next row and column. The arithmetic wraps,
+/// so steps can run backwards.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Block {
+    pub(super) base: u32,
+    pub(super) down: u32,
+    pub(super) across: u32,
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+}
+
+impl Block {
+    /// As many columns as the launch has right-hand sides.
+    pub(super) const ALL_SIDES: usize = u32::MAX as usize;
+
+    /// Columns that start `leading` elements apart.
+    pub(super) fn new(base: u64, leading: usize, rows: usize, columns: usize) -> Self {
+        Self { base: base as u32, down: 1, across: leading as u32, rows, columns }
+    }
+
+    /// Rows of each right-hand side, for vectors of length `len`.
+    pub(super) fn of_vectors(first: usize, rows: usize, len: usize) -> Self {
+        Self::new(first as u64, len, rows, Self::ALL_SIDES)
+    }
+
+    pub(super) fn place(&self, row: usize, column: usize) -> u32 {
+        let offset = self.down.wrapping_mul(row as u32).wrapping_add(self.across.wrapping_mul(column as u32));
+        self.base.wrapping_add(offset)
+    }
+
+    pub(super) fn top(self, rows: usize) -> Self {
+        Self { rows, ..self }
+    }
+
+    pub(super) fn bottom(self, rows: usize) -> Self {
+        Self { base: self.place(self.rows - rows, 0), rows, ..self }
+    }
+
+    pub(super) fn upside_down(self) -> Self {
+        Self { base: self.place(self.rows - 1, 0), down: self.down.wrapping_neg(), ..self }
+    }
+
+    /// The same block, with its first row numbered `first`.
+    pub(super) fn numbered_from(self, first: usize) -> Self {
+        Self { base: self.base.wrapping_sub(self.down.wrapping_mul(first as u32)), ..self }
+    }
+
+    /// One vector of a task, which ends with `count`.
+    pub(super) fn words(&self, count: usize) -> [u32; 4] {
+        [self.base, self.down, self.across, count as u32]
+    }
+}
+
+/// Hands out consecutive parts of an array.
+#[derive(Debug, Default)]
+pub(super) struct Shelf(u64);
+
+impl Shelf {
+    pub(super) fn take(&mut self, rows: usize, columns: usize) -> Block {
+        let block = Block::new(self.0, rows, rows, columns);
+        self.0 = self.0.saturating_add(rows as u64 * columns as u64);
+        block
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.try_into().unwrap_or(usize::MAX)
+    }
+}
+
+/// The triangles of a matrix that are stored. A Hermitian matrix needs only one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stored {
+    Lower = 1,
+    Upper = 2,
+    Both = 3,
+}
+
+/// A square band.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Square {
+    pub(super) block: Block,
+    pub(super) lower: usize,
+    pub(super) upper: usize,
+    pub(super) stored: Stored,
+    /// The rows of the factorisation that come before this part of it.
+    skew: usize,
+}
+
+impl Square {
+    pub(super) fn dense(block: Block) -> Self {
+        Self { block, lower: block.rows - 1, upper: block.rows - 1, stored: Stored::Both, skew: 0 }
+    }
+
+    /// The band whose columns are those of `storage`, with the main diagonal in row `upper`.
+    pub(super) fn band(storage: Block, upper: usize) -> Self {
+        let (base, rows) = (storage.place(upper, 0), storage.columns);
+        let block = Block { base, across: storage.across - 1, rows, ..storage };
+        Self { block, lower: storage.rows - 1 - upper, upper, stored: Stored::Both, skew: 0 }
+    }
+
+    /// The Hermitian band with this lower triangle.
+    pub(super) fn mirrored(self) -> Self {
+        Self { upper: self.lower, stored: Stored::Lower, ..self }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.block.rows
+    }
+
+    /// The first rows and columns.
+    pub(super) fn leading(self, rows: usize) -> Self {
+        Self { block: Block { rows, columns: rows, ..self.block }, ..self }
+    }
+
+    /// The last rows and columns.
+    pub(super) fn trailing(self, rows: usize) -> Self {
+        let before = self.rows() - rows;
+        let block = Block { base: self.block.place(before, before), ..self.block };
+        Self { block, skew: self.skew + before, ..self }.leading(rows)
+    }
+
+    /// The matrix turned end for end, whose LU is this one's UL.
+    pub(super) fn reversed(self) -> Self {
+        let Block { down, across, rows, .. } = self.block;
+        let base = self.block.place(rows - 1, rows - 1);
+        let block = Block { base, down: down.wrapping_neg(), across: across.wrapping_neg(), ..self.block };
+        let stored = match self.stored {
+            Stored::Lower => Stored::Upper,
+            Stored::Upper => Stored::Lower,
+            Stored::Both => Stored::Both,
+        };
+        Self { block, lower: self.upper, upper: self.lower, stored, skew: 0 }
+    }
+
+    /// The first two vectors of a task.
+    pub(super) fn words(&self) -> [[u32; 4]; 2] {
+        [
+            self.block.words(self.rows()),
+            [self.lower, self.upper, self.stored as usize, self.skew].map(|word| word as u32),
+        ]
+    }
+}

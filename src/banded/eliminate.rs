@@ -1,0 +1,188 @@
+//! Launching factorisations without row exchanges, and their sweeps, with the kernel that suits each bandwidth.
+
+use super::Orientation;
+use super::tasks::{Batch, Extent, Group, Table, Width};
+use super::tuning::{
+    MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PATCH_COLUMNS, PATCH_ROWS, SWEEP_ROWS, SWEEP_SIDES, TILE,
+    UPDATE_WORKGROUP, launches,
+};
+use crate::gpu::{Kernel, Launch};
+use crate::scalar::SCALARS;
+use crate::{Array, Recorder, Result, Scalar, ViewMut};
+
+pub(super) static FACTOR_NARROW: Kernel =
+    Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
+pub(super) static FACTOR_MEDIUM: Kernel = Kernel::new("banded/factor/medium")
+    .types(&[SCALARS])
+    .tuning(&[&TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .workgroup(&MEDIUM_WORKGROUP);
+pub(super) static WIDE_PANEL: Kernel = Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&TILE]);
+pub(super) static WIDE_UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
+    .types(&[SCALARS])
+    .tuning(&[&TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .workgroup(&UPDATE_WORKGROUP);
+
+pub(super) static SWEEP_NARROW: Kernel =
+    Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
+const fn tile_sweep() -> Kernel {
+    static TUNING: [&crate::gpu::Tunable; 2] = [&TILE, &SWEEP_SIDES];
+    Kernel::new("banded/sweep/tiles").types(&[SCALARS]).tuning(&TUNING)
+}
+pub(super) static SWEEP_MEDIUM: Kernel = tile_sweep().choices(&[("width", &["medium"])]).workgroup(&MEDIUM_WORKGROUP);
+pub(super) static SWEEP_WIDE: Kernel = tile_sweep().choices(&[("width", &["wide"])]);
+
+/// What becomes of a small pivot.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Boost {
+    /// The largest pivot that is replaced.
+    pub(super) threshold: f64,
+    /// Whether sizes are fractions of the matrix's largest entry.
+    pub(super) relative: bool,
+}
+
+/// The arrays of a factorisation.
+pub(super) struct Elimination<'a, T> {
+    pub(super) table: &'a Table,
+    pub(super) factors: &'a mut Array<T>,
+    /// As `shaders/banded/lib/state.wgsl` lays it out.
+    pub(super) state: &'a mut Array<u32>,
+    pub(super) boost: Boost,
+}
+
+impl<T: Scalar> Elimination<'_, T> {
+    /// Records A = L D U for each matrix of the batch.
+    pub(super) fn factor(&mut self, rec: &mut Recorder<'_>, batch: &Batch) -> Result<()> {
+        let (gpu, table) = (rec.gpu().clone(), self.table);
+        let tile = gpu.tuned_for::<T>(&TILE);
+        let patches = |rows: usize, columns: usize| {
+            rows.div_ceil(gpu.tuned_for::<T>(&PATCH_ROWS)) * columns.div_ceil(gpu.tuned_for::<T>(&PATCH_COLUMNS))
+        };
+        for group in batch {
+            let Extent { rows, lower, upper, .. } = group.extent;
+            match group.width {
+                Width::Narrow => launches(rows, 1).try_for_each(|steps| {
+                    let launch = group.bind_steps(rec.launch(FACTOR_NARROW.of::<T>()), table, &steps);
+                    self.bind(launch).invocations(group.count)
+                })?,
+                Width::Medium => {
+                    let lanes = gpu.tuned(&MEDIUM_WORKGROUP);
+                    let rounds = [tile * tile, lower + upper, patches(lower, upper)].map(|items| items / lanes + 2);
+                    for steps in launches(rows.div_ceil(tile), rounds.iter().sum::<usize>() * (tile + 2)) {
+                        let launch = group.bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), table, &steps);
+                        self.bind(launch).workgroups(group.count)?;
+                    }
+                }
+                Width::Wide => (0..rows).step_by(tile).try_for_each(|top| {
+                    let launch = group.bind(rec.launch(WIDE_PANEL.of::<T>()), table).param("top", top as u32);
+                    self.bind(launch).workgroups(group.count)?;
+                    let left = rows.saturating_sub(top + tile);
+                    let groups = patches(lower.min(left), upper.min(left)).div_ceil(gpu.tuned(&UPDATE_WORKGROUP));
+                    let launch = group.bind(rec.launch(WIDE_UPDATE.of::<T>()), table).param("top", top as u32);
+                    let launch = launch.param("groups_per_task", groups as u32).write("factors", &mut *self.factors);
+                    launch.workgroups(group.count * groups)
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Binds what `shaders/banded/factor/pivots.wgsl` declares.
+    fn bind<'a, 'e>(&'a mut self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
+        let Boost { threshold, relative } = self.boost;
+        // This balances the change to the matrix against the growth that a small pivot causes.
+        let replacement = threshold.max(super::epsilon::<T>().sqrt());
+        launch
+            .flag("relative", relative)
+            .param("threshold", T::Real::from_parts(threshold, 0.0))
+            .param("replacement", T::Real::from_parts(replacement, 0.0))
+            .write("factors", &mut *self.factors)
+            .write("state", &mut *self.state)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Direction {
+    Forward,
+    Backward,
+}
+
+/// What a solve works on.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sides {
+    /// The right-hand sides of a task that takes them all.
+    pub(super) count: usize,
+    pub(super) orientation: Orientation,
+}
+
+impl Sides {
+    /// For tasks that know their own columns.
+    pub(super) const FIXED: Self = Self { count: usize::MAX, orientation: Orientation::Plain };
+    pub(super) const ONE: Self = Self { count: 1, orientation: Orientation::Plain };
+
+    pub(super) fn columns(&self, group: &Group) -> usize {
+        group.extent.columns.min(self.count)
+    }
+}
+
+/// Factors to solve with.
+pub(super) struct Sweeps<'a, T> {
+    pub(super) table: &'a Table,
+    pub(super) factors: &'a Array<T>,
+    pub(super) sides: Sides,
+}
+
+impl<T: Scalar> Sweeps<'_, T> {
+    /// Records x = A⁻¹ x for each task of the batch.
+    pub(super) fn solve(&self, rec: &mut Recorder<'_>, batch: &Batch, mut x: ViewMut<'_, T>) -> Result<()> {
+        self.sweep(rec, batch, Direction::Forward, x.view_mut())?;
+        self.sweep(rec, batch, Direction::Backward, x)
+    }
+
+    /// Records x = (L D)⁻¹ x or x = U⁻¹ x.
+    pub(super) fn sweep(
+        &self,
+        rec: &mut Recorder<'_>,
+        batch: &Batch,
+        direction: Direction,
+        mut x: ViewMut<'_, T>,
+    ) -> Result<()> {
+        let gpu = rec.gpu().clone();
+        for group in batch {
+            let (Extent { rows, lower, upper, .. }, columns) = (group.extent, self.sides.columns(group));
+            let tiled = |variant, lanes: usize| {
+                let (tile, sides) = (gpu.tuned_for::<T>(&TILE), gpu.tuned(&SWEEP_SIDES));
+                let iterations = ((lower.max(upper) + tile) / lanes + 4) * (sides.min(columns) + 2);
+                (variant, rows.div_ceil(tile) + 1, iterations, group.count * columns.div_ceil(sides))
+            };
+            let (variant, steps, iterations, workgroups) = match group.width {
+                Width::Narrow => {
+                    let workgroups = (group.count * columns).div_ceil(gpu.tuned(&NARROW_WORKGROUP));
+                    (SWEEP_NARROW.of::<T>(), rows.div_ceil(gpu.tuned_for::<T>(&SWEEP_ROWS)), 1, workgroups)
+                }
+                Width::Medium => tiled(SWEEP_MEDIUM.of::<T>().with("width", "medium"), gpu.tuned(&MEDIUM_WORKGROUP)),
+                Width::Wide => tiled(SWEEP_WIDE.of::<T>().with("width", "wide"), Kernel::WORKGROUP),
+            };
+            for steps in launches(steps, iterations) {
+                let launch = group.bind_steps(rec.launch(variant), self.table, &steps);
+                self.bind(launch, group, direction, x.view_mut()).workgroups(workgroups)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Binds what `shaders/banded/sweep/system.wgsl` declares.
+    pub(super) fn bind<'a, 'e>(
+        &'a self,
+        launch: Launch<'a, 'e>,
+        group: &Group,
+        direction: Direction,
+        x: ViewMut<'a, T>,
+    ) -> Launch<'a, 'e> {
+        launch
+            .param("orientation", self.sides.orientation as u32)
+            .flag("backward", direction == Direction::Backward)
+            .param("columns", self.sides.columns(group) as u32)
+            .read("factors", self.factors)
+            .write("x", x)
+    }
+}

@@ -1,0 +1,244 @@
+//! Factoring a band by the fastest method that proves accurate.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use super::layout::{Entries, State};
+use super::multiply::{Job, Measure, Solution};
+use super::pivoted::{Pivoted, PivotedPlan};
+use super::plan::{Coupling, automatic_partitions};
+use super::precision::Spike;
+use super::{Band, Method, Options, Orientation, epsilon};
+use crate::operator::check_vectors;
+use crate::{Error, Operator, Recorder, Result, Scalar, View, ViewMut};
+
+/// The factors of a [`Band`], which they keep a handle to for their residuals.
+///
+/// As an [`Operator`] they apply the inverse once, with no check and no refinement, so they can precondition.
+///
+/// ```
+/// use lanework::banded::{Band, Factors};
+///
+/// let gpu = lanework::Gpu::open()?;
+/// let a = Band::from_diagonals(&gpu, 3, &[(-1, &[1.0f32, 1.0]), (0, &[4.0; 3]), (1, &[2.0, 2.0])])?;
+/// let (b, mut x) = (gpu.upload(&[6.0, 7.0, 5.0])?, gpu.zeros(3)?);
+/// let report = Factors::new(&a)?.solve(&b, &mut x)?;
+/// assert!(report.backward_error < 1e-6);
+/// assert!(x.to_vec()?.iter().all(|x| (x - 1.0).abs() < 1e-6));
+/// # Ok::<(), lanework::Error>(())
+/// ```
+pub struct Factors<T> {
+    pub(super) band: Band<T>,
+    pub(super) options: Options,
+    /// `None` while the factors are not those of `band`.
+    method: Option<Method>,
+    partitions: usize,
+    boosted_pivots: usize,
+    spike: Option<Spike<T>>,
+    /// A solve makes these if the partitioned factors let it down.
+    pivoted: OnceLock<Pivoted<T>>,
+}
+
+impl<T: Scalar> Factors<T> {
+    /// Factors a band with the default [`Options`], and waits for that. A singular one is [`Error::Singular`].
+    pub fn new(band: &Band<T>) -> Result<Self> {
+        Options::new().factor(band)
+    }
+
+    pub(super) fn with_options(band: &Band<T>, options: Options) -> Result<Self> {
+        let (band, pivoted) = (band.clone(), OnceLock::new());
+        let mut factors = Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike: None, pivoted };
+        factors.factor().map(|()| factors)
+    }
+
+    /// Factors another band of the same shape in the same memory, and waits for that.
+    /// If that band cannot be factored, solves are refused until an update succeeds.
+    pub fn update(&mut self, band: &Band<T>) -> Result<()> {
+        if band.shape() != self.band.shape() {
+            return Err(Error::shape(format!(
+                "{band:?} differs in its rows, bandwidths or systems from the factored {:?}; factor it afresh",
+                self.band
+            )));
+        }
+        self.band = band.clone();
+        self.factor()
+    }
+
+    /// The method that made the factors, which is [`Method::Auto`] only after a failed update.
+    pub fn method(&self) -> Method {
+        self.method.unwrap_or_default()
+    }
+
+    /// The number of partitions in all the systems. The pivoted method has one for each.
+    pub fn partitions(&self) -> usize {
+        if self.spike.is_some() { self.partitions } else { self.band.shape().systems() }
+    }
+
+    /// The pivots that were too small and were replaced.
+    pub fn boosted_pivots(&self) -> usize {
+        if self.spike.is_some() { self.boosted_pivots } else { 0 }
+    }
+
+    fn factor(&mut self) -> Result<()> {
+        self.method = None;
+        let (Options { method, cholesky, single_precision, .. }, shape) = (&self.options, self.band.shape());
+        if *cholesky && shape.lower != shape.upper {
+            return Err(Error::shape(format!("Cholesky needs equal bandwidths, but the matrix is a {:?}", self.band)));
+        }
+        // One check of a whole batch says little about its smaller systems.
+        let is_plain_batch = *method == Method::Auto && shape.systems() != 1 && !cholesky && !single_precision;
+        let earlier = self.pivoted.take();
+        if *method != Method::Pivoted && !is_plain_batch {
+            self.method = self.factor_partitions()?;
+        }
+        if self.method.is_none() {
+            self.spike = None;
+            self.pivoted = self.factor_pivoted(earlier)?.into();
+            self.method = Some(Method::Pivoted);
+        }
+        Ok(())
+    }
+
+    /// The method, unless none is accurate enough.
+    fn factor_partitions(&mut self) -> Result<Option<Method>> {
+        let Self { band, options, .. } = self;
+        let (gpu, shape) = (band.gpu(), band.shape());
+        let spike = match &mut self.spike {
+            Some(spike) => spike,
+            empty => {
+                let automatic = |rows| automatic_partitions(gpu, rows, shape.lower.max(shape.upper));
+                let partitions = shape.partitions(|rows| options.partitions.unwrap_or_else(|| automatic(rows)));
+                self.partitions = partitions.len();
+                let coupling = match options.method {
+                    Method::BlockDiagonal => Coupling::None,
+                    Method::Exact => Coupling::Exact,
+                    _ => Coupling::Truncated(options.tips),
+                };
+                empty.insert(Spike::new(gpu, &partitions, coupling, options)?)
+            }
+        };
+        let is_automatic = options.method == Method::Auto;
+        let methods = match (is_automatic, spike.interfaces()) {
+            (false, _) => &[options.method][..],
+            // With one interface, truncation drops nothing.
+            (true, ..=1) => &[Method::Exact],
+            (true, _) => &[Method::Truncated, Method::Exact],
+        };
+        for (attempt, &method) in methods.iter().enumerate() {
+            options.report(method, 0, 0)?;
+            let mut rec = gpu.record();
+            if attempt == 0 { spike.factor(&mut rec, band) } else { spike.make_exact(&mut rec) }?;
+            // The device starts while the probe is recorded.
+            rec.flush()?;
+            let probe = is_automatic.then(|| probe(&mut rec, band, spike)).transpose()?;
+            let state = rec.read(spike.state())?;
+            rec.submit()?;
+            let words = state.wait()?;
+            let state = if spike.is_single() { State::new::<f32>(&words) } else { State::new::<f64>(&words) };
+            if !state.largest.is_finite() {
+                // Rounding to single precision may be the cause, which the pivoted method is free of.
+                return if is_automatic {
+                    Ok(None)
+                } else {
+                    Err(super::non_finite("the matrix, in the factors' precision,"))
+                };
+            }
+            if let Some(row) = state.failed_row {
+                return Err(Error::NotPositiveDefinite { row });
+            }
+            self.boosted_pivots = state.boosted_pivots;
+            let measures = probe.map(Measure::wait::<T>).transpose()?.unwrap_or_default();
+            if measures.iter().all(|measure| is_accurate::<T>(measure, method, spike.is_single())) {
+                return Ok(Some(method));
+            }
+        }
+        Ok(None)
+    }
+
+    fn factor_pivoted(&self, earlier: Option<Pivoted<T>>) -> Result<Pivoted<T>> {
+        let gpu = self.band.gpu();
+        let allocate = || Pivoted::new(gpu, PivotedPlan::new::<T>(gpu, &self.band.shape().partitions(|_| 1))?);
+        let mut pivoted = earlier.map_or_else(allocate, Ok)?;
+        let watch = |columns| self.options.report(Method::Pivoted, columns, 0);
+        pivoted.factor_watched(&Entries::Band(self.band.values()), &watch)?;
+        Ok(pivoted)
+    }
+
+    /// The factors that a solve starts with.
+    pub(super) fn inverse(&self) -> Result<(Method, Inverse<'_, T>)> {
+        let inverse = self.spike.as_ref().map(Inverse::Spike).or(self.pivoted.get().map(Inverse::Pivoted));
+        self.method
+            .zip(inverse)
+            .ok_or_else(|| Error::invalid("the last update of these factors failed; update them again"))
+    }
+
+    /// The pivoted factors, which are made if need be.
+    pub(super) fn fallback(&self) -> Result<Inverse<'_, T>> {
+        let pivoted = match self.pivoted.get() {
+            Some(pivoted) => pivoted,
+            None => self.factor_pivoted(None).map(|pivoted| self.pivoted.get_or_init(|| pivoted))?,
+        };
+        Ok(Inverse::Pivoted(pivoted))
+    }
+}
+
+/// Records solving for a random right-hand side, and measuring the result.
+fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, spike: &Spike<T>) -> Result<crate::Readback<u32>> {
+    let (mut b, mut x) = (rec.scratch(band.size())?, rec.scratch(band.size())?);
+    band.multiply(rec, Job::Probe, b.view_mut())?;
+    spike.solve(rec, b.view(), x.view_mut(), Orientation::Plain)?;
+    band.measure(rec, Solution { b: b.view(), x: x.view(), orientation: Orientation::Plain })
+}
+
+/// Whether the probe's residual shrank enough for refinement to need only a few steps. That of a singular matrix
+/// cannot, unless by rounding in a huge x. The exact method gets more leeway, because what follows is far slower.
+fn is_accurate<T: Scalar>(probe: &Measure, method: Method, is_single: bool) -> bool {
+    let limit = match (is_single, method) {
+        (true, _) => 1e-3,
+        (false, Method::Exact) => 1e-4,
+        (false, _) => 1e-6,
+    };
+    probe.scaled_residual <= limit && probe.x * epsilon::<T>() <= limit
+}
+
+/// Either kind of factors.
+pub(super) enum Inverse<'a, T> {
+    Spike(&'a Spike<T>),
+    Pivoted(&'a Pivoted<T>),
+}
+
+impl<T: Scalar> Inverse<'_, T> {
+    pub(super) fn solve(
+        &self,
+        rec: &mut Recorder<'_>,
+        b: View<'_, T>,
+        x: ViewMut<'_, T>,
+        orientation: Orientation,
+    ) -> Result<()> {
+        match self {
+            Self::Spike(spike) => spike.solve(rec, b, x, orientation),
+            Self::Pivoted(pivoted) => pivoted.solve(rec, b, x, orientation),
+        }
+    }
+}
+
+impl<T: Scalar> Operator<T> for Factors<T> {
+    fn rows(&self) -> usize {
+        self.band.size()
+    }
+
+    fn columns(&self) -> usize {
+        self.band.size()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        check_vectors(self, x.len(), y.len())?;
+        self.inverse()?.1.solve(rec, x, y, Orientation::Plain)
+    }
+}
+
+impl<T: Scalar> fmt::Debug for Factors<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Factors({:?}, {}, {} partitions)", self.band, self.method().name(), self.partitions())
+    }
+}

@@ -1,0 +1,189 @@
+//! Where the diagonal blocks of a partitioned matrix are stored, and how values reach them.
+
+use std::ops::Range;
+
+use super::block::{Block, Shelf, Square};
+use super::dense::Copies;
+use super::eliminate::Sides;
+use super::tasks::{Batch, Table, Task, Tasks};
+use super::{LARGEST_BANDWIDTH, Orientation};
+use crate::error::{check_length, check_limit};
+use crate::gpu::{Kernel, Tunable};
+use crate::scalar::SCALARS;
+use crate::{Array, Recorder, Result, Scalar, View};
+
+static VALUES: Tunable = Tunable::new("VALUES", 16, 8);
+
+pub(super) static SCATTER: Kernel = Kernel::new("banded/scatter").types(&[SCALARS]);
+pub(super) static LARGEST: Kernel = Kernel::new("banded/largest").types(&[SCALARS]).tuning(&[&VALUES]);
+
+/// Consecutive rows and columns of a matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Partition {
+    /// At least 1.
+    pub(crate) rows: usize,
+    /// The bandwidths of the diagonal block, after its own permutation.
+    pub(crate) lower: usize,
+    pub(crate) upper: usize,
+    /// Every entry between this partition and the next lies in its last `coupling` rows and columns and the
+    /// next one's first. It is at most the rows of either.
+    pub(crate) coupling: usize,
+}
+
+/// The values of a matrix.
+#[derive(Clone, Copy)]
+pub(crate) enum Entries<'a, T> {
+    /// In LAPACK's layout with zeros in the corners. Every partition has the band's bandwidths.
+    Band(View<'a, T>),
+    /// Each at a position of its own that the plan gave, or dropped if that is `u32::MAX`.
+    Sparse { positions: View<'a, u32>, values: View<'a, T> },
+}
+
+impl<T: Scalar> Entries<'_, T> {
+    /// Records clearing `state` and noting the size of the largest value in it.
+    pub(super) fn measure(&self, rec: &mut Recorder<'_>, state: &mut Array<u32>) -> Result<()> {
+        let (Self::Band(values) | Self::Sparse { values, .. }) = *self;
+        let invocations = values.len().div_ceil(rec.gpu().tuned(&VALUES));
+        rec.fill(&mut *state, 0)?;
+        rec.launch(LARGEST.of::<T>()).read("values", values).write("state", state).invocations(invocations)
+    }
+
+    /// Records filling an array whose positions start at `first`. `from_band` copies its part of a band.
+    pub(super) fn fill(
+        &self,
+        rec: &mut Recorder<'_>,
+        table: &Table,
+        from_band: &Batch,
+        first: u32,
+        destination: &mut Array<T>,
+    ) -> Result<()> {
+        rec.fill(&mut *destination, T::ZERO)?;
+        match *self {
+            Self::Band(band) => Copies::new(table, Sides::FIXED).record(rec, from_band, band, destination.view_mut()),
+            Self::Sparse { positions, values } => {
+                check_length("the list of values", values.len(), positions.len())?;
+                let launch = rec.launch(SCATTER.of::<T>()).param("first", first).read("positions", positions);
+                launch.read("values", values).write("destination", destination).invocations(values.len())
+            }
+        }
+    }
+}
+
+/// The words of `shaders/banded/lib/state.wgsl`.
+pub(super) struct State {
+    pub(super) largest: f64,
+    pub(super) boosted_pivots: usize,
+    pub(super) failed_row: Option<usize>,
+}
+
+impl State {
+    pub(super) const WORDS: usize = 3;
+
+    pub(super) fn new<T: Scalar>(words: &[u32]) -> Self {
+        let failed_row = (words[2] != 0).then_some(!words[2] as usize);
+        Self { largest: size_with_key::<T>(words[0]), boosted_pivots: words[1] as usize, failed_row }
+    }
+}
+
+/// Undoes `key_of` of `shaders/banded/lib/size.wgsl`.
+pub(super) fn size_with_key<T: Scalar>(key: u32) -> f64 {
+    if size_of::<T::Real>() == 4 { f32::from_bits(key).into() } else { f64::from_bits(u64::from(key) << 32) }
+}
+
+/// A partition and its diagonal block.
+#[derive(Debug)]
+pub(super) struct Part {
+    pub(super) rows: Range<usize>,
+    pub(super) given: Partition,
+    pub(super) stored: Square,
+}
+
+impl Part {
+    /// The entries of a whole band from this row and column on.
+    pub(super) fn in_band(&self, row: usize, column: usize, side: usize) -> Block {
+        let Partition { lower, upper, .. } = self.given;
+        let band = Block::new(upper as u64, lower + upper, side, side);
+        Block { base: band.place(row, column), ..band }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub(super) parts: Vec<Part>,
+    pub(super) rows: usize,
+    /// The elements of all the blocks.
+    pub(super) len: usize,
+    /// Factors each block.
+    pub(super) factor: Batch,
+    /// Sweeps each block's rows of every right-hand side.
+    pub(super) sweep: Batch,
+    from_band: Batch,
+    /// Whether the blocks lie just as they do in a band.
+    matches_band: bool,
+}
+
+impl Layout {
+    /// Stores each block with the bandwidths that `widths` gives. A Hermitian one has no upper triangle.
+    pub(super) fn new(
+        tasks: &mut Tasks,
+        partitions: &[Partition],
+        hermitian: bool,
+        widths: impl Fn(&Tasks, &Partition) -> (usize, usize),
+    ) -> Result<Self> {
+        let (mut shelf, mut parts, mut from_band) = (Shelf::default(), Vec::new(), Vec::new());
+        let (mut rows, mut matches_band) = (0, true);
+        for &given in partitions {
+            let widest = given.lower.max(given.upper).max(given.coupling);
+            check_limit("diagonals on one side of a band", widest as u64, LARGEST_BANDWIDTH as u64)?;
+            let (lower, upper) = widths(tasks, &given);
+            let upper = if hermitian { 0 } else { upper };
+            let storage = shelf.take(lower + upper + 1, given.rows);
+
+            let height = given.lower + given.upper + 1;
+            let copied = given.lower + given.upper.min(upper) + 1;
+            let source = Block::new(rows as u64 * height as u64, height, height, given.rows).bottom(copied);
+            from_band.push(Task::copy(source, storage.top(upper + given.lower + 1).bottom(copied)));
+            matches_band &= (lower, upper) == (given.lower, given.upper);
+
+            let band = Square::band(storage, upper);
+            let stored = if hermitian { band.mirrored() } else { band };
+            parts.push(Part { rows: rows..rows + given.rows, given, stored });
+            rows += given.rows;
+        }
+        let factor = tasks.add(parts.iter().map(|part| Task::factor(part.stored, part.rows.start)));
+        let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
+        let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
+        Ok(Self { parts, rows, len: shelf.len(), factor, sweep, from_band: tasks.add(from_band), matches_band })
+    }
+
+    /// The number of the part that holds a row.
+    pub(super) fn part_of(&self, row: usize) -> usize {
+        self.parts.partition_point(|part| part.rows.end <= row)
+    }
+
+    /// Where an entry of a diagonal block is stored.
+    pub(super) fn position(&self, row: usize, column: usize) -> Option<u32> {
+        let Part { rows, given, stored } = self.parts.get(self.part_of(row))?;
+        let is_inside = rows.contains(&column) && row <= column + given.lower && column <= row + given.upper;
+        is_inside.then(|| stored.block.place(row - rows.start, column - rows.start))
+    }
+
+    /// Records putting the diagonal blocks in `blocks`.
+    pub(super) fn fill<T: Scalar>(
+        &self,
+        rec: &mut Recorder<'_>,
+        table: &Table,
+        entries: &Entries<'_, T>,
+        blocks: &mut Array<T>,
+    ) -> Result<()> {
+        match entries {
+            Entries::Band(band) if self.matches_band => rec.copy(band, blocks),
+            _ => entries.fill(rec, table, &self.from_band, 0, blocks),
+        }
+    }
+
+    /// The right-hand sides in a vector of this length.
+    pub(super) fn sides(&self, len: usize, orientation: Orientation) -> Sides {
+        Sides { count: len / self.rows.max(1), orientation }
+    }
+}

@@ -1,0 +1,108 @@
+//! Products with a band, and the residuals that judge a solution.
+
+use super::layout::size_with_key;
+use super::tuning::TERMS;
+use super::{Band, Orientation};
+use crate::gpu::Kernel;
+use crate::operator::check_vectors;
+use crate::scalar::SCALARS;
+use crate::{Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
+
+pub(super) static MULTIPLY: Kernel = Kernel::new("banded/multiply").types(&[SCALARS]).tuning(&[&TERMS]);
+
+/// What `shaders/banded/multiply.wgsl` makes.
+pub(super) enum Job<'a, T> {
+    Product(View<'a, T>),
+    Residual(Solution<'a, T>),
+    /// A right-hand side of random numbers, each scaled by the size of its row.
+    Probe,
+}
+
+/// Right-hand sides and what is offered as their solutions.
+#[derive(Clone, Copy)]
+pub(super) struct Solution<'a, T> {
+    pub(super) b: View<'a, T>,
+    pub(super) x: View<'a, T>,
+    pub(super) orientation: Orientation,
+}
+
+/// The largest sizes among the rows of one solution.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Measure {
+    /// Of the residual divided by the sum of the sizes of its row's entries.
+    pub(super) scaled_residual: f64,
+    pub(super) x: f64,
+    pub(super) residual: f64,
+    pub(super) b: f64,
+}
+
+impl Measure {
+    const WORDS: usize = 4;
+
+    /// One for each right-hand side.
+    pub(super) fn wait<T: Scalar>(words: Readback<u32>) -> Result<Vec<Self>> {
+        let measure = |keys: &[u32; Self::WORDS]| {
+            let [scaled_residual, x, residual, b] = keys.map(size_with_key::<T>);
+            Self { scaled_residual, x, residual, b }
+        };
+        Ok(words.wait()?.as_chunks().0.iter().map(measure).collect())
+    }
+}
+
+impl<T: Scalar> Band<T> {
+    pub(super) fn multiply(&self, rec: &mut Recorder<'_>, job: Job<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        self.launch(rec, job, Some(y), None)
+    }
+
+    /// Records measuring a solution, for [`Measure::wait`].
+    pub(super) fn measure(&self, rec: &mut Recorder<'_>, solution: Solution<'_, T>) -> Result<Readback<u32>> {
+        let mut words = rec.scratch(solution.b.len() / self.size().max(1) * Measure::WORDS)?;
+        rec.fill(&mut words, 0)?;
+        self.launch(rec, Job::Residual(solution), None, Some(words.view_mut()))?;
+        rec.read(&words)
+    }
+
+    fn launch(
+        &self,
+        rec: &mut Recorder<'_>,
+        job: Job<'_, T>,
+        y: Option<ViewMut<'_, T>>,
+        measures: Option<ViewMut<'_, u32>>,
+    ) -> Result<()> {
+        let (job, x, b, orientation) = match job {
+            Job::Product(x) => (0u32, Some(x), None, Orientation::Plain),
+            Job::Residual(Solution { b, x, orientation }) => (1, Some(x), Some(b), orientation),
+            Job::Probe => (2, None, None, Orientation::Plain),
+        };
+        let (rows, shape) = (self.size(), self.shape());
+        let columns = x.map_or(1, |x| x.len() / rows.max(1));
+        rec.launch(MULTIPLY.of::<T>())
+            .param("job", job)
+            .param("orientation", orientation as u32)
+            .param("rows", rows as u32)
+            .param("columns", columns as u32)
+            .param("lower", shape.lower as u32)
+            .param("upper", shape.upper as u32)
+            .read("band", self.values())
+            .read_some("x", x)
+            .read_some("b", b)
+            .write_some("y", y)
+            .write_some("measures", measures)
+            .workgroups(rows.div_ceil(Kernel::WORKGROUP) * columns)
+    }
+}
+
+impl<T: Scalar> Operator<T> for Band<T> {
+    fn rows(&self) -> usize {
+        self.size()
+    }
+
+    fn columns(&self) -> usize {
+        self.size()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        check_vectors(self, x.len(), y.len())?;
+        self.multiply(rec, Job::Product(x), y)
+    }
+}

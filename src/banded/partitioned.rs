@@ -1,0 +1,204 @@
+//! SPIKE: the diagonal blocks are factored side by side without row exchanges, and a reduced system joins them.
+
+use super::dense::{Copies, Products};
+use super::eliminate::{Boost, Elimination, Sides, Sweeps};
+use super::layout::{Entries, State};
+use super::plan::{Blocks, Coupling, FIRST_COUPLING, Links, Plan};
+use super::reduction::Step;
+use super::tasks::Table;
+use super::{Orientation, epsilon};
+use crate::operator::check_vectors;
+use crate::{Array, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut};
+
+/// The reduced system on the device.
+struct Reduced<T> {
+    plan: Links,
+    table: Table,
+    tips: Array<T>,
+    systems: Array<T>,
+}
+
+impl<T: Scalar> Reduced<T> {
+    fn new(gpu: &Gpu, mut plan: Links) -> Result<Self> {
+        let (tips, systems) = (gpu.zeros(plan.tips.len())?, gpu.zeros(plan.reduction.systems.len())?);
+        Ok(Self { table: plan.tasks.upload(gpu)?, plan, tips, systems })
+    }
+
+    /// Records eliminating the interfaces, once the tips are there.
+    fn factor(&mut self, rec: &mut Recorder<'_>, state: &mut Array<u32>) -> Result<()> {
+        let Self { plan, table, tips, systems } = self;
+        let (in_place, boost) =
+            (Products::new(table, Sides::FIXED), Boost { threshold: epsilon::<T>(), relative: false });
+        for level in &plan.reduction.levels {
+            let from_tips = Products { left: Some(tips.view()), right: Some(tips.view()), identity: true, ..in_place };
+            from_tips.subtract(rec, &level.form_s, systems.view_mut())?;
+            Elimination { table, factors: systems, state, boost }.factor(rec, &level.factor_s)?;
+            in_place.subtract(rec, &level.start_y, tips.view_mut())?;
+            Sweeps { table, factors: systems, sides: Sides::FIXED }.solve(rec, &level.sweep_y, tips.view_mut())?;
+            in_place.subtract(rec, &level.find_z, tips.view_mut())?;
+            in_place.subtract(rec, &level.merge_tips, tips.view_mut())?;
+        }
+        Ok(())
+    }
+
+    fn solve(&self, rec: &mut Recorder<'_>, sides: Sides, unknowns: &mut Array<T>) -> Result<()> {
+        let products = Products { left: Some(self.tips.view()), ..Products::new(&self.table, sides) };
+        let sweeps = Sweeps { table: &self.table, factors: &self.systems, sides };
+        let take = |step: &Step| match step {
+            Step::Product(batch) => products.subtract(rec, batch, unknowns.view_mut()),
+            Step::Sweep(batch) => sweeps.solve(rec, batch, unknowns.view_mut()),
+        };
+        let mut steps = self.plan.reduction.solve.iter();
+        if sides.orientation == Orientation::Plain { steps.try_for_each(take) } else { steps.rev().try_for_each(take) }
+    }
+}
+
+/// The factors of a partitioned matrix. As an [`Operator`], they apply its inverse as nearly as their coupling allows.
+pub(crate) struct Partitioned<T> {
+    plan: Blocks,
+    table: Table,
+    places: Option<Array<u32>>,
+    factors: Array<T>,
+    couplings: Array<T>,
+    state: Array<u32>,
+    pub(super) threshold: f64,
+    /// The plan's, and then the exact one once it has been asked for.
+    reduced: Vec<Reduced<T>>,
+    in_use: usize,
+}
+
+impl<T: Scalar> Partitioned<T> {
+    pub(crate) fn new(gpu: &Gpu, plan: Plan) -> Result<Self> {
+        let Plan { blocks: mut plan, links, .. } = plan;
+        Ok(Self {
+            factors: gpu.zeros(plan.layout.len)?,
+            couplings: gpu.zeros(plan.couplings.len())?,
+            table: plan.tasks.upload(gpu)?,
+            places: plan.places.as_deref().map(|places| gpu.upload(places)).transpose()?,
+            state: gpu.zeros(State::WORDS)?,
+            threshold: epsilon::<T>(),
+            reduced: vec![Reduced::new(gpu, links)?],
+            in_use: 0,
+            plan,
+        })
+    }
+
+    /// Records the factorisation of new values.
+    pub(crate) fn factor(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
+        self.in_use = 0;
+        let Self { plan, table, factors, couplings, state, .. } = self;
+        let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
+        entries.measure(rec, state)?;
+        entries.fill(rec, table, &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
+        rec.fill(&mut reduced.tips, T::ZERO)?;
+        // UL is needed only for its tips, so it goes first and LU then takes its place.
+        if let Some(batch) = reduced.plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) {
+            plan.layout.fill(rec, table, entries, factors)?;
+            Elimination { table: &reduced.table, factors, state, boost }.factor(rec, batch)?;
+            let sweeps = Sweeps { table: &reduced.table, factors, sides: Sides::FIXED };
+            reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips)?;
+            // Only the factors that are kept count in what is reported.
+            rec.fill(state.slice_mut(1..)?, 0)?;
+        }
+        plan.layout.fill(rec, table, entries, factors)?;
+        Elimination { table, factors, state, boost }.factor(rec, &plan.layout.factor)?;
+        self.link(rec)
+    }
+
+    /// Records replacing the coupling by the exact one, with the same diagonal blocks.
+    pub(super) fn make_exact(&mut self, rec: &mut Recorder<'_>) -> Result<()> {
+        if self.reduced.len() == 1 {
+            self.reduced.push(Reduced::new(rec.gpu(), Links::new::<T>(rec.gpu(), &self.plan, Coupling::Exact))?);
+        }
+        self.in_use = 1;
+        rec.fill(&mut self.reduced[1].tips, T::ZERO)?;
+        self.link(rec)
+    }
+
+    /// Records finding the tips that come from LU, and factoring the reduced system.
+    fn link(&mut self, rec: &mut Recorder<'_>) -> Result<()> {
+        let reduced = &mut self.reduced[self.in_use];
+        let Reduced { plan, table, tips, .. } = reduced;
+        let sweeps = Sweeps { table, factors: &self.factors, sides: Sides::FIXED };
+        for end in plan.factor_ul.is_none().then_some(&plan.top).into_iter().chain([&plan.bottom]) {
+            end.record(rec, &sweeps, self.places.as_ref().map(Array::view), &self.couplings, tips)?;
+        }
+        reduced.factor(rec, &mut self.state)
+    }
+
+    pub(super) fn interfaces(&self) -> usize {
+        self.plan.joints.len()
+    }
+
+    /// The words of a [`State`].
+    pub(super) fn state(&self) -> View<'_, u32> {
+        self.state.view()
+    }
+
+    /// The pivots that the submitted factorisation replaced. It waits.
+    pub(crate) fn boosted_pivots(&self) -> Result<usize> {
+        Ok(State::new::<T>(&self.state.to_vec()?).boosted_pivots)
+    }
+
+    /// Records x = A⁻¹ b for right-hand sides that follow one another.
+    pub(super) fn solve(
+        &self,
+        rec: &mut Recorder<'_>,
+        b: View<'_, T>,
+        mut x: ViewMut<'_, T>,
+        orientation: Orientation,
+    ) -> Result<()> {
+        let (sides, reduced) = (self.plan.layout.sides(b.len(), orientation), &self.reduced[self.in_use]);
+        rec.copy(b, &mut x)?;
+        self.solve_blocks(rec, sides, x.view_mut())?;
+        let Links { unknowns, gather, couple, .. } = &reduced.plan;
+        if *unknowns == 0 {
+            return Ok(());
+        }
+        let mut unknowns = rec.scratch(unknowns * sides.count)?;
+        rec.fill(&mut unknowns, T::ZERO)?;
+        // The transpose takes the same steps in the opposite order.
+        let reverse = orientation != Orientation::Plain;
+        let copies = Copies { add: true, reverse, ..Copies::new(&reduced.table, sides) };
+        let products = Products { left: Some(self.couplings.view()), ..Products::new(&reduced.table, sides) };
+        let pass_on = |rec: &mut Recorder<'_>, coupled: bool, source: View<'_, T>, mut sum: ViewMut<'_, T>| {
+            (0..2).try_for_each(|end| match coupled {
+                true => Products { right: Some(source), ..products }.subtract(rec, &couple[end], sum.view_mut()),
+                false => copies.record(rec, &gather[end], source, sum.view_mut()),
+            })
+        };
+        pass_on(rec, reverse, x.view(), unknowns.view_mut())?;
+        reduced.solve(rec, sides, &mut unknowns)?;
+        rec.copy(b, &mut x)?;
+        pass_on(rec, !reverse, unknowns.view(), x.view_mut())?;
+        self.solve_blocks(rec, sides, x)
+    }
+
+    /// Records solving with each diagonal block, in place.
+    fn solve_blocks(&self, rec: &mut Recorder<'_>, sides: Sides, x: ViewMut<'_, T>) -> Result<()> {
+        let (sweeps, batch) = (Sweeps { table: &self.table, factors: &self.factors, sides }, &self.plan.layout.sweep);
+        let Some(places) = &self.places else {
+            return sweeps.solve(rec, batch, x);
+        };
+        let copies = Copies { places: Some(places.view()), ..Copies::new(&self.table, sides) };
+        let mut permuted = rec.scratch(x.len())?;
+        copies.record(rec, &self.plan.permute, x.view(), permuted.view_mut())?;
+        sweeps.solve(rec, batch, permuted.view_mut())?;
+        Copies { reverse: true, ..copies }.record(rec, &self.plan.permute, permuted.view(), x)
+    }
+}
+
+impl<T: Scalar> Operator<T> for Partitioned<T> {
+    fn rows(&self) -> usize {
+        self.plan.layout.rows
+    }
+
+    fn columns(&self) -> usize {
+        self.rows()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        check_vectors(self, x.len(), y.len())?;
+        self.solve(rec, x, y, Orientation::Plain)
+    }
+}

@@ -1,0 +1,238 @@
+//! Everything about a partitioned factorisation that follows from its shape. It is made on the host.
+
+use super::Tips;
+use super::block::{Block, Shelf, Square};
+use super::layout::{Layout, Part, Partition};
+use super::reduction::{Interface, Reduction};
+use super::tasks::{Batch, Task, Tasks};
+use super::tips::{End, Spike, TipPlan};
+use super::tuning::PARTITION_LENGTH;
+use crate::{Gpu, Result, Scalar};
+
+/// The position of the first element of the coupling blocks. No array is this long.
+pub(super) const FIRST_COUPLING: u32 = 1 << 31;
+
+/// The number of partitions that suits one system.
+pub(crate) fn automatic_partitions(gpu: &Gpu, rows: usize, bandwidth: usize) -> usize {
+    /// About what fills a large GPU when each takes a workgroup, and when each takes an invocation.
+    const ENOUGH: usize = 256;
+    const MOST: usize = 16_384;
+    /// Spikes cost more than this few partitions save.
+    const TOO_FEW: usize = 3;
+    let long = rows / (gpu.tuned(&PARTITION_LENGTH) * bandwidth.max(8));
+    let count = long.max((2 * long).min(ENOUGH)).min(MOST);
+    if count <= TOO_FEW { 1 } else { count }
+}
+
+/// How the partitions' solutions are joined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coupling {
+    /// Not at all.
+    None,
+    Truncated(Tips),
+    Exact,
+}
+
+/// Where a partition meets the next.
+#[derive(Debug)]
+pub(super) struct Joint {
+    /// The partition before it.
+    part: usize,
+    /// That partition's last rows, in the columns of the next.
+    b: Block,
+    /// The next one's first rows, in that partition's columns.
+    c: Block,
+}
+
+/// The diagonal blocks and the coupling blocks.
+#[derive(Debug)]
+pub(super) struct Blocks {
+    pub(super) tasks: Tasks,
+    pub(super) layout: Layout,
+    pub(super) places: Option<Vec<u32>>,
+    /// Moves every right-hand side into the order of `places`.
+    pub(super) permute: Batch,
+    pub(super) joints: Vec<Joint>,
+    pub(super) couplings: Shelf,
+    pub(super) couplings_from_band: Batch,
+}
+
+impl Blocks {
+    pub(super) fn new<T: Scalar>(
+        gpu: &Gpu,
+        partitions: &[Partition],
+        places: Option<Vec<u32>>,
+        coupled: bool,
+        hermitian: bool,
+    ) -> Result<Self> {
+        let mut tasks = Tasks::new::<T>(gpu);
+        let layout = Layout::new(&mut tasks, partitions, hermitian, |tasks, partition| {
+            tasks.padded(partition.rows, partition.lower, partition.upper)
+        })?;
+        let vectors = Block::of_vectors(0, layout.rows, layout.rows);
+        let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0)));
+
+        let (mut couplings, mut joints, mut copies) = (Shelf::default(), Vec::new(), Vec::new());
+        for (index, part) in layout.parts.iter().enumerate().filter(|(_, part)| coupled && part.given.coupling > 0) {
+            let (Partition { lower, upper, coupling: width, .. }, end) = (part.given, part.rows.end);
+            debug_assert!(width <= part.rows.len().min(layout.parts[index + 1].rows.len()));
+            let (b, c) = (couplings.take(width, width), couplings.take(width, width));
+            let [lower, upper, side] = [lower, upper, width].map(|count| count as i32);
+            copies.push(Task::copy(part.in_band(end - width, end, width), b).only_diagonals(-side..=upper - side));
+            copies.push(Task::copy(part.in_band(end, end - width, width), c).only_diagonals(side - lower..=side));
+            joints.push(Joint { part: index, b, c });
+        }
+        let couplings_from_band = tasks.add(copies);
+        Ok(Self { tasks, layout, places, permute, joints, couplings, couplings_from_band })
+    }
+
+    fn position(&self, row: usize, column: usize) -> Option<u32> {
+        let [row_part, column_part] = [row, column].map(|index| self.layout.part_of(index));
+        if row_part == column_part {
+            let placed = |index| self.places.as_ref().map_or(Some(index), |places| Some(*places.get(index)? as usize));
+            return self.layout.position(placed(row)?, placed(column)?);
+        }
+        let joint = self.joints.binary_search_by_key(&row_part.min(column_part), |joint| joint.part).ok()?;
+        let Joint { part, b, c } = self.joints[joint];
+        let end = self.layout.parts[part].rows.end;
+        let (before, after) = ((row.min(column) + b.rows).checked_sub(end)?, row.max(column) - end);
+        let place = if row < column { b.place(before, after) } else { c.place(after, before) };
+        (after < b.rows).then_some(FIRST_COUPLING | place)
+    }
+}
+
+/// The spike tips and the reduced system.
+#[derive(Debug)]
+pub(super) struct Links {
+    pub(super) tasks: Tasks,
+    /// The UL factorisations that `top` uses, if it uses any.
+    pub(super) factor_ul: Option<Batch>,
+    pub(super) top: TipPlan,
+    pub(super) bottom: TipPlan,
+    pub(super) tips: Shelf,
+    pub(super) reduction: Reduction,
+    /// The length of the reduced system.
+    pub(super) unknowns: usize,
+    /// From each end of the partitions' rows of a vector to the reduced system. A short partition's ends overlap.
+    pub(super) gather: [Batch; 2],
+    /// From the reduced system back to each end, through the coupling blocks.
+    pub(super) couple: [Batch; 2],
+}
+
+impl Links {
+    pub(super) fn new<T: Scalar>(gpu: &Gpu, blocks: &Blocks, coupling: Coupling) -> Self {
+        let (Blocks { layout, joints, .. }, mut tasks) = (blocks, Tasks::new::<T>(gpu));
+        let (exact, permuted) = (coupling == Coupling::Exact, blocks.places.is_some());
+        let mut tips = Shelf::default();
+        let (interfaces, unknowns) = interfaces(joints, exact, &mut tips);
+
+        let [mut w, mut v] = [const { Vec::new() }; 2];
+        let (mut gather, mut couple) = ([const { Vec::new() }; 2], [const { Vec::new() }; 2]);
+        for (index, (&Joint { part, b, c }, own)) in joints.iter().zip(&interfaces).enumerate() {
+            let (before, after) = (&layout.parts[part], &layout.parts[part + 1]);
+            let far_v = index.checked_sub(1).and_then(|previous| interfaces[previous].far_v);
+            let far_w = interfaces.get(index + 1).and_then(|next| next.far_w);
+            v.push(Spike { part: before, coupling: b, near: own.v, far: far_v });
+            w.push(Spike { part: after, coupling: c, near: own.w, far: far_w });
+            let [last, first] =
+                [before.rows.end - b.rows, before.rows.end].map(|row| Block::of_vectors(row, b.rows, layout.rows));
+            gather[0].push(Task::copy(last, own.z));
+            gather[1].push(Task::copy(first, own.y));
+            couple[0].push(Task::product(b, own.y, last));
+            couple[1].push(Task::product(c, own.z, first));
+        }
+
+        let is_inner =
+            |index: usize| index > 0 && layout.parts[index - 1..=index].iter().all(|part| part.given.coupling > 0);
+        let is_truncated = |part: &Part| {
+            let index = layout.part_of(part.rows.start);
+            is_inner(index) || is_inner(index - 1)
+        };
+        let ul = |spike: &Spike<'_>| ul_of(spike.part, spike.near.rows, is_truncated(spike.part));
+        let uses_ul = coupling == Coupling::Truncated(Tips::LuUl) && !permuted;
+        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(|spike| Task::factor(ul(spike), 0))));
+        let top = match uses_ul {
+            true => TipPlan::corner(&mut tasks, &w, End::Top, ul),
+            false => TipPlan::whole(&mut tasks, &w, End::Top, permuted),
+        };
+        let bottom = match exact || permuted {
+            true => TipPlan::whole(&mut tasks, &v, End::Bottom, permuted),
+            false => TipPlan::corner(&mut tasks, &v, End::Bottom, |spike| spike.part.stored),
+        };
+        let reduction = Reduction::new(&mut tasks, interfaces, &mut tips);
+        let (gather, couple) = (gather.map(|list| tasks.add(list)), couple.map(|list| tasks.add(list)));
+        Self { tasks, factor_ul, top, bottom, tips, reduction, unknowns, gather, couple }
+    }
+}
+
+/// The part of a block whose UL gives the top of W. What lies further down reaches the tip by decaying there and
+/// back, so leaving out the second half loses no more than truncation does anyway.
+fn ul_of(part: &Part, width: usize, is_truncated: bool) -> Square {
+    let rows = part.rows.len();
+    part.stored.leading(if is_truncated { rows.min(rows / 2 + width) } else { rows }).reversed()
+}
+
+/// The interfaces, and the number of their unknowns.
+fn interfaces(joints: &[Joint], exact: bool, tips: &mut Shelf) -> (Vec<Interface>, usize) {
+    let unknowns = joints.iter().map(|joint| 2 * joint.b.rows).sum();
+    let mut first = 0;
+    let interface = |(index, joint): (usize, &Joint)| {
+        let width = joint.b.rows;
+        let [z, y] = [first, first + width].map(|row| Block::of_vectors(row, width, unknowns));
+        first += 2 * width;
+        let [far_w, far_v] = [index.wrapping_sub(1), index + 1].map(|neighbour| {
+            let neighbour = joints.get(neighbour).filter(|other| exact && other.part.abs_diff(joint.part) == 1);
+            neighbour.map(|other| tips.take(width, other.b.rows))
+        });
+        Interface { z, y, v: tips.take(width, width), w: tips.take(width, width), far_w, far_v }
+    };
+    (joints.iter().enumerate().map(interface).collect(), unknowns)
+}
+
+/// A partitioned factorisation before anything is allocated.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub(super) blocks: Blocks,
+    pub(super) links: Links,
+    element_bytes: u64,
+}
+
+impl Plan {
+    /// Row and column i go to `places[i]`, which is in the same partition.
+    pub(crate) fn new<T: Scalar>(
+        gpu: &Gpu,
+        partitions: &[Partition],
+        places: Option<Vec<u32>>,
+        coupling: Coupling,
+    ) -> Result<Self> {
+        let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, false)?;
+        Ok(Self::with_blocks::<T>(gpu, blocks, coupling))
+    }
+
+    pub(super) fn with_blocks<T: Scalar>(gpu: &Gpu, blocks: Blocks, coupling: Coupling) -> Self {
+        Self { links: Links::new::<T>(gpu, &blocks, coupling), blocks, element_bytes: size_of::<T>() as u64 }
+    }
+
+    /// The position of an entry for [`super::Entries::Sparse`], unless the partitions leave it out.
+    pub(crate) fn position(&self, row: usize, column: usize) -> Option<u32> {
+        self.blocks.position(row, column)
+    }
+
+    fn array_bytes(&self) -> impl Iterator<Item = u64> {
+        let Self { blocks, links, element_bytes } = self;
+        let places = blocks.places.as_ref().map_or(0, Vec::len);
+        let held = [blocks.layout.len, blocks.couplings.len(), links.tips.len(), links.reduction.systems.len()];
+        let scratch = [links.top.scratch_len(), links.bottom.scratch_len(), links.unknowns, places];
+        let numbers = held.into_iter().chain(scratch).map(move |len| element_bytes.saturating_mul(len as u64));
+        numbers.chain([blocks.tasks.bytes(), links.tasks.bytes(), 4 * places as u64])
+    }
+
+    /// The most memory that factoring and solving for one right-hand side take.
+    pub(crate) fn device_bytes(&self) -> u64 {
+        self.array_bytes().fold(0, u64::saturating_add)
+    }
+
+    pub(crate) fn largest_array_bytes(&self) -> u64 {
+        self.array_bytes().max().unwrap_or(0)
+    }
+}

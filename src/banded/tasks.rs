@@ -1,0 +1,187 @@
+//! Lists of small jobs that one launch works through. They are written once on the host, for a shape.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::block::{Block, Square};
+use super::tuning::{MEDIUM, NARROW, TILE};
+use crate::gpu::Launch;
+use crate::{Array, Gpu, Result, Scalar};
+
+/// The tasks on the device.
+pub(super) type Table = Array<[u32; 4]>;
+
+/// The kernels that suit a bandwidth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Width {
+    Narrow,
+    Medium,
+    Wide,
+}
+
+/// The size of a task, or the largest sizes among several.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Extent {
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) lower: usize,
+    pub(super) upper: usize,
+}
+
+impl Extent {
+    fn work(&self) -> u128 {
+        let columns = if self.columns == Block::ALL_SIDES { 1 } else { self.columns };
+        [self.rows, columns, self.lower + 1, self.upper + 1].map(|size| size as u128).iter().product()
+    }
+
+    fn max(self, other: Self) -> Self {
+        let (rows, columns) = (self.rows.max(other.rows), self.columns.max(other.columns));
+        Self { rows, columns, lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
+    }
+}
+
+pub(super) struct Task {
+    words: [[u32; 4]; 3],
+    extent: Extent,
+}
+
+impl Task {
+    /// Factors a matrix whose first row has the number `origin`.
+    pub(super) fn factor(matrix: Square, origin: usize) -> Self {
+        Self::on(matrix, [origin as u32, 0, 0, 0], 1)
+    }
+
+    /// Sweeps right-hand sides with a matrix's factors.
+    pub(super) fn sweep(matrix: Square, sides: Block) -> Self {
+        Self::on(matrix, sides.words(sides.columns), sides.columns)
+    }
+
+    fn on(matrix: Square, last: [u32; 4], columns: usize) -> Self {
+        let [first, second] = matrix.words();
+        let extent = Extent { rows: matrix.rows(), columns, lower: matrix.lower, upper: matrix.upper };
+        Self { words: [first, second, last], extent }
+    }
+
+    /// result -= left * right.
+    pub(super) fn product(left: Block, right: Block, result: Block) -> Self {
+        let extent = Extent { rows: left.rows.max(left.columns), columns: result.columns, ..Extent::default() };
+        Self { words: [left.words(left.rows), right.words(left.columns), result.words(result.columns)], extent }
+    }
+
+    pub(super) fn copy(source: Block, destination: Block) -> Self {
+        let details = [u32::MAX, u32::MAX, i32::MIN.cast_unsigned(), i32::MAX.cast_unsigned()];
+        let extent = Extent { rows: source.rows, columns: source.columns, ..Extent::default() };
+        Self { words: [source.words(source.rows), destination.words(source.columns), details], extent }
+    }
+
+    /// Makes a copy read its row i from row `places[first + i]`.
+    pub(super) fn gathering(mut self, first: usize) -> Self {
+        self.words[2][0] = first as u32;
+        self
+    }
+
+    /// Makes a copy write its row i to row `places[first + i]`.
+    pub(super) fn scattering(mut self, first: usize) -> Self {
+        self.words[2][1] = first as u32;
+        self
+    }
+
+    /// Limits a copy to the entries whose column less their row is in this range.
+    pub(super) fn only_diagonals(mut self, diagonals: RangeInclusive<i32>) -> Self {
+        self.words[2][2..].copy_from_slice(&[diagonals.start().cast_unsigned(), diagonals.end().cast_unsigned()]);
+        self
+    }
+}
+
+/// Tasks of a similar size, which share a launch.
+#[derive(Debug)]
+pub(super) struct Group {
+    first: usize,
+    pub(super) count: usize,
+    pub(super) extent: Extent,
+    pub(super) width: Width,
+    work: u128,
+}
+
+impl Group {
+    /// Binds what `shaders/banded/lib/task.wgsl` declares.
+    pub(super) fn bind<'a, 'e>(&self, launch: Launch<'a, 'e>, table: &'a Table) -> Launch<'a, 'e> {
+        launch.param("first_task", self.first as u32).param("task_count", self.count as u32).read("tasks", table)
+    }
+
+    /// The same for a kernel that also uses `lib/steps.wgsl`.
+    pub(super) fn bind_steps<'a, 'e>(
+        &self,
+        launch: Launch<'a, 'e>,
+        table: &'a Table,
+        steps: &Range<usize>,
+    ) -> Launch<'a, 'e> {
+        self.bind(launch, table).param("first_step", steps.start as u32).param("end_step", steps.end as u32)
+    }
+
+    /// A launch is sized for its largest task. This takes one more, unless most of the launch would then be idle.
+    fn admit(&mut self, width: Width, task: Extent) -> bool {
+        const FREE_WORK: u128 = 1 << 14;
+        let (extent, work) = (self.extent.max(task), self.work + task.work());
+        let fits = width == self.width && extent.work() * (self.count as u128 + 1) <= 4 * work + FREE_WORK;
+        if fits {
+            (self.extent, self.work, self.count) = (extent, work, self.count + 1);
+        }
+        fits
+    }
+}
+
+/// Tasks that don't depend on each other.
+pub(super) type Batch = Vec<Group>;
+
+/// A table that is being written.
+#[derive(Debug)]
+pub(super) struct Tasks {
+    words: Vec<[u32; 4]>,
+    narrow: usize,
+    medium: usize,
+    tile: usize,
+}
+
+impl Tasks {
+    pub(super) fn new<T: Scalar>(gpu: &Gpu) -> Self {
+        let (narrow, tile) = (gpu.tuned_for::<T>(&NARROW), gpu.tuned_for::<T>(&TILE));
+        Self { words: Vec::new(), narrow, medium: gpu.tuned(&MEDIUM), tile }
+    }
+
+    fn width(&self, lower: usize, upper: usize) -> Width {
+        match lower.max(upper) {
+            widest if widest <= self.narrow => Width::Narrow,
+            widest if widest <= self.medium => Width::Medium,
+            _ => Width::Wide,
+        }
+    }
+
+    /// The bandwidths to store, so that a band that is factored in tiles has room for their inverses.
+    pub(super) fn padded(&self, rows: usize, lower: usize, upper: usize) -> (usize, usize) {
+        let least = if self.width(lower, upper) == Width::Narrow { 0 } else { self.tile.min(rows) - 1 };
+        (lower.max(least), upper.max(least))
+    }
+
+    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> Batch {
+        let with_width = |task: Task| (self.width(task.extent.lower, task.extent.upper), task);
+        let mut tasks: Vec<_> = tasks.into_iter().map(with_width).collect();
+        tasks.sort_by_key(|(width, task)| (*width, std::cmp::Reverse(task.extent.work())));
+        let mut batch = Batch::new();
+        for (width, Task { words, extent }) in tasks {
+            if !batch.last_mut().is_some_and(|group| group.admit(width, extent)) {
+                batch.push(Group { first: self.words.len() / 3, count: 1, extent, width, work: extent.work() });
+            }
+            self.words.extend(words);
+        }
+        batch
+    }
+
+    pub(super) fn bytes(&self) -> u64 {
+        size_of_val(self.words.as_slice()) as u64
+    }
+
+    /// Moves the table to the device.
+    pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<Table> {
+        gpu.upload(&std::mem::take(&mut self.words))
+    }
+}

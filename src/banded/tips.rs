@@ -1,0 +1,121 @@
+//! The tips of the spikes V = A⁻¹ [0; B] and W = A⁻¹ [C; 0] of each partition.
+
+use super::block::{Block, Shelf, Square};
+use super::dense::Copies;
+use super::eliminate::{Direction, Sides, Sweeps};
+use super::layout::Part;
+use super::tasks::{Batch, Task, Tasks};
+use crate::{Array, Recorder, Result, Scalar, View};
+
+/// The end of a partition at which a spike's coupling block stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Top,
+    Bottom,
+}
+
+impl End {
+    fn of(self, block: Block, rows: usize) -> Block {
+        if self == Self::Top { block.top(rows) } else { block.bottom(rows) }
+    }
+
+    fn first_row(self, part: &Part, rows: usize) -> usize {
+        if self == Self::Top { part.rows.start } else { part.rows.end - rows }
+    }
+}
+
+/// One spike, and where its tips go.
+pub(super) struct Spike<'a> {
+    pub(super) part: &'a Part,
+    pub(super) coupling: Block,
+    /// The tip at the coupling block's end.
+    pub(super) near: Block,
+    /// The other one, which truncation drops.
+    pub(super) far: Option<Block>,
+}
+
+/// How to find the tips of the spikes that start at one end.
+#[derive(Debug)]
+pub(super) enum TipPlan {
+    /// The near tips alone, from the corner at which a factorisation ends.
+    Corner { seed: Batch, sweep: Batch },
+    /// From whole spikes, in `len` elements of scratch.
+    Whole { seed: Batch, forward: Batch, backward: Batch, gather: Batch, len: usize },
+}
+
+impl TipPlan {
+    /// `factored` gives the factorisation that ends at `end`: LU for the bottom and UL for the top.
+    pub(super) fn corner(
+        tasks: &mut Tasks,
+        spikes: &[Spike<'_>],
+        end: End,
+        factored: impl Fn(&Spike<'_>) -> Square,
+    ) -> Self {
+        let seed = tasks.add(spikes.iter().map(|spike| Task::copy(spike.coupling, spike.near)));
+        let sweep = tasks.add(spikes.iter().map(|spike| {
+            let sides = if end == End::Top { spike.near.upside_down() } else { spike.near };
+            Task::sweep(factored(spike).trailing(sides.rows), sides)
+        }));
+        Self::Corner { seed, sweep }
+    }
+
+    pub(super) fn whole(tasks: &mut Tasks, spikes: &[Spike<'_>], end: End, permuted: bool) -> Self {
+        let mut shelf = Shelf::default();
+        let [mut seed, mut forward, mut backward, mut gather] = [const { Vec::new() }; 4];
+        for &Spike { part, coupling, near, far } in spikes {
+            let width = coupling.rows;
+            let spike = shelf.take(part.rows.len(), width);
+            let numbered = spike.numbered_from(part.rows.start);
+            seed.push(match permuted {
+                true => Task::copy(coupling, numbered).scattering(end.first_row(part, width)),
+                false => Task::copy(coupling, end.of(spike, width)),
+            });
+            // A forward sweep leaves leading zeros as they are.
+            let swept = if end == End::Bottom && !permuted { width } else { spike.rows };
+            forward.push(Task::sweep(part.stored.trailing(swept), spike.bottom(swept)));
+            backward.push(Task::sweep(part.stored, spike));
+            let other_end = if end == End::Top { End::Bottom } else { End::Top };
+            for (end, tip) in [(end, near)].into_iter().chain(far.map(|far| (other_end, far))) {
+                gather.push(match permuted {
+                    true => Task::copy(numbered.top(tip.rows), tip).gathering(end.first_row(part, tip.rows)),
+                    false => Task::copy(end.of(spike, tip.rows), tip),
+                });
+            }
+        }
+        let [seed, forward, backward, gather] = [seed, forward, backward, gather].map(|list| tasks.add(list));
+        Self::Whole { seed, forward, backward, gather, len: shelf.len() }
+    }
+
+    pub(super) fn scratch_len(&self) -> usize {
+        match self {
+            Self::Corner { .. } => 0,
+            Self::Whole { len, .. } => *len,
+        }
+    }
+
+    /// Records finding the tips with the partitions' factors.
+    pub(super) fn record<T: Scalar>(
+        &self,
+        rec: &mut Recorder<'_>,
+        sweeps: &Sweeps<'_, T>,
+        places: Option<View<'_, u32>>,
+        couplings: &Array<T>,
+        tips: &mut Array<T>,
+    ) -> Result<()> {
+        let copies = Copies { places, ..Copies::new(sweeps.table, Sides::FIXED) };
+        match self {
+            Self::Corner { seed, sweep } => {
+                copies.record(rec, seed, couplings.view(), tips.view_mut())?;
+                sweeps.solve(rec, sweep, tips.view_mut())
+            }
+            Self::Whole { seed, forward, backward, gather, len } => {
+                let mut spikes = rec.scratch(*len)?;
+                rec.fill(&mut spikes, T::ZERO)?;
+                copies.record(rec, seed, couplings.view(), spikes.view_mut())?;
+                sweeps.sweep(rec, forward, Direction::Forward, spikes.view_mut())?;
+                sweeps.sweep(rec, backward, Direction::Backward, spikes.view_mut())?;
+                copies.record(rec, gather, spikes.view(), tips.view_mut())
+            }
+        }
+    }
+}
