@@ -2,6 +2,7 @@
 
 mod csr;
 mod csr_product;
+pub mod ordering;
 mod stencil;
 
 pub use csr::Csr;
