@@ -8,6 +8,7 @@
 //! | [`dense`] | Vector operations |
 //! | [`sparse`], [`solve`] | Sparse matrices, and solvers for any [`Operator`] |
 //! | [`banded`] | Direct solvers for banded and tridiagonal systems |
+//! | [`bits`] | Matrices over GF(2) and the Boolean semiring |
 //! | [`io`] | Matrix Market, npy and text files |
 //! | [`interop`] | Running on the caller's own wgpu device, buffers and encoder |
 
@@ -15,6 +16,7 @@ pub mod banded;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bench;
+pub mod bits;
 pub mod dense;
 mod error;
 mod gpu;

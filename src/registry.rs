@@ -1,7 +1,7 @@
 //! The list of every kernel.
 
 use crate::gpu::{self, Kernel};
-use crate::{Element, Gpu, Result, banded, dense, primitives, solve, sparse};
+use crate::{Element, Gpu, Result, banded, bits, dense, primitives, solve, sparse};
 
 /// A group of kernels that [`Gpu::precompile`] can compile ahead of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,8 @@ pub enum Family {
     Solve,
     /// [`banded`].
     Banded,
+    /// [`bits`], for any element type.
+    Bits,
 }
 
 pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
@@ -28,6 +30,7 @@ pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
     (Family::Sparse, sparse::KERNELS),
     (Family::Solve, solve::KERNELS),
     (Family::Banded, banded::KERNELS),
+    (Family::Bits, bits::KERNELS),
 ];
 
 impl Gpu {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod banded;
+mod bits;
 mod grouping;
 mod inputs;
 mod linear;
@@ -88,7 +89,16 @@ pub struct Measurement {
 
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
-    [arrays::CASES, sorts::CASES, grouping::CASES, linear::CASES, banded::CASES, tridiagonal::CASES, transfers::CASES]
-        .into_iter()
-        .flatten()
+    [
+        arrays::CASES,
+        sorts::CASES,
+        grouping::CASES,
+        linear::CASES,
+        banded::CASES,
+        tridiagonal::CASES,
+        bits::CASES,
+        transfers::CASES,
+    ]
+    .into_iter()
+    .flatten()
 }

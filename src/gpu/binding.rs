@@ -119,7 +119,7 @@ impl Gpu {
     ) -> Result<Array<T>> {
         check_element::<T>()?;
         let words = buffer.size() / 4;
-        let range = resolve(elements, (words * 4 / size_of::<T>() as u64) as usize)?;
+        let range = resolve(elements, (words * 4 / size_of::<T>() as u64) as usize, "elements")?;
         let array = Array::new(self, Allocation::borrowed(buffer.clone()), range);
         array.view().region().check(self, wgpu::BufferUsages::STORAGE, "the array")?;
         if words > 0 {

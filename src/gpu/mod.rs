@@ -40,6 +40,7 @@ pub use readback::Readback;
 pub use recorder::Recorder;
 pub(crate) use shader::{Kernel, Tunable};
 pub use timing::Timing;
+pub(crate) use view::resolve;
 pub use view::{View, ViewMut};
 
 use crate::Result;

@@ -54,6 +54,13 @@ impl Recorder<'_> {
         }
         Ok(Readback { gpu, chunks: Some(chunks), len: source.len(), element: PhantomData })
     }
+
+    /// Submits the work so far, and waits for what it leaves in `source`, which may be scratch.
+    pub(crate) fn wait_for<T: Element>(&mut self, source: View<'_, T>) -> Result<Vec<T>> {
+        let readback = self.read(source)?;
+        self.flush()?;
+        readback.wait()
+    }
 }
 
 impl<T: Element> View<'_, T> {

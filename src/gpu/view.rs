@@ -42,8 +42,8 @@ impl Region<'_> {
     }
 }
 
-/// Turns bounds into a range within `0..len`.
-pub(super) fn resolve(bounds: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
+/// Turns bounds into a range within `0..len`. `what` names the things counted.
+pub(crate) fn resolve(bounds: impl RangeBounds<usize>, len: usize, what: &str) -> Result<Range<usize>> {
     let start = match bounds.start_bound() {
         Bound::Included(&start) => start,
         Bound::Excluded(&start) => start.saturating_add(1),
@@ -55,7 +55,7 @@ pub(super) fn resolve(bounds: impl RangeBounds<usize>, len: usize) -> Result<Ran
         Bound::Unbounded => len,
     };
     if start > end || end > len {
-        return Err(Error::shape(format!("{start}..{end} is not a range within an array of length {len}")));
+        return Err(Error::shape(format!("{start}..{end} is not a range within {len} {what}")));
     }
     Ok(start..end)
 }
@@ -82,7 +82,7 @@ impl<'a, T: Element> View<'a, T> {
 
     /// A range of this view.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
-        let range = resolve(range, self.len)?;
+        let range = resolve(range, self.len, "elements")?;
         Ok(Self { start: self.start + range.start, len: range.len(), ..*self })
     }
 
@@ -90,6 +90,12 @@ impl<'a, T: Element> View<'a, T> {
     pub(crate) fn element(self, index: usize) -> Self {
         debug_assert!(index < self.len);
         Self { start: self.start + index, len: 1, ..self }
+    }
+
+    /// Fails unless the view is on `gpu`'s device. A launch checks its own arguments; this is for an operation that
+    /// would otherwise have changed its output by then.
+    pub(crate) fn check_on(&self, gpu: &Gpu, what: &str) -> Result<()> {
+        self.region().check(gpu, wgpu::BufferUsages::STORAGE, what)
     }
 
     /// The packs that cover the view.

@@ -8,25 +8,25 @@ use flate2::read::MultiGzDecoder;
 
 use crate::{Error, Result};
 
-pub(super) type Stream = Box<dyn Read + Send>;
+pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// Where a stream comes from. It words the errors.
 #[derive(Clone, Debug)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     path: PathBuf,
     gzipped: bool,
     /// The size on disk, or 0 for a pipe.
-    pub(super) bytes: u64,
+    pub(crate) bytes: u64,
 }
 
 impl Origin {
     /// A fault in the contents.
-    pub(super) fn fault(&self, line: Option<u64>, message: impl Into<String>) -> Error {
+    pub(crate) fn fault(&self, line: Option<u64>, message: impl Into<String>) -> Error {
         Error::Parse { path: self.path.clone(), line, message: message.into() }
     }
 
     /// A failure to read from the stream.
-    pub(super) fn failure(&self, source: io::Error) -> Error {
+    pub(crate) fn failure(&self, source: io::Error) -> Error {
         match source.kind() {
             ErrorKind::UnexpectedEof if self.gzipped => self.fault(None, "the gzip data is cut short"),
             ErrorKind::InvalidInput | ErrorKind::InvalidData if self.gzipped => {
@@ -37,7 +37,7 @@ impl Origin {
     }
 
     /// Whether `stream` starts with `magic`, and the stream with nothing taken from it.
-    pub(super) fn starts_with(&self, mut stream: Stream, magic: &[u8]) -> Result<(bool, Stream)> {
+    pub(crate) fn starts_with(&self, mut stream: Stream, magic: &[u8]) -> Result<(bool, Stream)> {
         let mut start = Vec::new();
         stream.by_ref().take(magic.len() as u64).read_to_end(&mut start).map_err(|error| self.failure(error))?;
         Ok((start == magic, Box::new(Cursor::new(start).chain(stream))))
@@ -45,7 +45,7 @@ impl Origin {
 }
 
 /// Opens `path`. Nothing seeks in the stream, so it may be a pipe.
-pub(super) fn open(path: &Path) -> Result<(Origin, Stream)> {
+pub(crate) fn open(path: &Path) -> Result<(Origin, Stream)> {
     let mut origin = Origin { path: path.to_owned(), gzipped: false, bytes: 0 };
     let file = File::open(path).map_err(|error| origin.failure(error))?;
     origin.bytes = file.metadata().map_or(0, |metadata| metadata.len());

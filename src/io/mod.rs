@@ -16,21 +16,23 @@
 //! # Ok::<(), lanework::Error>(())
 //! ```
 
-mod input;
-mod matrix_market;
-mod npy;
+pub(crate) mod input;
+pub(crate) mod matrix_market;
+pub(crate) mod npy;
 pub(crate) mod output;
 mod reader;
 mod symmetry;
-mod text;
+pub(crate) mod text;
 mod triplets;
 mod vector;
 
 pub use matrix_market::{Field, Layout, MatrixWriter, write_triplets};
+pub(crate) use reader::TITLE_LINES;
 pub use reader::{Reader, read_triplets, read_vector};
 pub use symmetry::Symmetry;
 pub(crate) use triplets::Entry;
 pub use triplets::Triplets;
+pub(crate) use vector::starts_with_value;
 pub use vector::{check_array_path, check_vector_path, write_array, write_vector};
 
 use crate::{Error, Result, Scalar};
@@ -41,10 +43,10 @@ const fn is_single<T: Scalar>() -> bool {
 }
 
 /// Makes room for `more` items, or fails where `Vec::reserve` would abort.
-fn reserve<I>(items: &mut Vec<I>, more: usize) -> Result<()> {
+pub(crate) fn reserve<I>(items: &mut Vec<I>, more: usize) -> Result<()> {
     items.try_reserve(more).map_err(|_| out_of_memory::<I>(items.len().saturating_add(more)))
 }
 
-fn out_of_memory<I>(count: usize) -> Error {
+pub(crate) fn out_of_memory<I>(count: usize) -> Error {
     Error::OutOfHostMemory { requested: (count as u64).saturating_mul(size_of::<I>() as u64) }
 }

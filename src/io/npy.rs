@@ -1,16 +1,16 @@
-//! Vectors in NumPy's npy format.
+//! Arrays in NumPy's npy format.
 
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 
 use half::f16;
-use npyz::{AutoSerialize, DType, Deserialize, NpyFile, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
+use npyz::{AutoSerialize, DType, Deserialize, NpyFile, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 use num_complex::{Complex32, Complex64};
 
 use super::input::{Origin, Stream};
 use super::reserve;
 use crate::{Element, Number, Result, Scalar};
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// NumPy's own limit. The header of a plain array takes about 120 bytes.
 const LONGEST_HEADER: usize = 10_000;
@@ -28,13 +28,13 @@ macro_rules! as_concrete {
 }
 
 /// An npy file whose header has been read.
-pub(super) struct Npy {
+pub(crate) struct Npy {
     header: NpyHeader,
     data: BufReader<Stream>,
 }
 
 impl Npy {
-    pub(super) fn open(origin: &Origin, stream: Stream) -> Result<Self> {
+    pub(crate) fn open(origin: &Origin, stream: Stream) -> Result<Self> {
         let mut data = BufReader::with_capacity(1 << 16, stream);
         let bytes = read_header(origin, &mut data)?;
         let header = NpyHeader::from_reader(&bytes[..]).map_err(|_| origin.fault(None, "the npy header is damaged"))?;
@@ -72,7 +72,10 @@ impl Npy {
         if held != wanted {
             return Err(origin.fault(None, format!("the dtype is {held}, not {wanted}")));
         }
-        as_concrete!(T as S => self.elements(origin, |_, element: S| Ok(bytemuck::cast(element))))
+        let mut values = Vec::new();
+        let mut push = |value: T| reserve(&mut values, 1).map(|()| values.push(value));
+        as_concrete!(T as S => self.visit(origin, |element: S| push(bytemuck::cast(element))))?;
+        Ok(values)
     }
 
     pub(super) fn vector<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
@@ -80,60 +83,67 @@ impl Npy {
         if self.is_complex() && !T::COMPLEX {
             return Err(origin.fault(None, "the array is complex, and reading it as real would lose a part"));
         }
+        let mut values = Vec::new();
+        self.visit_numbers(origin, |wide| {
+            let value = T::from_parts(wide.re, wide.im);
+            let narrow = value.to_complex();
+            if narrow.re.is_finite() != wide.re.is_finite() || narrow.im.is_finite() != wide.im.is_finite() {
+                let message = format!("element {} (counting from 0) is too large for f32; use f64", values.len());
+                return Err(origin.fault(None, message));
+            }
+            reserve(&mut values, 1).map(|()| values.push(value))
+        })?;
+        Ok(values)
+    }
+
+    pub(crate) fn shape(&self) -> &[u64] {
+        self.header.shape()
+    }
+
+    /// Whether the first index changes fastest.
+    pub(crate) fn is_by_columns(&self) -> bool {
+        self.header.order() == Order::Fortran
+    }
+
+    /// Calls `take` with each element in the file's order, whatever type of number it is.
+    pub(crate) fn visit_numbers(self, origin: &Origin, mut take: impl FnMut(Complex64) -> Result<()>) -> Result<()> {
         match self.element() {
-            Some((TypeChar::Bool, 1)) => self.convert(origin, |value: bool| f64::from(value).into()),
-            Some((TypeChar::Int, 1)) => self.convert(origin, real::<i8>),
-            Some((TypeChar::Int, 2)) => self.convert(origin, real::<i16>),
-            Some((TypeChar::Int, 4)) => self.convert(origin, real::<i32>),
-            Some((TypeChar::Int, 8)) => self.convert(origin, |value: i64| real(value as f64)),
-            Some((TypeChar::Uint, 1)) => self.convert(origin, real::<u8>),
-            Some((TypeChar::Uint, 2)) => self.convert(origin, real::<u16>),
-            Some((TypeChar::Uint, 4)) => self.convert(origin, real::<u32>),
-            Some((TypeChar::Uint, 8)) => self.convert(origin, |value: u64| real(value as f64)),
-            Some((TypeChar::Float, 2)) => self.convert(origin, real::<f16>),
-            Some((TypeChar::Float, 4)) => self.convert(origin, real::<f32>),
-            Some((TypeChar::Float, 8)) => self.convert(origin, real::<f64>),
-            Some((TypeChar::Complex, 8)) => self.convert(origin, Complex32::to_complex),
-            Some((TypeChar::Complex, 16)) => self.convert(origin, Complex64::to_complex),
+            Some((TypeChar::Bool, 1)) => self.visit(origin, |value: bool| take(real(value))),
+            Some((TypeChar::Int, 1)) => self.visit(origin, |value: i8| take(real(value))),
+            Some((TypeChar::Int, 2)) => self.visit(origin, |value: i16| take(real(value))),
+            Some((TypeChar::Int, 4)) => self.visit(origin, |value: i32| take(real(value))),
+            Some((TypeChar::Int, 8)) => self.visit(origin, |value: i64| take(real(value as f64))),
+            Some((TypeChar::Uint, 1)) => self.visit(origin, |value: u8| take(real(value))),
+            Some((TypeChar::Uint, 2)) => self.visit(origin, |value: u16| take(real(value))),
+            Some((TypeChar::Uint, 4)) => self.visit(origin, |value: u32| take(real(value))),
+            Some((TypeChar::Uint, 8)) => self.visit(origin, |value: u64| take(real(value as f64))),
+            Some((TypeChar::Float, 2)) => self.visit(origin, |value: f16| take(real(value))),
+            Some((TypeChar::Float, 4)) => self.visit(origin, |value: f32| take(real(value))),
+            Some((TypeChar::Float, 8)) => self.visit(origin, |value: f64| take(real(value))),
+            Some((TypeChar::Complex, 8)) => self.visit(origin, |value: Complex32| take(value.to_complex())),
+            Some((TypeChar::Complex, 16)) => self.visit(origin, take),
             _ => Err(origin.fault(None, format!("the dtype is {}, but {NOT_NUMBERS}", self.header.dtype().descr()))),
         }
     }
 
-    fn convert<S: Deserialize, T: Scalar>(self, origin: &Origin, widen: impl Fn(S) -> Complex64) -> Result<Vec<T>> {
-        self.elements(origin, |index, element| {
-            let wide = widen(element);
-            let value = T::from_parts(wide.re, wide.im);
-            let narrow = value.to_complex();
-            if narrow.re.is_finite() != wide.re.is_finite() || narrow.im.is_finite() != wide.im.is_finite() {
-                let message = format!("element {index} (counting from 0) is too large for f32; use f64");
-                return Err(origin.fault(None, message));
-            }
-            Ok(value)
-        })
-    }
-
-    /// Reads elements stored as `S`. The result grows with the data found, whatever the header declares.
-    fn elements<S: Deserialize, T>(mut self, origin: &Origin, take: impl Fn(usize, S) -> Result<T>) -> Result<Vec<T>> {
+    /// Reads elements stored as `S`, one at a time, so that memory follows the data and not what the header declares.
+    fn visit<S: Deserialize>(mut self, origin: &Origin, mut take: impl FnMut(S) -> Result<()>) -> Result<()> {
         let declared = self.header.len();
         let fault = |message: String| origin.fault(None, message);
         let elements = NpyFile::with_header(self.header, &mut self.data).data::<S>();
-        let mut values = Vec::new();
-        for element in elements.map_err(|error| fault(error.to_string()))? {
-            let index = values.len();
-            let element = element.map_err(|error| match error.kind() {
+        for (index, element) in elements.map_err(|error| fault(error.to_string()))?.enumerate() {
+            take(element.map_err(|error| match error.kind() {
                 ErrorKind::UnexpectedEof => {
                     fault(format!("the file is cut short: it declares {declared} elements and holds {index}"))
                 }
                 _ => origin.failure(error),
-            })?;
-            reserve(&mut values, 1)?;
-            values.push(take(index, element)?);
+            })?)?;
         }
         // Reading to the end is also what checks a gzip checksum.
         if self.data.read(&mut [0]).map_err(|error| origin.failure(error))? > 0 {
             return Err(fault(format!("more data follows the array, whose length is {declared}")));
         }
-        Ok(values)
+        Ok(())
     }
 }
 
@@ -183,11 +193,17 @@ fn read_header(origin: &Origin, data: &mut impl Read) -> Result<Vec<u8>> {
 }
 
 pub(super) fn write<T: Number>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
-    fn write_as<S: AutoSerialize>(out: &mut dyn Write, values: &[S]) -> io::Result<()> {
-        let mut writer =
-            WriteOptions::<S>::new().default_dtype().shape(&[values.len() as u64]).writer(out).begin_nd()?;
-        values.iter().try_for_each(|value| writer.push(value))?;
-        writer.finish()
-    }
-    as_concrete!(T as S => write_as::<S>(out, bytemuck::cast_slice(values)))
+    let shape = [values.len() as u64];
+    as_concrete!(T as S => write_shaped(out, &shape, bytemuck::cast_slice::<T, S>(values).iter().copied()))
+}
+
+/// Writes an array whose last index changes fastest.
+pub(crate) fn write_shaped<S: AutoSerialize>(
+    out: &mut dyn Write,
+    shape: &[u64],
+    values: impl Iterator<Item = S>,
+) -> io::Result<()> {
+    let mut writer = WriteOptions::<S>::new().default_dtype().shape(shape).writer(out).begin_nd()?;
+    writer.extend(values)?;
+    writer.finish()
 }

@@ -49,7 +49,7 @@ enum Contents {
 }
 
 /// How many lines of a title, comments aside, may stand above a header or the first number.
-const TITLE_LINES: usize = 8;
+pub(crate) const TITLE_LINES: usize = 8;
 
 impl Reader {
     /// Opens the file and reads its header.

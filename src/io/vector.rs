@@ -97,7 +97,7 @@ fn complex_parts(number: &str) -> Option<(&str, String)> {
 }
 
 /// Whether `line` starts with a number or the mark of a missing one, which must not pass for a title or a comment.
-pub(super) fn starts_with_value(line: &str) -> bool {
+pub(crate) fn starts_with_value(line: &str) -> bool {
     const MISSING: [&str; 10] = ["na", "n/a", "none", "null", "#n/a", "#div/0!", "#name?", "#num!", "#ref!", "#value!"];
     let first = line.split(is_padding).next().unwrap_or_default();
     parse_plain::<Complex64>(first).is_ok() || MISSING.contains(&first.to_lowercase().as_str())

@@ -1,6 +1,7 @@
 //! Every test that runs kernels. `LANEWORK_ADAPTER` and `LANEWORK_TIER` pick where; without an adapter they fail.
 
 mod banded;
+mod bits;
 mod dense;
 mod launch_log;
 mod numbers;

@@ -2,6 +2,7 @@
 
 mod array;
 mod bench;
+mod bits;
 mod context;
 mod info;
 mod matrix;
@@ -39,6 +40,9 @@ enum Command {
     /// Scan, reduce, sort or drop repeats from an npy array
     #[command(subcommand)]
     Array(array::Command),
+    /// Multiply, reduce and close matrices of bits
+    #[command(subcommand)]
+    Bits(bits::Command),
     /// Time the benchmark cases and check their results
     Bench(bench::Arguments),
 }
@@ -53,6 +57,7 @@ fn main() -> ExitCode {
         Command::Solve(options) => solve::run(&options, &context),
         Command::Matrix(command) => matrix::run(&command, &context),
         Command::Array(command) => array::run(&command, &context),
+        Command::Bits(command) => bits::run(&command, &context),
         Command::Bench(arguments) => bench::run(&context, &arguments),
     };
     outcome::print(outcome, context.json)

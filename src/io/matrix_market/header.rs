@@ -52,9 +52,9 @@ impl Field {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::io) struct Header {
+pub(crate) struct Header {
     pub(super) layout: Layout,
-    pub(in crate::io) field: Field,
+    pub(crate) field: Field,
     pub(super) symmetry: Symmetry,
     pub(super) rows: u64,
     pub(super) columns: u64,
@@ -78,12 +78,12 @@ fn choose<C: Copy>(what: &str, word: &str, choices: &[C], name: fn(C) -> &'stati
 
 impl Header {
     /// Whether `line` is the first line of a header.
-    pub(in crate::io) fn starts(line: &str) -> bool {
+    pub(crate) fn starts(line: &str) -> bool {
         banner_words(line).is_some()
     }
 
     /// Reads the header whose first line, `banner`, is the next of `lines`.
-    pub(in crate::io) fn read(banner: &str, lines: &mut Lines) -> Result<Self> {
+    pub(crate) fn read(banner: &str, lines: &mut Lines) -> Result<Self> {
         let kind = Self::parse_banner(banner).map_err(|message| lines.fault(message))?;
         lines.advance();
         while let Some(line) = lines.peek()? {

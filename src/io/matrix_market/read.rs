@@ -10,7 +10,7 @@ use crate::io::triplets::Entry;
 use crate::io::{Symmetry, Triplets, out_of_memory, reserve};
 use crate::{Result, Scalar};
 
-pub(in crate::io) fn read_triplets<T: Scalar>(header: &Header, lines: Lines) -> Result<Triplets<T>> {
+pub(crate) fn read_triplets<T: Scalar>(header: &Header, lines: Lines) -> Result<Triplets<T>> {
     let mut matrix = Triplets::new(header.rows as usize, header.columns as usize)?;
     matrix.entries = match header.layout {
         Layout::Coordinate => read_coordinates(header, lines)?,
@@ -19,7 +19,7 @@ pub(in crate::io) fn read_triplets<T: Scalar>(header: &Header, lines: Lines) -> 
     Ok(matrix)
 }
 
-pub(in crate::io) fn read_vector<T: Scalar>(header: &Header, lines: Lines) -> Result<Vec<T>> {
+pub(crate) fn read_vector<T: Scalar>(header: &Header, lines: Lines) -> Result<Vec<T>> {
     let Header { rows, columns, .. } = *header;
     if rows != 1 && columns != 1 {
         let message = format!("the matrix is {rows} x {columns}, but a vector has one column or one row");

@@ -8,13 +8,14 @@ use super::cursor::{line_break, line_length};
 use crate::io::input::{Origin, Stream};
 use crate::{Error, Result};
 
-/// A block fits in a core's cache beside what it parses to. This is also the longest line that is sure to be read.
+/// A block fits in a core's cache beside what it parses to. By default this is the longest line that is sure to be read.
 const BLOCK_BYTES: usize = 128 << 10;
 
 /// Why no further block could be read.
 pub(super) enum Stop {
     Failure(io::Error),
-    LongLine,
+    /// A line has more than this many bytes.
+    LongLine(usize),
 }
 
 impl Stop {
@@ -22,12 +23,12 @@ impl Stop {
     pub(super) fn at(self, origin: &Origin, line: u64) -> Error {
         match self {
             Self::Failure(error) => origin.failure(error),
-            Self::LongLine => origin.fault(Some(line), format!("the line is longer than {} KiB", BLOCK_BYTES >> 10)),
+            Self::LongLine(most) => origin.fault(Some(line), format!("the line is longer than {} KiB", most >> 10)),
         }
     }
 }
 
-pub(in crate::io) struct Lines {
+pub(crate) struct Lines {
     origin: Origin,
     stream: Stream,
     ended: bool,
@@ -37,35 +38,42 @@ pub(in crate::io) struct Lines {
     head: Vec<u8>,
     taken: usize,
     number: u64,
+    longest_line: usize,
 }
 
 impl Lines {
-    pub(in crate::io) fn new(origin: Origin, bytes: Stream) -> Self {
+    pub(crate) fn new(origin: Origin, bytes: Stream) -> Self {
         let stream = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
-        Self { origin, stream, ended: false, carried: Vec::new(), head: Vec::new(), taken: 0, number: 1 }
+        let (carried, head) = Default::default();
+        Self { origin, stream, ended: false, carried, head, taken: 0, number: 1, longest_line: BLOCK_BYTES }
     }
 
-    pub(in crate::io) fn origin(&self) -> &Origin {
+    /// Lets a block grow until it holds a line of this many bytes.
+    pub(crate) fn with_longest_line(self, longest_line: usize) -> Self {
+        Self { longest_line, ..self }
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
         &self.origin
     }
 
     /// The number of the next line, counted from 1.
-    pub(in crate::io) fn number(&self) -> u64 {
+    pub(crate) fn number(&self) -> u64 {
         self.number
     }
 
     /// A fault in the next line, or in the file if no line is left.
-    pub(in crate::io) fn fault(&self, message: impl Into<String>) -> Error {
+    pub(crate) fn fault(&self, message: impl Into<String>) -> Error {
         self.origin.fault((!self.ahead().is_empty()).then_some(self.number), message)
     }
 
     /// The lines that have been read from the stream but not taken.
-    pub(in crate::io) fn ahead(&self) -> &[u8] {
+    pub(crate) fn ahead(&self) -> &[u8] {
         &self.head[self.taken..]
     }
 
     /// The next line, without taking it.
-    pub(in crate::io) fn peek(&mut self) -> Result<Option<String>> {
+    pub(crate) fn peek(&mut self) -> Result<Option<String>> {
         if self.ahead().is_empty() {
             let mut block = Vec::new();
             self.next_block(&mut block).map_err(|stop| stop.at(&self.origin, self.number))?;
@@ -76,7 +84,7 @@ impl Lines {
     }
 
     /// Takes the line that [`Lines::peek`] showed.
-    pub(in crate::io) fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.taken += line_length(self.ahead());
         self.taken += line_break(self.ahead());
         self.number += 1;
@@ -93,19 +101,25 @@ impl Lines {
         block.resize(filled + if self.ended { 0 } else { BLOCK_BYTES + 2 }, 0);
         block[..filled].copy_from_slice(&self.carried);
         self.carried.clear();
-        while filled < block.len() && !self.ended {
+        while !self.ended {
+            if filled == block.len() {
+                // A final CR may be half of a CRLF.
+                match memchr::memrchr2(b'\n', b'\r', block.strip_suffix(b"\r").unwrap_or(block)) {
+                    Some(last_break) => {
+                        filled = last_break + 1;
+                        self.carried.extend_from_slice(&block[filled..]);
+                        break;
+                    }
+                    None if filled > self.longest_line => return Err(Stop::LongLine(self.longest_line)),
+                    None => block.resize(2 * filled, 0),
+                }
+            }
             match self.stream.read(&mut block[filled..]) {
                 Ok(0) => self.ended = true,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Err(error) => return Err(Stop::Failure(error)),
             }
-        }
-        if !self.ended {
-            // A final CR may be half of a CRLF.
-            let settled = block.strip_suffix(b"\r").unwrap_or(block);
-            filled = memchr::memrchr2(b'\n', b'\r', settled).ok_or(Stop::LongLine)? + 1;
-            self.carried.extend_from_slice(&block[filled..]);
         }
         block.truncate(filled);
         Ok(())

@@ -7,7 +7,7 @@ mod parse;
 mod print;
 
 pub(super) use cursor::Cursor;
-pub(super) use lines::Lines;
-pub(super) use number::{is_number, parse_real, parse_whole, quote};
+pub(crate) use lines::Lines;
+pub(crate) use number::{is_number, parse_real, parse_whole, quote};
 pub(super) use parse::{Records, parse_records};
-pub(super) use print::{push_integer, push_real, write_lines};
+pub(crate) use print::{push_integer, push_real, write_lines};

@@ -45,12 +45,12 @@ fn real<T: Scalar>(field: &str) -> Option<f64> {
     all_of(field).or_else(|| all_of(&field.replace(['d', 'D'], "e").replace('\u{2212}', "-"))).map(|(value, _)| value)
 }
 
-pub(in crate::io) fn is_number(field: &str) -> bool {
+pub(crate) fn is_number(field: &str) -> bool {
     real::<f64>(field).is_some()
 }
 
 /// Parses a real number to the precision of `T`. Infinities and NaNs are read where the text spells them.
-pub(in crate::io) fn parse_real<T: Scalar>(field: &str) -> Result<f64, String> {
+pub(crate) fn parse_real<T: Scalar>(field: &str) -> Result<f64, String> {
     match real::<T>(field) {
         Some(value) if value.is_infinite() && field.contains(|character: char| character.is_ascii_digit()) => {
             let fits_f64 = real::<f64>(field).is_some_and(f64::is_finite);
@@ -65,7 +65,7 @@ pub(in crate::io) fn parse_real<T: Scalar>(field: &str) -> Result<f64, String> {
 }
 
 /// Parses a count or an index, also where it is written as `3.0` or `3e0`.
-pub(in crate::io) fn parse_whole(field: &str, what: &str) -> Result<u64, String> {
+pub(crate) fn parse_whole(field: &str, what: &str) -> Result<u64, String> {
     let fault = match real::<f64>(field) {
         Some(value) if value < 0.0 => "is negative",
         Some(value) if value >= 2f64.powi(53) => "is too large",
@@ -79,7 +79,7 @@ pub(in crate::io) fn parse_whole(field: &str, what: &str) -> Result<u64, String>
 }
 
 /// A piece of a file for a message: short, and with control characters escaped.
-pub(in crate::io) fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     const SHOWN: usize = 40;
     let mut shown = String::new();
     for character in text.chars().take(SHOWN) {

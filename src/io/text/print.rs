@@ -8,18 +8,18 @@ use crate::Scalar;
 use crate::io::is_single;
 
 /// Appends the fewest digits that read back as the same number in the precision of `T`.
-pub(in crate::io) fn push_real<T: Scalar>(text: &mut Vec<u8>, value: f64) {
+pub(crate) fn push_real<T: Scalar>(text: &mut Vec<u8>, value: f64) {
     let mut digits = zmij::Buffer::new();
     let digits = if is_single::<T>() { digits.format(value as f32) } else { digits.format(value) };
     text.extend_from_slice(digits.as_bytes());
 }
 
-pub(in crate::io) fn push_integer(text: &mut Vec<u8>, value: impl itoa::Integer) {
+pub(crate) fn push_integer(text: &mut Vec<u8>, value: impl itoa::Integer) {
     text.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 /// Writes, in order, what `print` appends for each index below `count`.
-pub(in crate::io) fn write_lines(
+pub(crate) fn write_lines(
     out: &mut dyn Write,
     count: usize,
     print: impl Fn(usize, &mut Vec<u8>) + Sync,

@@ -78,7 +78,7 @@ fn wrong_lengths_and_ranges_are_shape_errors() {
     let error = gpu().record().copy(&source, &mut destination).unwrap_err();
     assert!(matches!(error, Error::Shape { .. }));
     insta::assert_snapshot!(error, @"the destination of the copy has length 5, but 4 is needed");
-    insta::assert_snapshot!(source.slice(2..=4).unwrap_err(), @"2..5 is not a range within an array of length 4");
+    insta::assert_snapshot!(source.slice(2..=4).unwrap_err(), @"2..5 is not a range within 4 elements");
     assert!(matches!(source.slice(..=usize::MAX), Err(Error::Shape { .. })));
     assert!(matches!(destination.write(&[1]), Err(Error::Shape { .. })));
     assert!(matches!(source.read_into(&mut [0; 3]), Err(Error::Shape { .. })));

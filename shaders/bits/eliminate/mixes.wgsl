@@ -1,0 +1,56 @@
+// Takes each row through a panel's steps, and finds which of the chosen rows must be added to it.
+//
+// A chosen row skips its own step. Unless the form is reduced, it stops there, and an earlier pivot's row takes no
+// step. One invocation owns one row. Traffic: the panel once, the mixes once.
+
+#use bits/eliminate/steps
+#use bits/block x=panel
+
+#param rows: u32
+#param depth: u32
+#param reduces: u32
+#read panel: vec4u
+#read unused: u32
+#read chosen: u32
+#read steps: vec4u
+#read found: u32
+#write mixes: vec4u
+// The steps that each row takes. It may be empty.
+#write multipliers: vec4u
+
+var<workgroup> chosen_rows: array<u32, 128>;
+
+fn run(group: u32, lane: u32) {
+    let groups_each = (params.rows + WORKGROUP - 1u) / WORKGROUP;
+    let item = group / groups_each;
+    let row = group % groups_each * WORKGROUP + lane;
+    let count = min(found_at(item), params.depth);
+    if lane < count {
+        let step = item * params.depth + lane;
+        remember(lane, Step(steps_at(2u * step), steps_at(2u * step + 1u)));
+        chosen_rows[lane] = chosen_at(step);
+    }
+    workgroupBarrier();
+    if row >= params.rows {
+        return;
+    }
+    let index = item * params.rows + row;
+    var own = Step(panel_at(panel_first_pack(item, row)), vec4u());
+    var taken = vec4u();
+    if !is_zero(own.bits) && (params.reduces != 0u || unused_at(index) != 0u) {
+        for (var step = 0u; step < count; step++) {
+            if needs(own, step) {
+                if chosen_rows[step] != row {
+                    own = plus(own, known[step]);
+                    taken |= only_bit(step);
+                } else if params.reduces == 0u {
+                    break;
+                }
+            }
+        }
+    }
+    mixes_set(index, own.mix);
+    if multipliers_len() != 0u {
+        multipliers_set(index, taken);
+    }
+}

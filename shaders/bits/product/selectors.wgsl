@@ -1,0 +1,39 @@
+// Cuts the rows of A into the table indices of the Four Russians product.
+//
+// A round takes two groups of k bits from each row. A pack holds them for a strip of eight rows, a byte each, and odd
+// strips have the two the other way round. Packs go strip by strip, then round by round. One invocation owns one
+// pack, and neighbours take a run of rounds so that they share the words of a row. Traffic: A once, the result once.
+
+#use bits/cell
+#use bits/masks
+#use bits/product/weights
+#use bits/read_bits x=a
+
+#param a_rows: u32
+#param inner: u32
+#param k: u32
+#param rounds: u32
+#param run: u32
+#write selectors: vec4u
+
+fn run(group: u32, lane: u32) {
+    let cell = cell_of(group, lane);
+    let strip = cell.position / params.run;
+    let round = cell.row * params.run + cell.position % params.run;
+    if cell.item >= params.items || round >= params.rounds {
+        return;
+    }
+    let first = round * 2u * params.k;
+    let inside = bits_below(i32(params.inner - first));
+    let index_mask = (1u << params.k) - 1u;
+    var pack = vec4u();
+    #for r in 0..8
+    if strip * 8u + $r < params.a_rows && is_heavy(cell.item * params.a_rows + strip * 8u + $r) {
+        let bits = a_bits(cell.item, strip * 8u + $r, first) & inside;
+        let indices = vec2u(bits, bits >> params.k) & vec2u(index_mask);
+        let ordered = select(indices, indices.yx, strip % 2u == 1u);
+        pack[$r / 2u] |= (ordered.x | (ordered.y << 8u)) << ($r % 2u * 16u);
+    }
+    #end
+    selectors_set((cell.item * params.rounds + round) * (params.width / params.run) + strip, pack);
+}

@@ -1,0 +1,13 @@
+// Adds to packs of C that no other invocation touches. The sum starts from the pack, so that its load is early.
+
+#use bits/block x=c
+
+#write c: vec4u
+
+fn start_sum(pack: u32) -> vec4u {
+    return c_at(pack);
+}
+
+fn finish_sum(pack: u32, sum: vec4u) {
+    c_set(pack, sum);
+}

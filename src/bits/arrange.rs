@@ -1,0 +1,164 @@
+//! New matrices from the entries of others.
+
+use std::ops::RangeBounds;
+
+use super::block::{PACK_BITS, Source, Target};
+use super::place::{Operation, Placement};
+use super::{BitMatrix, Triangle};
+use crate::gpu::{Kernel, resolve};
+use crate::{Error, Recorder, Result, View};
+
+pub(super) static TRANSPOSE: Kernel = Kernel::new("bits/transpose");
+pub(super) static SELECT_ROWS: Kernel = Kernel::new("bits/select_rows");
+pub(super) static SELECT_COLUMNS: Kernel = Kernel::new("bits/select_columns");
+pub(super) static KRONECKER: Kernel = Kernel::new("bits/kronecker");
+
+impl BitMatrix {
+    /// Records making the transpose.
+    pub fn transpose(&self, rec: &mut Recorder<'_>) -> Result<Self> {
+        let mut result = Self::zeros(rec.gpu(), self.columns(), self.rows())?;
+        transpose(rec, self.source(), result.target())?;
+        Ok(result)
+    }
+
+    /// Records copying a range of the rows and columns.
+    pub fn submatrix(
+        &self,
+        rec: &mut Recorder<'_>,
+        rows: impl RangeBounds<usize>,
+        columns: impl RangeBounds<usize>,
+    ) -> Result<Self> {
+        let (rows, columns) = (resolve(rows, self.rows(), "rows")?, resolve(columns, self.columns(), "columns")?);
+        let mut result = Self::zeros(rec.gpu(), rows.len(), columns.len())?;
+        Placement::new(Operation::Copy).block(rec, self.source().rows(rows).columns(columns), result.target())?;
+        Ok(result)
+    }
+
+    /// Records overwriting the entries from `(row, column)` on with all of `part`.
+    pub fn set_submatrix(&mut self, rec: &mut Recorder<'_>, (row, column): (usize, usize), part: &Self) -> Result<()> {
+        let rows = resolve(row..row.saturating_add(part.rows()), self.rows(), "rows")?;
+        let columns = resolve(column..column.saturating_add(part.columns()), self.columns(), "columns")?;
+        Placement::new(Operation::Copy).block(rec, part.source(), self.target().rows(rows).columns(columns))
+    }
+
+    /// Records copying the diagonal and one side of it. The other side is zero.
+    pub fn triangle(&self, rec: &mut Recorder<'_>, triangle: Triangle) -> Result<Self> {
+        let (mut result, copy) =
+            (Self::zeros(rec.gpu(), self.rows(), self.columns())?, Placement::new(Operation::Copy));
+        let placement = if triangle == Triangle::Upper { copy.upper(0) } else { copy.lower(0) };
+        placement.block(rec, self.source(), result.target())?;
+        Ok(result)
+    }
+
+    /// Records placing matrices one below another.
+    pub fn stack(rec: &mut Recorder<'_>, parts: &[&Self]) -> Result<Self> {
+        let columns = common_size(parts, "columns", Self::columns)?;
+        let mut result = Self::zeros(rec.gpu(), total_size(parts, Self::rows), columns)?;
+        parts.iter().try_fold(0, |row, part| result.set_submatrix(rec, (row, 0), part).map(|()| row + part.rows()))?;
+        Ok(result)
+    }
+
+    /// Records placing matrices side by side.
+    pub fn concatenate(rec: &mut Recorder<'_>, parts: &[&Self]) -> Result<Self> {
+        let rows = common_size(parts, "rows", Self::rows)?;
+        let mut result = Self::zeros(rec.gpu(), rows, total_size(parts, Self::columns))?;
+        parts.iter().try_fold(0, |at, part| result.set_submatrix(rec, (0, at), part).map(|()| at + part.columns()))?;
+        Ok(result)
+    }
+
+    /// Records making the matrix whose row `i` is row `rows[i]` of this one, as a permutation does.
+    /// Indices may repeat, and one that is out of range gives zeros.
+    pub fn select_rows<'v>(&self, rec: &mut Recorder<'_>, rows: impl Into<View<'v, u32>>) -> Result<Self> {
+        let rows = rows.into();
+        let mut result = Self::zeros(rec.gpu(), rows.len(), self.columns())?;
+        select_rows(rec, self.source(), rows, result.target())?;
+        Ok(result)
+    }
+
+    /// Records making the matrix whose column `j` is column `columns[j]` of this one, as a permutation does.
+    /// Indices may repeat, and one that is out of range gives zeros.
+    pub fn select_columns<'v>(&self, rec: &mut Recorder<'_>, columns: impl Into<View<'v, u32>>) -> Result<Self> {
+        let columns = columns.into();
+        let mut result = Self::zeros(rec.gpu(), self.rows(), columns.len())?;
+        select_columns(rec, self.source(), (columns, 0), result.target())?;
+        Ok(result)
+    }
+
+    /// Records making the Kronecker product, which has a copy of `other` in the place of each one.
+    pub fn kronecker(&self, rec: &mut Recorder<'_>, other: &Self) -> Result<Self> {
+        let rows = self.rows().saturating_mul(other.rows());
+        let columns = self.columns().saturating_mul(other.columns());
+        let mut result = Self::zeros(rec.gpu(), rows, columns)?;
+        rec.launch(KRONECKER.plain())
+            .size("columns", columns)
+            .size("b_rows", other.rows())
+            .size("b_columns", other.columns())
+            .read_words("a", self.source())
+            .read_words("b", other.source())
+            .write_words("product", result.target())
+            .cells(1, rows, columns.div_ceil(32))?;
+        Ok(result)
+    }
+}
+
+fn common_size(parts: &[&BitMatrix], what: &str, size: fn(&BitMatrix) -> usize) -> Result<usize> {
+    let first = parts.first().map_or(0, |part| size(part));
+    match parts.iter().position(|part| size(part) != first) {
+        None => Ok(first),
+        Some(index) => Err(Error::shape(format!(
+            "part {index} (counting from 0) has {} {what}, but the first part has {first}",
+            size(parts[index])
+        ))),
+    }
+}
+
+fn total_size(parts: &[&BitMatrix], size: fn(&BitMatrix) -> usize) -> usize {
+    parts.iter().fold(0, |total, part| total.saturating_add(size(part)))
+}
+
+/// The source starts on a word. The destination is whole matrices, and its padding is written too.
+pub(super) fn transpose(rec: &mut Recorder<'_>, source: Source<'_>, destination: Target<'_>) -> Result<()> {
+    let area = source.area;
+    rec.launch(TRANSPOSE.plain())
+        .size("source_rows", area.rows)
+        .size("source_columns", area.columns)
+        .read_words("source", source)
+        .write_words("destination", destination)
+        .cells(area.items, area.rows.div_ceil(PACK_BITS), 4 * area.columns.div_ceil(32))
+}
+
+/// `chosen` has an index for each row of each item of the destination.
+pub(super) fn select_rows(
+    rec: &mut Recorder<'_>,
+    source: Source<'_>,
+    chosen: View<'_, u32>,
+    destination: Target<'_>,
+) -> Result<()> {
+    let area = destination.area;
+    rec.launch(SELECT_ROWS.plain())
+        .size("source_rows", source.area.rows)
+        .read("chosen", chosen)
+        .read_packs("source", source)
+        .write_packs("destination", destination)
+        .cells(area.items, area.rows, area.packs())
+}
+
+/// Each item's indices are `stride` after the last one's. The destination is whole matrices, and its padding is
+/// written too.
+pub(super) fn select_columns(
+    rec: &mut Recorder<'_>,
+    source: Source<'_>,
+    (chosen, stride): (View<'_, u32>, usize),
+    destination: Target<'_>,
+) -> Result<()> {
+    let area = destination.area;
+    rec.launch(SELECT_COLUMNS.plain())
+        .size("source_rows", area.rows)
+        .size("source_columns", source.area.columns)
+        .size("columns", area.columns)
+        .size("chosen_stride", stride)
+        .read("chosen", chosen)
+        .read_words("source", source)
+        .write_words("destination", destination)
+        .cells(area.items, area.rows.div_ceil(4), 4 * area.packs())
+}

@@ -1,0 +1,64 @@
+//! Matrices of bits, over GF(2) and the Boolean semiring.
+//!
+//! A [`BitMatrix`] lives on the device, and a [`HostBitMatrix`] on the host. [`Product`] multiplies, [`Elimination`]
+//! gives ranks, echelon forms, solutions and inverses over GF(2), and [`EchelonBatch`] reduces many small matrices at
+//! once. [`BitReader`] and [`BitWriter`] handle files.
+//!
+//! ```
+//! use lanework::bits::{BitMatrix, Elimination, HostBitMatrix, Product, Semiring};
+//!
+//! let gpu = lanework::Gpu::open()?;
+//! // The parity checks of the Hamming code.
+//! let checks = BitMatrix::new(&gpu, &HostBitMatrix::from_fn(3, 7, |row, column| (column + 1) >> row & 1 == 1)?)?;
+//! let generator = Elimination::new().null_space(&checks)?;
+//! assert_eq!(generator.rows(), 4);
+//!
+//! let mut syndromes = BitMatrix::zeros(&gpu, 4, 3)?;
+//! let mut rec = gpu.record();
+//! Product::new(Semiring::Gf2).transpose_b().multiply(&mut rec, &generator, &checks, &mut syndromes)?;
+//! rec.submit()?;
+//! assert_eq!(syndromes.count_ones()?, 0);
+//! # Ok::<(), lanework::Error>(())
+//! ```
+
+mod arrange;
+mod block;
+mod closure;
+mod eliminate;
+mod files;
+mod host;
+mod matrix;
+mod place;
+mod product;
+mod query;
+
+pub use eliminate::{Echelon, EchelonBatch, Elimination, Pluq, Progress, Triangle};
+pub use files::{BitFile, BitFormat, BitReader, BitWriter};
+pub use host::HostBitMatrix;
+pub use matrix::BitMatrix;
+pub use product::{Product, Semiring};
+
+use crate::gpu::Kernel;
+
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &place::PLACE,
+    &arrange::TRANSPOSE,
+    &arrange::SELECT_ROWS,
+    &arrange::SELECT_COLUMNS,
+    &arrange::KRONECKER,
+    &query::COUNT,
+    &query::FIRST_DIAGONAL,
+    &product::cubic::ROWS,
+    &product::cubic::DOTS,
+    &product::survey::SURVEY,
+    &product::tables::SELECTORS,
+    &product::tables::SMALL.kernel,
+    &product::tables::LARGE.kernel,
+    &closure::PATHS,
+    &eliminate::panels::SEARCH,
+    &eliminate::panels::MIXES,
+    &eliminate::panels::COMMIT,
+    &eliminate::panels::LOWER,
+    &eliminate::panels::UNUSED_ROWS,
+    &eliminate::panels::FIRST_COLUMN,
+];

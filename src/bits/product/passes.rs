@@ -1,0 +1,136 @@
+//! Choosing a product's kernel, and cutting the inner dimension into passes.
+//!
+//! An operand that a kernel cannot read as it is stored is first copied, transposed or masked. A pass is as long as
+//! those copies and the kernel's own scratch allow: together they are no larger than the larger operand.
+
+use std::ops::Range;
+
+use super::tables::{self, Tables};
+use super::{Method, Product, cubic};
+use crate::bits::arrange::transpose;
+use crate::bits::block::{Area, Block, PACK_BITS, Source, Target, pitch};
+use crate::bits::place::{Operation, Placement};
+use crate::gpu::resolve;
+use crate::{Array, Gpu, Recorder, Result};
+
+/// Scratch of this many words is always allowed, so that small products take one pass.
+const SMALL_SCRATCH: usize = 1 << 18;
+
+/// The operands of one pass. B is transposed for [`Kind::Dots`].
+pub(super) struct Pass<'a> {
+    pub(super) a: Source<'a>,
+    pub(super) b: Source<'a>,
+    pub(super) c: Target<'a>,
+    /// The row less the column along the diagonal of B, if it is upper triangular.
+    pub(super) b_diagonal: Option<isize>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Rows,
+    Dots,
+    Tables(Tables),
+}
+
+impl Product {
+    /// Records C += A B on blocks that start on packs. Their shapes have been checked.
+    pub(in crate::bits) fn add_blocks(
+        &self,
+        rec: &mut Recorder<'_>,
+        a: Source<'_>,
+        b: Source<'_>,
+        c: Target<'_>,
+    ) -> Result<()> {
+        let (rows, inner) = (resolve(self.rows, c.area.rows, "rows")?, self.a.shape(a).1);
+        let mut c = c.rows(rows.clone());
+        if c.area.is_empty() || inner == 0 {
+            return Ok(());
+        }
+        let kind = self.choose(rec.gpu(), c.area, inner);
+        let by_dots = matches!(kind, Kind::Dots);
+        let (turns_a, turns_b) = (self.a.transposed, self.b.transposed != by_dots);
+        // A transposed block starts on a word, so a few rows before the range may come along.
+        let skipped = if turns_a { rows.start % 32 } else { 0 };
+        let taken = rows.start - skipped..rows.end;
+
+        let a_words = if turns_a || self.a.upper { 4 * taken.len() } else { 0 };
+        let b_words = if turns_b || self.b.upper { PACK_BITS * pitch(c.area.columns) } else { 0 };
+        let (kernel_words, longest) = match kind {
+            Kind::Rows => (0, cubic::longest_for_rows(c.area)),
+            Kind::Dots => (0, cubic::longest_for_dots(c.area)),
+            Kind::Tables(tables) => {
+                (tables.scratch_words(c.area.rows, PACK_BITS), tables.longest().min(cubic::longest_for_rows(c.area)))
+            }
+        };
+        let words_for_each_pack = c.area.items.saturating_mul(a_words + b_words + kernel_words).max(1);
+        // A survey takes a word for each row, and two for each tile.
+        let room = a.area.words().max(b.area.words()).saturating_sub(2 * c.area.items * c.area.rows).max(SMALL_SCRATCH);
+        let most_packs = (room / words_for_each_pack).clamp(1, longest / PACK_BITS);
+        let packs = inner.div_ceil(PACK_BITS);
+        let passes = packs.div_ceil(most_packs);
+        // The passes are equal, so that each can reuse the scratch of the first.
+        let step = packs.div_ceil(passes) * PACK_BITS;
+
+        for first in (0..inner).step_by(step) {
+            let (part, all_columns) = (first..inner.min(first + step), 0..c.area.columns);
+            let b_diagonal = self.b.upper.then_some(-(first as isize));
+            let mask = Placement::new(Operation::And);
+            let a_mask = self.a.upper.then(|| mask.upper(taken.start as isize - first as isize));
+            let b_mask = b_diagonal.map(|diagonal| if by_dots { mask.lower(diagonal) } else { mask.upper(-diagonal) });
+
+            let a_part = cut(a, self.a.transposed, taken.clone(), part.clone());
+            let b_part = cut(b, self.b.transposed, part, all_columns);
+            let (a_copy, b_copy) = (prepare(rec, a_part, turns_a, a_mask)?, prepare(rec, b_part, turns_b, b_mask)?);
+            let pass = Pass {
+                a: a_copy.as_ref().map_or(a_part, |copy| copy.source().rows(skipped..taken.len())),
+                b: b_copy.as_ref().map_or(b_part, |copy| copy.source()),
+                c: c.target(),
+                b_diagonal,
+            };
+            match kind {
+                Kind::Rows => cubic::by_rows(rec, self.semiring, pass, None),
+                Kind::Dots => cubic::by_dots(rec, self.semiring, pass),
+                Kind::Tables(tables) => tables.record(rec, self.semiring, pass),
+            }?;
+        }
+        Ok(())
+    }
+
+    fn choose(&self, gpu: &Gpu, c: Area, inner: usize) -> Kind {
+        let has_few_columns = c.columns <= cubic::FEW_COLUMNS && inner > PACK_BITS;
+        let cubic = if self.b.transposed || has_few_columns { Kind::Dots } else { Kind::Rows };
+        match self.method {
+            Method::Cubic => cubic,
+            Method::Automatic if has_few_columns || !tables::are_worth_building(gpu, c) => cubic,
+            Method::Automatic => Kind::Tables(Tables::choose(gpu, c, inner, None)),
+            Method::FourRussians { k } => Kind::Tables(Tables::choose(gpu, c, inner, Some(k))),
+        }
+    }
+}
+
+/// The stored block behind these rows and columns of an operand.
+fn cut(stored: Source<'_>, transposed: bool, rows: Range<usize>, columns: Range<usize>) -> Source<'_> {
+    if transposed { stored.rows(columns).columns(rows) } else { stored.rows(rows).columns(columns) }
+}
+
+/// A copy of the block, if it must be transposed or masked.
+fn prepare(
+    rec: &mut Recorder<'_>,
+    block: Source<'_>,
+    turns: bool,
+    mask: Option<Placement>,
+) -> Result<Option<Block<Array<u32>>>> {
+    let Area { items, rows, columns, .. } = block.area;
+    let mut copy;
+    if turns {
+        copy = Block::scratch(rec, items, columns, rows)?;
+        transpose(rec, block, copy.target())?;
+    } else if mask.is_some() {
+        copy = Block::scratch(rec, items, rows, columns)?;
+        Placement::new(Operation::Copy).block(rec, block.padded(), copy.target().padded())?;
+    } else {
+        return Ok(None);
+    }
+    mask.map(|mask| mask.ones(rec, copy.target())).transpose()?;
+    Ok(Some(copy))
+}
