@@ -19,8 +19,13 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<T> Pool<T> {
     /// Takes the oldest item that `fits`.
     pub(super) fn take(&self, fits: impl Fn(&T) -> bool) -> Option<T> {
+        self.take_cheapest(|item| fits(item).then_some(0))
+    }
+
+    /// Takes the oldest of the items with the least `cost`. An item with no cost does not fit.
+    pub(super) fn take_cheapest(&self, cost: impl Fn(&T) -> Option<u64>) -> Option<T> {
         let mut items = lock(&self.0);
-        let index = items.iter().position(fits)?;
+        let (_, index) = items.iter().enumerate().filter_map(|(index, item)| Some((cost(item)?, index))).min()?;
         Some(items.remove(index))
     }
 

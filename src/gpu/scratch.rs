@@ -6,7 +6,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::memory::ARRAY_USAGE;
+use super::memory::{ARRAY_USAGE, Allocation};
 use super::{Array, Recorder};
 use crate::{Element, Result};
 
@@ -22,7 +22,9 @@ impl Recorder<'_> {
         let gpu = self.gpu().clone();
         let bytes = gpu.padded_bytes::<T>(len)?;
         let suitable = bytes..=bytes.max(2048) * 2;
-        let allocation = match gpu.0.scratch.take(|idle| suitable.contains(&idle.buffer.size())) {
+        // The smallest leaves the others for the larger arrays that they were made for.
+        let size = |idle: &Allocation| Some(idle.buffer.size()).filter(|size| suitable.contains(size));
+        let allocation = match gpu.0.scratch.take_cheapest(size) {
             Some(idle) => idle,
             None => gpu.allocate(bytes, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)?,
         };
