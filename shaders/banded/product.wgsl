@@ -12,18 +12,9 @@
 #read right: T
 #write result: T
 
-fn left_entry(at: u32) -> T {
-    if left_len() == 0u {
-        return result_at(at);
-    }
-    return left_at(at);
-}
-
-fn right_entry(at: u32) -> T {
-    if right_len() == 0u {
-        return result_at(at);
-    }
-    return right_at(at);
+// The place of term `k` of a sum that starts at `start`. Those past the last repeat it.
+fn term(start: u32, step: u32, k: u32, last: u32) -> u32 {
+    return start + min(k, last) * step;
 }
 
 fn run(group: u32, lane: u32) {
@@ -43,12 +34,29 @@ fn run(group: u32, lane: u32) {
     }
     var sum = t_zero();
     for (var start = 0u; start < depth; start += TERMS) {
-        #for k in 0..TERMS
-        {
-            let inner = min(start + $k, depth - 1u);
-            let factor = oriented(left_entry(place(a, entry.row, inner)));
-            sum = t_select(sum, t_fma(factor, right_entry(place(b, inner, entry.column)), sum), start + $k < depth);
+        let last = depth - 1u - start;
+        var lefts: array<T, TERMS>;
+        var rights: array<T, TERMS>;
+        if left_len() == 0u {
+            #for k in 0..TERMS
+            lefts[$k] = result_at(term(place(a, entry.row, start), a.across, $k, last));
+            #end
+        } else {
+            #for k in 0..TERMS
+            lefts[$k] = left_at(term(place(a, entry.row, start), a.across, $k, last));
+            #end
         }
+        if right_len() == 0u {
+            #for k in 0..TERMS
+            rights[$k] = result_at(term(place(b, start, entry.column), b.down, $k, last));
+            #end
+        } else {
+            #for k in 0..TERMS
+            rights[$k] = right_at(term(place(b, start, entry.column), b.down, $k, last));
+            #end
+        }
+        #for k in 0..TERMS
+        sum = t_fma(t_select(t_zero(), oriented(lefts[$k]), $k <= last), rights[$k], sum);
         #end
     }
     let unit = t_select(t_zero(), t_one(), entry.row == entry.column);

@@ -64,6 +64,17 @@ impl Shelf {
         block
     }
 
+    /// Room for `count` equal blocks, whose entries take turns.
+    pub(super) fn take_interleaved(
+        &mut self,
+        count: usize,
+        rows: usize,
+        columns: usize,
+    ) -> impl Iterator<Item = Block> + use<> {
+        let all = self.take(count * rows, columns);
+        (0..count).map(move |index| Block { base: all.place(index, 0), down: count as u32, rows, ..all })
+    }
+
     pub(super) fn len(&self) -> usize {
         self.0.try_into().unwrap_or(usize::MAX)
     }
@@ -96,7 +107,7 @@ impl Square {
     /// The band whose columns are those of `storage`, with the main diagonal in row `upper`.
     pub(super) fn band(storage: Block, upper: usize) -> Self {
         let (base, rows) = (storage.place(upper, 0), storage.columns);
-        let block = Block { base, across: storage.across - 1, rows, ..storage };
+        let block = Block { base, across: storage.across - storage.down, rows, ..storage };
         Self { block, lower: storage.rows - 1 - upper, upper, stored: Stored::Both, skew: 0 }
     }
 

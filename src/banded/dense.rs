@@ -11,10 +11,17 @@ pub(super) static COPY: Kernel = Kernel::new("banded/copy").types(&[SCALARS]);
 pub(super) static PRODUCT: Kernel = Kernel::new("banded/product").types(&[SCALARS]).tuning(&[&TERMS]);
 
 /// Records a kernel that uses `shaders/banded/lib/entries.wgsl`.
-fn for_each_entry<'a>(launch: Launch<'a, '_>, table: &'a Table, group: &Group, sides: Sides) -> Result<()> {
+fn for_each_entry<'a>(
+    launch: Launch<'a, '_>,
+    table: &'a Table,
+    group: &Group,
+    sides: Sides,
+    together: usize,
+) -> Result<()> {
     let (rows, columns) = (group.extent.rows, sides.columns(group));
+    let together = if group.count < together { 1 } else { together };
     let launch = group.bind(launch, table).param("rows", rows as u32).param("columns", columns as u32);
-    launch.invocations(group.count * rows * columns)
+    launch.param("interleaving", together.ilog2()).invocations(group.count.next_multiple_of(together) * rows * columns)
 }
 
 /// How the tasks of a copy are run.
@@ -27,11 +34,13 @@ pub(super) struct Copies<'a> {
     /// Whether each task's source and destination change places.
     pub(super) reverse: bool,
     pub(super) add: bool,
+    /// How many destinations may be interleaved, a power of two.
+    pub(super) together: usize,
 }
 
 impl<'a> Copies<'a> {
     pub(super) fn new(table: &'a Table, sides: Sides) -> Self {
-        Self { table, sides, places: None, reverse: false, add: false }
+        Self { table, sides, places: None, reverse: false, add: false, together: 1 }
     }
 
     pub(super) fn record<T: Scalar>(
@@ -44,7 +53,7 @@ impl<'a> Copies<'a> {
         batch.iter().try_for_each(|group| {
             let launch = rec.launch(COPY.of::<T>()).flag("reverse", self.reverse).flag("add", self.add);
             let launch = launch.read_some("places", self.places).read("source", source);
-            for_each_entry(launch.write("destination", &mut destination), self.table, group, self.sides)
+            for_each_entry(launch.write("destination", &mut destination), self.table, group, self.sides, self.together)
         })
     }
 }
@@ -71,7 +80,7 @@ impl<'a, T: Scalar> Products<'a, T> {
             let launch = rec.launch(PRODUCT.of::<T>()).param("orientation", self.sides.orientation as u32);
             let launch = launch.flag("identity", self.identity).read_some("left", self.left);
             let launch = launch.read_some("right", self.right).write("result", &mut result);
-            for_each_entry(launch, self.table, group, self.sides)
+            for_each_entry(launch, self.table, group, self.sides, 1)
         })
     }
 }

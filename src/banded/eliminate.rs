@@ -1,10 +1,11 @@
 //! Launching factorisations without row exchanges, and their sweeps, with the kernel that suits each bandwidth.
 
 use super::Orientation;
+use super::panels::{Panels, patches};
 use super::tasks::{Batch, Extent, Group, Table, Width};
 use super::tuning::{
-    MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PATCH_COLUMNS, PATCH_ROWS, SWEEP_ROWS, SWEEP_SIDES, TILE,
-    UPDATE_WORKGROUP, launches,
+    MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_ROWS, SWEEP_ROWS,
+    SWEEP_SIDES, WIDE_TILE, launches,
 };
 use crate::gpu::{Kernel, Launch};
 use crate::scalar::SCALARS;
@@ -14,22 +15,22 @@ pub(super) static FACTOR_NARROW: Kernel =
     Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
 pub(super) static FACTOR_MEDIUM: Kernel = Kernel::new("banded/factor/medium")
     .types(&[SCALARS])
-    .tuning(&[&TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS])
     .workgroup(&MEDIUM_WORKGROUP);
-pub(super) static WIDE_PANEL: Kernel = Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&TILE]);
-pub(super) static WIDE_UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
-    .types(&[SCALARS])
-    .tuning(&[&TILE, &PATCH_ROWS, &PATCH_COLUMNS])
-    .workgroup(&UPDATE_WORKGROUP);
+pub(super) static WIDE_PANEL: Kernel =
+    Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]).workgroup(&PANEL_WORKGROUP);
 
 pub(super) static SWEEP_NARROW: Kernel =
     Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
-const fn tile_sweep() -> Kernel {
-    static TUNING: [&crate::gpu::Tunable; 2] = [&TILE, &SWEEP_SIDES];
-    Kernel::new("banded/sweep/tiles").types(&[SCALARS]).tuning(&TUNING)
-}
-pub(super) static SWEEP_MEDIUM: Kernel = tile_sweep().choices(&[("width", &["medium"])]).workgroup(&MEDIUM_WORKGROUP);
-pub(super) static SWEEP_WIDE: Kernel = tile_sweep().choices(&[("width", &["wide"])]);
+pub(super) static SWEEP_MEDIUM: Kernel = Kernel::new("banded/sweep/tiles")
+    .types(&[SCALARS])
+    .choices(&[("width", &["medium"])])
+    .tuning(&[&MEDIUM_TILE, &SWEEP_SIDES])
+    .workgroup(&MEDIUM_WORKGROUP);
+pub(super) static SWEEP_WIDE: Kernel = Kernel::new("banded/sweep/tiles")
+    .types(&[SCALARS])
+    .choices(&[("width", &["wide"])])
+    .tuning(&[&WIDE_TILE, &SWEEP_SIDES]);
 
 /// What becomes of a small pivot.
 #[derive(Clone, Copy, Debug)]
@@ -53,10 +54,6 @@ impl<T: Scalar> Elimination<'_, T> {
     /// Records A = L D U for each matrix of the batch.
     pub(super) fn factor(&mut self, rec: &mut Recorder<'_>, batch: &Batch) -> Result<()> {
         let (gpu, table) = (rec.gpu().clone(), self.table);
-        let tile = gpu.tuned_for::<T>(&TILE);
-        let patches = |rows: usize, columns: usize| {
-            rows.div_ceil(gpu.tuned_for::<T>(&PATCH_ROWS)) * columns.div_ceil(gpu.tuned_for::<T>(&PATCH_COLUMNS))
-        };
         for group in batch {
             let Extent { rows, lower, upper, .. } = group.extent;
             match group.width {
@@ -65,22 +62,22 @@ impl<T: Scalar> Elimination<'_, T> {
                     self.bind(launch).invocations(group.count)
                 })?,
                 Width::Medium => {
-                    let lanes = gpu.tuned(&MEDIUM_WORKGROUP);
-                    let rounds = [tile * tile, lower + upper, patches(lower, upper)].map(|items| items / lanes + 2);
+                    let (tile, lanes) = (gpu.tuned_for::<T>(&MEDIUM_TILE), gpu.tuned(&MEDIUM_WORKGROUP));
+                    let rounds =
+                        [tile * tile, lower + upper, patches::<T>(&gpu, lower, upper)].map(|items| items / lanes + 2);
                     for steps in launches(rows.div_ceil(tile), rounds.iter().sum::<usize>() * (tile + 2)) {
                         let launch = group.bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), table, &steps);
                         self.bind(launch).workgroups(group.count)?;
                     }
                 }
-                Width::Wide => (0..rows).step_by(tile).try_for_each(|top| {
-                    let launch = group.bind(rec.launch(WIDE_PANEL.of::<T>()), table).param("top", top as u32);
-                    self.bind(launch).workgroups(group.count)?;
-                    let left = rows.saturating_sub(top + tile);
-                    let groups = patches(lower.min(left), upper.min(left)).div_ceil(gpu.tuned(&UPDATE_WORKGROUP));
-                    let launch = group.bind(rec.launch(WIDE_UPDATE.of::<T>()), table).param("top", top as u32);
-                    let launch = launch.param("groups_per_task", groups as u32).write("factors", &mut *self.factors);
-                    launch.workgroups(group.count * groups)
-                })?,
+                Width::Wide => {
+                    let mut panels = Panels::new(rec, group)?;
+                    for top in (0..rows).step_by(gpu.tuned_for::<T>(&WIDE_TILE)) {
+                        let launch = panels.bind(rec.launch(WIDE_PANEL.of::<T>()), table, top);
+                        self.bind(launch).workgroups(group.count)?;
+                        panels.update(rec, table, self.factors, top)?;
+                    }
+                }
             }
         }
         Ok(())
@@ -149,8 +146,8 @@ impl<T: Scalar> Sweeps<'_, T> {
         let gpu = rec.gpu().clone();
         for group in batch {
             let (Extent { rows, lower, upper, .. }, columns) = (group.extent, self.sides.columns(group));
-            let tiled = |variant, lanes: usize| {
-                let (tile, sides) = (gpu.tuned_for::<T>(&TILE), gpu.tuned(&SWEEP_SIDES));
+            let tiled = |variant, tile, lanes: usize| {
+                let (tile, sides) = (gpu.tuned_for::<T>(tile), gpu.tuned(&SWEEP_SIDES));
                 let iterations = ((lower.max(upper) + tile) / lanes + 4) * (sides.min(columns) + 2);
                 (variant, rows.div_ceil(tile) + 1, iterations, group.count * columns.div_ceil(sides))
             };
@@ -159,8 +156,10 @@ impl<T: Scalar> Sweeps<'_, T> {
                     let workgroups = (group.count * columns).div_ceil(gpu.tuned(&NARROW_WORKGROUP));
                     (SWEEP_NARROW.of::<T>(), rows.div_ceil(gpu.tuned_for::<T>(&SWEEP_ROWS)), 1, workgroups)
                 }
-                Width::Medium => tiled(SWEEP_MEDIUM.of::<T>().with("width", "medium"), gpu.tuned(&MEDIUM_WORKGROUP)),
-                Width::Wide => tiled(SWEEP_WIDE.of::<T>().with("width", "wide"), Kernel::WORKGROUP),
+                Width::Medium => {
+                    tiled(SWEEP_MEDIUM.of::<T>().with("width", "medium"), &MEDIUM_TILE, gpu.tuned(&MEDIUM_WORKGROUP))
+                }
+                Width::Wide => tiled(SWEEP_WIDE.of::<T>().with("width", "wide"), &WIDE_TILE, Kernel::WORKGROUP),
             };
             for steps in launches(steps, iterations) {
                 let launch = group.bind_steps(rec.launch(variant), self.table, &steps);

@@ -17,6 +17,9 @@ static VALUES: Tunable = Tunable::new("VALUES", 16, 8);
 pub(super) static SCATTER: Kernel = Kernel::new("banded/scatter").types(&[SCALARS]);
 pub(super) static LARGEST: Kernel = Kernel::new("banded/largest").types(&[SCALARS]).tuning(&[&VALUES]);
 
+/// An invocation owns a narrow block, so this many are interleaved for neighbours to read neighbouring words.
+const INTERLEAVED: usize = 16;
+
 /// Consecutive rows and columns of a matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Partition {
@@ -52,14 +55,14 @@ impl<T: Scalar> Entries<'_, T> {
     pub(super) fn fill(
         &self,
         rec: &mut Recorder<'_>,
-        table: &Table,
+        copies: Copies<'_>,
         from_band: &Batch,
         first: u32,
         destination: &mut Array<T>,
     ) -> Result<()> {
         rec.fill(&mut *destination, T::ZERO)?;
         match *self {
-            Self::Band(band) => Copies::new(table, Sides::FIXED).record(rec, from_band, band, destination.view_mut()),
+            Self::Band(band) => copies.record(rec, from_band, band, destination.view_mut()),
             Self::Sparse { positions, values } => {
                 check_length("the list of values", values.len(), positions.len())?;
                 let launch = rec.launch(SCATTER.of::<T>()).param("first", first).read("positions", positions);
@@ -118,8 +121,9 @@ pub(super) struct Layout {
     /// Sweeps each block's rows of every right-hand side.
     pub(super) sweep: Batch,
     from_band: Batch,
-    /// Whether the blocks lie just as they do in a band.
-    matches_band: bool,
+    /// Whether the blocks have just the diagonals that were given.
+    is_unpadded: bool,
+    is_interleaved: bool,
 }
 
 impl Layout {
@@ -130,30 +134,43 @@ impl Layout {
         hermitian: bool,
         widths: impl Fn(&Tasks, &Partition) -> (usize, usize),
     ) -> Result<Self> {
+        let widest = partitions.iter().map(|given| given.lower.max(given.upper).max(given.coupling)).max();
+        check_limit("diagonals on one side of a band", widest.unwrap_or(0) as u64, LARGEST_BANDWIDTH as u64)?;
         let (mut shelf, mut parts, mut from_band) = (Shelf::default(), Vec::new(), Vec::new());
-        let (mut rows, mut matches_band) = (0, true);
-        for &given in partitions {
-            let widest = given.lower.max(given.upper).max(given.coupling);
-            check_limit("diagonals on one side of a band", widest as u64, LARGEST_BANDWIDTH as u64)?;
-            let (lower, upper) = widths(tasks, &given);
+        let (mut rows, mut is_unpadded, mut is_interleaved) = (0, true, false);
+        let alike = partitions.chunk_by(|a, b| (a.rows, a.lower, a.upper) == (b.rows, b.lower, b.upper));
+        for run in
+            alike.flat_map(|run| run.chunks(if tasks.is_narrow(run[0].lower, run[0].upper) { INTERLEAVED } else { 1 }))
+        {
+            let (lower, upper) = widths(tasks, &run[0]);
             let upper = if hermitian { 0 } else { upper };
-            let storage = shelf.take(lower + upper + 1, given.rows);
+            is_unpadded &= (lower, upper) == (run[0].lower, run[0].upper);
+            is_interleaved |= run.len() > 1;
+            for (&given, storage) in run.iter().zip(shelf.take_interleaved(run.len(), lower + upper + 1, run[0].rows)) {
+                let height = given.lower + given.upper + 1;
+                let copied = given.lower + given.upper.min(upper) + 1;
+                let source = Block::new(rows as u64 * height as u64, height, height, given.rows).bottom(copied);
+                from_band.push(Task::copy(source, storage.top(upper + given.lower + 1).bottom(copied)));
 
-            let height = given.lower + given.upper + 1;
-            let copied = given.lower + given.upper.min(upper) + 1;
-            let source = Block::new(rows as u64 * height as u64, height, height, given.rows).bottom(copied);
-            from_band.push(Task::copy(source, storage.top(upper + given.lower + 1).bottom(copied)));
-            matches_band &= (lower, upper) == (given.lower, given.upper);
-
-            let band = Square::band(storage, upper);
-            let stored = if hermitian { band.mirrored() } else { band };
-            parts.push(Part { rows: rows..rows + given.rows, given, stored });
-            rows += given.rows;
+                let band = Square::band(storage, upper);
+                let stored = if hermitian { band.mirrored() } else { band };
+                parts.push(Part { rows: rows..rows + given.rows, given, stored });
+                rows += given.rows;
+            }
         }
         let factor = tasks.add(parts.iter().map(|part| Task::factor(part.stored, part.rows.start)));
         let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
         let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
-        Ok(Self { parts, rows, len: shelf.len(), factor, sweep, from_band: tasks.add(from_band), matches_band })
+        Ok(Self {
+            parts,
+            rows,
+            len: shelf.len(),
+            factor,
+            sweep,
+            from_band: tasks.add_list(from_band),
+            is_unpadded,
+            is_interleaved,
+        })
     }
 
     /// The number of the part that holds a row.
@@ -176,9 +193,12 @@ impl Layout {
         entries: &Entries<'_, T>,
         blocks: &mut Array<T>,
     ) -> Result<()> {
-        match entries {
-            Entries::Band(band) if self.matches_band => rec.copy(band, blocks),
-            _ => entries.fill(rec, table, &self.from_band, 0, blocks),
+        let copies =
+            Copies { together: if self.is_interleaved { INTERLEAVED } else { 1 }, ..Copies::new(table, Sides::FIXED) };
+        match *entries {
+            Entries::Band(band) if self.is_unpadded && !self.is_interleaved => rec.copy(band, blocks),
+            Entries::Band(band) if self.is_unpadded => copies.record(rec, &self.from_band, band, blocks.view_mut()),
+            _ => entries.fill(rec, copies, &self.from_band, 0, blocks),
         }
     }
 

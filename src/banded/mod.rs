@@ -11,6 +11,7 @@ mod factors;
 mod layout;
 mod multiply;
 mod options;
+mod panels;
 mod partitioned;
 mod pivoted;
 mod plan;
@@ -49,12 +50,12 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &eliminate::FACTOR_NARROW,
     &eliminate::FACTOR_MEDIUM,
     &eliminate::WIDE_PANEL,
-    &eliminate::WIDE_UPDATE,
+    &panels::UPDATE,
     &eliminate::SWEEP_NARROW,
     &eliminate::SWEEP_MEDIUM,
     &eliminate::SWEEP_WIDE,
     &pivoted::FACTOR,
-    &pivoted::TRAILING,
+    &pivoted::PANEL,
     &pivoted::SWEEP,
     &tridiagonal::ROWS,
     &tridiagonal::LINKS,

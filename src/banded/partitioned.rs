@@ -89,7 +89,7 @@ impl<T: Scalar> Partitioned<T> {
         let Self { plan, table, factors, couplings, state, .. } = self;
         let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
         entries.measure(rec, state)?;
-        entries.fill(rec, table, &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
+        entries.fill(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
         rec.fill(&mut reduced.tips, T::ZERO)?;
         // UL is needed only for its tips, so it goes first and LU then takes its place.
         if let Some(batch) = reduced.plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) {

@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::Orientation;
 use super::eliminate::{Direction, Sweeps};
 use super::layout::{Entries, Layout, Partition, State};
+use super::panels::Panels;
 use super::tasks::{Extent, Group, Table, Tasks};
-use super::tuning::{TEAM_WORKGROUP, TERMS, launches};
+use super::tuning::{TEAM_WORKGROUP, TERMS, WIDE_TILE, launches};
 use crate::gpu::Kernel;
 use crate::operator::check_vectors;
 use crate::scalar::SCALARS;
@@ -19,12 +20,10 @@ const fn by_teams(path: &'static str) -> Kernel {
 
 pub(super) static FACTOR: Kernel = by_teams("banded/pivoted/factor").tuning(&[&TERMS]);
 pub(super) static SWEEP: Kernel = by_teams("banded/pivoted/sweep");
-pub(super) static TRAILING: Kernel =
-    Kernel::new("banded/pivoted/trailing").types(&[SCALARS]).workgroup(&TEAM_WORKGROUP);
+pub(super) static PANEL: Kernel = Kernel::new("banded/pivoted/panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]);
 
 /// The most entries in a window that one workgroup updates. A larger one is factored in panels.
 const LARGEST_WINDOW: usize = 8192;
-const PANEL: usize = 16;
 
 /// The columns that are factored between waits, which keep submissions short.
 const COLUMNS_PER_WAIT: usize = 8192;
@@ -141,29 +140,25 @@ impl<T: Scalar> Pivoted<T> {
         let Self { layout, table, factors, exchanges, state } = self;
         for group in &layout.factor {
             let (Extent { rows, lower, upper, .. }, team) = (group.extent, Team::new(rec.gpu(), group, group.count));
-            let in_panels = lower * upper > LARGEST_WINDOW;
-            let updates = lower * upper.div_ceil(rec.gpu().tuned_for::<T>(&TERMS));
+            let mut panels = (lower * upper > LARGEST_WINDOW).then(|| Panels::new(rec, group)).transpose()?;
+            let [tile, terms] = [&WIDE_TILE, &TERMS].map(|tunable| rec.gpu().tuned_for::<T>(tunable));
             let count = columns.end.min(rows).saturating_sub(columns.start);
-            let ranges: Vec<_> = match in_panels {
-                true => (0..count).step_by(PANEL).map(|first| first..first + PANEL).collect(),
-                false => launches(count, (2 * lower + upper + updates) / team.members + 10).collect(),
+            let ranges: Vec<_> = match panels {
+                Some(_) => (0..count).step_by(tile).map(|first| first..first + tile).collect(),
+                None => launches(count, (upper + lower * (2 + upper.div_ceil(terms))) / team.members + 10).collect(),
             };
             for steps in ranges.into_iter().map(|steps| columns.start + steps.start..columns.start + steps.end) {
                 group
                     .bind_steps(rec.launch(FACTOR.of::<T>().with("team", team.name)), table, &steps)
-                    .param("reach", if in_panels { steps.end as u32 } else { u32::MAX })
+                    .param("reach", if panels.is_some() { steps.end as u32 } else { u32::MAX })
                     .write("factors", &mut *factors)
                     .write("exchanges", &mut *exchanges)
                     .write("state", &mut *state)
                     .invocations(group.count * team.members)?;
-                if in_panels {
-                    let trailing = upper.min(rows.saturating_sub(steps.end));
-                    group
-                        .bind_steps(rec.launch(TRAILING.of::<T>()), table, &steps)
-                        .param("groups_per_task", trailing as u32)
-                        .read("exchanges", &*exchanges)
-                        .write("factors", &mut *factors)
-                        .workgroups(group.count * trailing)?;
+                if let Some(panels) = &mut panels {
+                    let launch = panels.bind(rec.launch(PANEL.of::<T>()), table, steps.start);
+                    launch.read("exchanges", &*exchanges).write("factors", &mut *factors).workgroups(group.count)?;
+                    panels.update(rec, table, factors, steps.start)?;
                 }
             }
         }

@@ -70,7 +70,7 @@ impl Blocks {
             tasks.padded(partition.rows, partition.lower, partition.upper)
         })?;
         let vectors = Block::of_vectors(0, layout.rows, layout.rows);
-        let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0)));
+        let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0)).into_iter());
 
         let (mut couplings, mut joints, mut copies) = (Shelf::default(), Vec::new(), Vec::new());
         for (index, part) in layout.parts.iter().enumerate().filter(|(_, part)| coupled && part.given.coupling > 0) {
@@ -82,7 +82,7 @@ impl Blocks {
             copies.push(Task::copy(part.in_band(end, end - width, width), c).only_diagonals(side - lower..=side));
             joints.push(Joint { part: index, b, c });
         }
-        let couplings_from_band = tasks.add(copies);
+        let couplings_from_band = tasks.add_list(copies);
         Ok(Self { tasks, layout, places, permute, joints, couplings, couplings_from_band })
     }
 
@@ -160,7 +160,7 @@ impl Links {
             false => TipPlan::corner(&mut tasks, &v, End::Bottom, |spike| spike.part.stored),
         };
         let reduction = Reduction::new(&mut tasks, interfaces, &mut tips);
-        let (gather, couple) = (gather.map(|list| tasks.add(list)), couple.map(|list| tasks.add(list)));
+        let (gather, couple) = (gather.map(|list| tasks.add_list(list)), couple.map(|list| tasks.add_list(list)));
         Self { tasks, factor_ul, top, bottom, tips, reduction, unknowns, gather, couple }
     }
 }
@@ -169,7 +169,7 @@ impl Links {
 /// back, so leaving out the second half loses no more than truncation does anyway.
 fn ul_of(part: &Part, width: usize, is_truncated: bool) -> Square {
     let rows = part.rows.len();
-    part.stored.leading(if is_truncated { rows.min(rows / 2 + width) } else { rows }).reversed()
+    part.stored.leading(if is_truncated { (rows + width).div_ceil(2) } else { rows }).reversed()
 }
 
 /// The interfaces, and the number of their unknowns.

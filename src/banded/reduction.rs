@@ -88,11 +88,11 @@ impl Reduction {
             let Lists { level, to_y, sweep, to_z, to_neighbours, from_neighbours } = lists;
             let Level { form_s, factor_s, start_y, sweep_y, find_z, merge_tips } = level;
             let [form_s, factor_s, start_y, sweep_y, find_z, merge_tips] =
-                [form_s, factor_s, start_y, sweep_y, find_z, merge_tips].map(|list| tasks.add(list));
+                [form_s, factor_s, start_y, sweep_y, find_z, merge_tips].map(|list| tasks.add_list(list));
             plan.levels.push(Level { form_s, factor_s, start_y, sweep_y, find_z, merge_tips });
-            plan.solve.extend([Step::Product(tasks.add(to_y)), Step::Sweep(tasks.add(sweep))]);
-            plan.solve.extend([to_z, to_neighbours].map(|list| Step::Product(tasks.add(list))));
-            back.extend(from_neighbours.map(|list| Step::Product(tasks.add(list))));
+            plan.solve.extend([Step::Product(tasks.add_list(to_y)), Step::Sweep(tasks.add_list(sweep))]);
+            plan.solve.extend([to_z, to_neighbours].map(|list| Step::Product(tasks.add_list(list))));
+            back.extend(from_neighbours.map(|list| Step::Product(tasks.add_list(list))));
         }
         plan.solve.extend(back.into_iter().rev());
         plan

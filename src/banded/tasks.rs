@@ -1,9 +1,10 @@
 //! Lists of small jobs that one launch works through. They are written once on the host, for a shape.
 
+use std::cmp::Reverse;
 use std::ops::{Range, RangeInclusive};
 
 use super::block::{Block, Square};
-use super::tuning::{MEDIUM, NARROW, TILE};
+use super::tuning::{MEDIUM, MEDIUM_TILE, NARROW, WIDE_TILE};
 use crate::gpu::Launch;
 use crate::{Array, Gpu, Result, Scalar};
 
@@ -39,6 +40,7 @@ impl Extent {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Task {
     words: [[u32; 4]; 3],
     extent: Extent,
@@ -139,13 +141,18 @@ pub(super) struct Tasks {
     words: Vec<[u32; 4]>,
     narrow: usize,
     medium: usize,
-    tile: usize,
+    /// The columns in a panel of a medium band, and of a wide one.
+    tiles: [usize; 2],
 }
 
 impl Tasks {
     pub(super) fn new<T: Scalar>(gpu: &Gpu) -> Self {
-        let (narrow, tile) = (gpu.tuned_for::<T>(&NARROW), gpu.tuned_for::<T>(&TILE));
-        Self { words: Vec::new(), narrow, medium: gpu.tuned(&MEDIUM), tile }
+        let [narrow, tiles @ ..] = [&NARROW, &MEDIUM_TILE, &WIDE_TILE].map(|tunable| gpu.tuned_for::<T>(tunable));
+        Self { words: Vec::new(), narrow, medium: gpu.tuned(&MEDIUM), tiles }
+    }
+
+    pub(super) fn is_narrow(&self, lower: usize, upper: usize) -> bool {
+        self.width(lower, upper) == Width::Narrow
     }
 
     fn width(&self, lower: usize, upper: usize) -> Width {
@@ -158,16 +165,35 @@ impl Tasks {
 
     /// The bandwidths to store, so that a band that is factored in tiles has room for their inverses.
     pub(super) fn padded(&self, rows: usize, lower: usize, upper: usize) -> (usize, usize) {
-        let least = if self.width(lower, upper) == Width::Narrow { 0 } else { self.tile.min(rows) - 1 };
+        let least = match self.width(lower, upper) {
+            Width::Narrow => 0,
+            Width::Medium => self.tiles[0].min(rows) - 1,
+            Width::Wide => self.tiles[1].min(rows) - 1,
+        };
         (lower.max(least), upper.max(least))
     }
 
-    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> Batch {
-        let with_width = |task: Task| (self.width(task.extent.lower, task.extent.upper), task);
-        let mut tasks: Vec<_> = tasks.into_iter().map(with_width).collect();
-        tasks.sort_by_key(|(width, task)| (*width, std::cmp::Reverse(task.extent.work())));
+    /// Adds tasks that don't depend on each other, and sorts them by size if they are too unlike to share a launch.
+    pub(super) fn add(&mut self, tasks: impl Iterator<Item = Task> + Clone) -> Batch {
+        let start = self.words.len();
+        let batch = self.add_in_order(tasks.clone());
+        if batch.len() <= 1 {
+            return batch;
+        }
+        self.words.truncate(start);
+        let mut sorted: Vec<_> = tasks.collect();
+        sorted.sort_by_key(|Task { extent, .. }| (self.width(extent.lower, extent.upper), Reverse(extent.work())));
+        self.add_in_order(sorted.into_iter())
+    }
+
+    pub(super) fn add_list(&mut self, tasks: Vec<Task>) -> Batch {
+        self.add(tasks.iter().copied())
+    }
+
+    fn add_in_order(&mut self, tasks: impl Iterator<Item = Task>) -> Batch {
         let mut batch = Batch::new();
-        for (width, Task { words, extent }) in tasks {
+        for Task { words, extent } in tasks {
+            let width = self.width(extent.lower, extent.upper);
             if !batch.last_mut().is_some_and(|group| group.admit(width, extent)) {
                 batch.push(Group { first: self.words.len() / 3, count: 1, extent, width, work: extent.work() });
             }

@@ -82,7 +82,7 @@ impl TipPlan {
                 });
             }
         }
-        let [seed, forward, backward, gather] = [seed, forward, backward, gather].map(|list| tasks.add(list));
+        let [seed, forward, backward, gather] = [seed, forward, backward, gather].map(|list| tasks.add_list(list));
         Self::Whole { seed, forward, backward, gather, len: shelf.len() }
     }
 

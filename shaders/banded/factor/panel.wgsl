@@ -1,12 +1,13 @@
 // A workgroup factors the TILE rows and columns from `top`.
 //
 // The diagonal tile is left holding D and the inverses of its parts of L and U, so that the rest of the
-// panel, and every later sweep, needs only products.
+// panel, and every later sweep, needs only products. The kernel sees each line that is not zero,
+// through `start_line` and `note_entry`.
 
 #use banded/factor/pivots
 
-// By columns.
-var<workgroup> tile: array<T, TILE * TILE>;
+// The diagonal tile by columns, of which the inverse of U is kept. The inverse of L follows, by rows.
+var<workgroup> tile: array<T, 2u * TILE * TILE>;
 var<workgroup> reciprocals: array<T, TILE>;
 
 // Gauss-Jordan steps on each triangle. Scaling each pivot's own row and column is left to the end.
@@ -41,7 +42,9 @@ fn invert_tile(task: u32, a: Square, top: u32, lane: u32) {
         let i = e % TILE;
         let j = e / TILE;
         let value = t_mul(t_neg(tile[e]), reciprocals[min(min(i, j), size - 1u)]);
-        tile[e] = t_select(value, t_one(), i == j);
+        let unit = t_select(t_zero(), t_one(), i == j);
+        tile[e] = t_select(unit, value, i < j);
+        tile[(TILE + i) * TILE + j] = t_select(unit, value, i > j);
         set_entry(triangle_of(a, i < j), top + max(i, j), top + min(i, j), value);
     }
     workgroupBarrier();
@@ -58,16 +61,25 @@ fn factor_panel(task: u32, a: Square, top: u32, lane: u32) {
             continue;
         }
         var given: array<T, TILE>;
+        var is_empty = true;
         #for k in 0..TILE
         given[$k] = entry_of(triangle, row, top + $k);
+        is_empty = is_empty & t_is_zero(given[$k]);
         #end
-        let steps = select(vec2u(1u, TILE), vec2u(TILE, 1u), is_upper);
+        if is_empty {
+            continue;
+        }
+        let slots = start_line(task, a, is_upper, row);
         for (var c = 0u; c < TILE; c++) {
-            var sum = t_zero();
+            let inverse = (select(0u, TILE, is_upper) + c) * TILE;
+            var sums = array<T, 2>();
             #for k in 0..TILE
-            sum = t_fma(given[$k], t_select(t_zero(), tile[$k * steps.x + c * steps.y], $k <= c), sum);
+            sums[$k % 2u] = t_fma(given[$k], tile[inverse + $k], sums[$k % 2u]);
             #end
-            set_entry(triangle, row, top + c, t_mul(sum, reciprocals[c]));
+            let sum = t_add(sums[0], sums[1]);
+            let value = t_mul(sum, reciprocals[c]);
+            set_entry(triangle, row, top + c, value);
+            note_entry(task, a, is_upper, slots, c, sum, value);
         }
     }
 }

@@ -5,6 +5,8 @@
 // The largest result.
 #param rows: u32
 #param columns: u32
+// Neighbouring invocations take the same entry of 2^`interleaving` tasks.
+#param interleaving: u32
 
 struct Entry {
     task: u32,
@@ -13,7 +15,9 @@ struct Entry {
 }
 
 fn entry_for(group: u32, lane: u32) -> Entry {
-    let index = group * WORKGROUP + lane;
+    let invocation = group * WORKGROUP + lane;
+    let index = invocation >> params.interleaving;
     let line = index / params.rows;
-    return Entry(line / params.columns, index % params.rows, line % params.columns);
+    let task = ((line / params.columns) << params.interleaving) + invocation - (index << params.interleaving);
+    return Entry(task, index % params.rows, line % params.columns);
 }

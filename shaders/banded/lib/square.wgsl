@@ -36,6 +36,10 @@ fn is_hermitian(a: Square) -> bool {
     return a.stored != (LOWER_STORED | UPPER_STORED);
 }
 
+fn is_stored(a: Square, row: u32, column: u32) -> bool {
+    return (row == column) | ((a.stored & select(UPPER_STORED, LOWER_STORED, row > column)) != 0u);
+}
+
 fn with_triangles_swapped(a: Square, block: Block, skew: u32) -> Square {
     return Square(block, a.rows, a.upper, a.lower, (a.stored >> 1u) | ((a.stored & 1u) << 1u), skew);
 }

@@ -1,6 +1,6 @@
 // LU with row exchanges, in the layout of LAPACK's gbtrf.
 //
-// One team owns one matrix, and a step is one column. Columns from `reach` on are left to pivoted/trailing.
+// One team owns one matrix, and a step is one column. Columns from `reach` on are left to pivoted/panel.
 // Traffic: the band is read once and written once, while the window stays in the cache.
 
 #use banded/lib/size

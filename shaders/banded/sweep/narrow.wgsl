@@ -37,7 +37,7 @@ fn run(group: u32, lane: u32) {
             #for r in 0..NARROW
             owed[$r] = t_fma(columns[$j][$r], value, owed[$r + 1u]);
             #end
-            x_set(place(system.sides, top + $j, side), finished(value, pivots[$j]));
+            x_set(place(system.sides, top + $j, side), t_mul(value, finishing_factor(pivots[$j])));
         }
         #end
     }

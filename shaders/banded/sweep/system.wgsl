@@ -30,9 +30,9 @@ fn system_of(task: u32) -> System {
 }
 
 // A forward sweep of L D U also divides by D, so that the back sweep has no division.
-fn finished(value: T, pivot: T) -> T {
+fn finishing_factor(pivot: T) -> T {
     if params.backward != 0u {
-        return value;
+        return t_one();
     }
-    return t_div(value, oriented(pivot));
+    return t_div(t_one(), oriented(pivot));
 }

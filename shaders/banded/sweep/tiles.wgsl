@@ -1,19 +1,20 @@
 // x = (L D)⁻¹ x or U⁻¹ x, for factors whose diagonal tiles are inverted.
 //
-// One workgroup owns SWEEP_SIDES right-hand sides of one matrix, and a step is one panel. Each invocation
-// holds a row of the panel in registers. Traffic: one triangle for each workgroup, and x through the cache.
+// One workgroup owns SWEEP_SIDES right-hand sides of one matrix, and a step is one panel. Rows are dealt out to
+// the invocations in turn, so only one ever touches a row of x, and no step waits for a store.
+// Traffic: one triangle for each workgroup, and x through the cache.
 
 #use banded/sweep/system
 
 // The tile's rows of x as they were given, and then as solved.
-var<workgroup> staged: array<T, 2u * SWEEP_SIDES * TILE>;
+var<workgroup> staged: array<array<T, TILE>, 2u * SWEEP_SIDES>;
 
-fn dot_with_staged(entries: array<T, TILE>, start: u32) -> T {
-    var sum = t_zero();
+fn dot_with_staged(entries: array<T, TILE>, line: u32) -> T {
+    var sums = array<T, 2>();
     #for k in 0..TILE
-    sum = t_fma(entries[$k], staged[start + $k], sum);
+    sums[$k % 2u] = t_fma(entries[$k], staged[line][$k], sums[$k % 2u]);
     #end
-    return sum;
+    return t_add(sums[0], sums[1]);
 }
 
 fn run(group: u32, lane: u32) {
@@ -31,8 +32,9 @@ fn run(group: u32, lane: u32) {
         // Rows before the first wrap around, and so count as past the last.
         let top = panel * TILE - skew;
         for (var start = 0u; start < min(TILE + triangle.width, triangle.rows - top); start += WORKGROUP) {
-            let row = top + start + lane;
-            let is_inside = row < triangle.rows && start + lane < TILE + triangle.width;
+            let offset = start + (lane - panel * TILE) % WORKGROUP;
+            let row = top + offset;
+            let is_inside = row < triangle.rows && offset < TILE + triangle.width;
             var entries = array<T, TILE>();
             if is_inside {
                 #for k in 0..TILE
@@ -40,26 +42,25 @@ fn run(group: u32, lane: u32) {
                 #end
             }
             if start == 0u {
-                let pivot = diagonal_of(system.a, top + lane % TILE);
-                for (var e = lane; e < sides * TILE; e += WORKGROUP) {
-                    let given = x_at(place(system.sides, top + e % TILE, first_side + e / TILE));
-                    staged[e] = t_select(t_zero(), given, top + e % TILE < triangle.rows);
+                let pivot = diagonal_of(system.a, select(0u, row, is_inside && offset < TILE));
+                for (var side = 0u; side < sides && offset < TILE; side++) {
+                    staged[side][offset] = t_select(t_zero(), x_at(place(system.sides, row, first_side + side)), is_inside);
                 }
+                let scale = finishing_factor(pivot);
                 workgroupBarrier();
-                for (var side = 0u; side < sides && lane < TILE; side++) {
-                    let value = t_add(staged[side * TILE + lane], dot_with_staged(entries, side * TILE));
-                    staged[(SWEEP_SIDES + side) * TILE + lane] = value;
+                for (var side = 0u; side < sides && offset < TILE; side++) {
+                    let value = t_add(staged[side][offset], dot_with_staged(entries, side));
+                    staged[SWEEP_SIDES + side][offset] = value;
                     if is_inside {
-                        x_set(place(system.sides, row, first_side + side), finished(value, pivot));
+                        x_set(place(system.sides, row, first_side + side), t_mul(value, scale));
                     }
                 }
                 workgroupBarrier();
             }
-            for (var side = 0u; side < sides && is_inside && start + lane >= TILE; side++) {
+            for (var side = 0u; side < sides && is_inside && offset >= TILE; side++) {
                 let at = place(system.sides, row, first_side + side);
-                x_set(at, t_sub(x_at(at), dot_with_staged(entries, (SWEEP_SIDES + side) * TILE)));
+                x_set(at, t_sub(x_at(at), dot_with_staged(entries, SWEEP_SIDES + side)));
             }
         }
-        storageBarrier();
     }
 }

@@ -1,0 +1,62 @@
+//! The packed panels of wide bands, and the update that follows each. It is shared by LU with and without pivoting.
+
+use super::tasks::{Extent, Group, Table};
+use super::tuning::{PATCH_COLUMNS, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
+use crate::gpu::{Kernel, Launch};
+use crate::scalar::SCALARS;
+use crate::{Array, Gpu, Recorder, Result, Scalar};
+
+pub(super) static UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
+    .types(&[SCALARS])
+    .tuning(&[&WIDE_TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .workgroup(&UPDATE_WORKGROUP);
+
+/// The patches that cover a window.
+pub(super) fn patches<T: Scalar>(gpu: &Gpu, rows: usize, columns: usize) -> usize {
+    rows.div_ceil(gpu.tuned_for::<T>(&PATCH_ROWS)) * columns.div_ceil(gpu.tuned_for::<T>(&PATCH_COLUMNS))
+}
+
+/// Scratch for one panel of each of a group's matrices, as `shaders/banded/factor/packed.wgsl` lays it out.
+pub(super) struct Panels<'g, T> {
+    group: &'g Group,
+    capacity: usize,
+    lines: Array<u32>,
+    panels: Array<T>,
+}
+
+impl<'g, T: Scalar> Panels<'g, T> {
+    pub(super) fn new(rec: &mut Recorder<'_>, group: &'g Group) -> Result<Self> {
+        let Extent { rows, lower, upper, .. } = group.extent;
+        let (sides, capacity, tile) =
+            (2 * group.count, lower.max(upper).min(rows), rec.gpu().tuned_for::<T>(&WIDE_TILE));
+        let (lines, panels) = (rec.scratch(sides * (capacity + 1))?, rec.scratch(sides * capacity * tile)?);
+        Ok(Self { group, capacity, lines, panels })
+    }
+
+    /// Gives its arguments to a kernel that packs the panel at `top`.
+    pub(super) fn bind<'a, 'e>(&'a mut self, launch: Launch<'a, 'e>, table: &'a Table, top: usize) -> Launch<'a, 'e> {
+        let launch = self.group.bind(launch, table).param("top", top as u32).param("capacity", self.capacity as u32);
+        launch.write("lines", &mut self.lines).write("panels", &mut self.panels)
+    }
+
+    /// Records subtracting the product of the panel at `top` from the window after it.
+    pub(super) fn update(
+        &self,
+        rec: &mut Recorder<'_>,
+        table: &Table,
+        factors: &mut Array<T>,
+        top: usize,
+    ) -> Result<()> {
+        let (gpu, Extent { rows, lower, upper, .. }) = (rec.gpu(), self.group.extent);
+        let left = rows.saturating_sub(top + gpu.tuned_for::<T>(&WIDE_TILE));
+        let groups = patches::<T>(gpu, lower.min(left), upper.min(left)).div_ceil(gpu.tuned(&UPDATE_WORKGROUP));
+        self.group
+            .bind(rec.launch(UPDATE.of::<T>()), table)
+            .param("capacity", self.capacity as u32)
+            .param("groups_per_task", groups as u32)
+            .read("lines", &self.lines)
+            .read("panels", &self.panels)
+            .write("factors", factors)
+            .workgroups(self.group.count * groups)
+    }
+}
