@@ -2,6 +2,7 @@
 
 mod array;
 mod bench;
+mod bits;
 mod data;
 mod everywhere;
 mod matrix;

@@ -1,9 +1,11 @@
 //! A damaged file gives a valid result or an error that names it, and never a panic.
 
 use lanework::Complex;
+use lanework::bits::{BitReader, Semiring};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
+use crate::bits::{ALIST, JCF, image, read_with};
 use crate::support::{case, gzip, matrix, npy, seeded, vector};
 
 fn samples() -> Vec<Vec<u8>> {
@@ -19,6 +21,31 @@ fn samples() -> Vec<Vec<u8>> {
     samples
 }
 
+fn bit_samples() -> Vec<(&'static str, Vec<u8>)> {
+    let mut all = vec![
+        ("a.alist", ALIST.into()),
+        ("a.jcf", JCF.into()),
+        ("a.txt", ALIST.into()),
+        ("a.txt", "# é\n1 0 1\n0 1 1\n".into()),
+        ("a.txt", "0 1\n7 12\n".into()),
+        ("a.png", image((9, 2), (png::ColorType::Grayscale, png::BitDepth::One), &[], &[7, 0, 9, 128])),
+    ];
+    all.extend(samples().into_iter().map(|bytes| ("a", bytes)));
+    all
+}
+
+fn edits() -> impl Strategy<Value = Vec<(Index, usize, Vec<u8>)>> {
+    prop::collection::vec((any::<Index>(), 0..3usize, insertion()), 1..4)
+}
+
+fn edited(mut bytes: Vec<u8>, edits: Vec<(Index, usize, Vec<u8>)>) -> Vec<u8> {
+    for (place, removed, inserted) in edits {
+        let start = place.index(bytes.len());
+        bytes.splice(start..bytes.len().min(start + removed), inserted);
+    }
+    bytes
+}
+
 fn insertion() -> impl Strategy<Value = Vec<u8>> {
     let pieces = vec!["", " ", "\n", "\r", "%", "-", "+", ".", "e", "j", "0", "1", "9999", "4294967296", "(", ",", "é"];
     prop_oneof![3 => select(pieces).prop_map(Vec::from), 1 => any::<u8>().prop_map(|byte| vec![byte])]
@@ -28,14 +55,15 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn mutated_files_are_read_or_refused(
-        mut bytes in select(samples()),
-        edits in prop::collection::vec((any::<Index>(), 0..3usize, insertion()), 1..4),
-    ) {
-        for (place, removed, inserted) in edits {
-            let start = place.index(bytes.len());
-            bytes.splice(start..bytes.len().min(start + removed), inserted);
+    fn mutated_bit_matrices_are_read_or_refused((name, bytes) in select(bit_samples()), edits in edits()) {
+        if let Err(message) = read_with(&BitReader::new(Semiring::Gf2), name, edited(bytes, edits)) {
+            prop_assert!(message.starts_with("FILE") || message.starts_with("out of host memory"), "{message}");
         }
+    }
+
+    #[test]
+    fn mutated_files_are_read_or_refused(bytes in select(samples()), edits in edits()) {
+        let bytes = edited(bytes, edits);
         match matrix::<Complex<f32>>(&bytes) {
             Ok(matrix) => prop_assert!(matrix.iter().all(|(i, j, _)| i < matrix.rows() && j < matrix.columns())),
             Err(message) => prop_assert!(message.starts_with("FILE"), "{message}"),

@@ -1,5 +1,6 @@
 //! Tests of the file readers and writers. None needs an adapter.
 
+mod bits;
 mod cases;
 mod damage;
 mod matrices;

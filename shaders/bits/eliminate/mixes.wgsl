@@ -38,14 +38,14 @@ fn run(group: u32, lane: u32) {
     var own = Step(panel_at(panel_first_pack(item, row)), vec4u());
     var taken = vec4u();
     if !is_zero(own.bits) && (params.reduces != 0u || unused_at(index) != 0u) {
+        var has_stopped = false;
         for (var step = 0u; step < count; step++) {
-            if needs(own, step) {
-                if chosen_rows[step] != row {
-                    own = plus(own, known[step]);
-                    taken |= only_bit(step);
-                } else if params.reduces == 0u {
-                    break;
-                }
+            let is_own = chosen_rows[step] == row;
+            has_stopped = is_own | (has_stopped & (params.reduces == 0u));
+            let takes = needs(own, step) & !has_stopped;
+            own = plus_if(own, known[step], takes);
+            if multipliers_len() != 0u && takes {
+                taken |= only_bit(step);
             }
         }
     }

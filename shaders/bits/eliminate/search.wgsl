@@ -19,6 +19,8 @@
 #write steps: vec4u
 #write found: u32
 
+const NEAR = 3u;
+
 var<workgroup> offers: array<Step, WORKGROUP>;
 // The highest bid so far. A later turn outbids an earlier one, and then a lower lane a higher, so it is never reset.
 var<workgroup> highest_bid: atomic<u32>;
@@ -52,20 +54,25 @@ fn run(group: u32, lane: u32) {
         }
         if !is_zero(own.bits) {
             for (var step = 0u; step < count; step++) {
-                if needs(own, step) {
-                    own = plus(own, known[step]);
-                }
+                own = plus_if(own, known[step], needs(own, step));
             }
         }
+        // Bids queue up, so while the winners come close together, only the lanes just after the last one bid.
+        var bidders = NEAR;
+        var last_winner = 0u;
         while count < params.depth {
             turn++;
-            if !is_zero(own.bits) {
+            if !is_zero(own.bits) && lane < bidders {
                 offers[lane] = own;
                 atomicMax(&highest_bid, turn * WORKGROUP + (WORKGROUP - 1u - lane));
             }
             let bid = workgroupUniformLoad(&highest_bid);
             if bid / WORKGROUP != turn {
-                break;
+                if bidders >= WORKGROUP {
+                    break;
+                }
+                bidders = WORKGROUP;
+                continue;
             }
             // The winner's row becomes zero, so it leaves its offer alone while the others read it.
             let winner = WORKGROUP - 1u - bid % WORKGROUP;
@@ -75,10 +82,10 @@ fn run(group: u32, lane: u32) {
                     remember(count, next);
                     chosen_set(group * params.depth + count, row);
                 }
-                if has_bit(own.bits, lowest_bit(next.bits)) {
-                    own = plus(own, next);
-                }
+                own = plus_if(own, next, has_bit(own.bits, lowest_bit(next.bits)));
             }
+            bidders = select(WORKGROUP, winner + 1u + NEAR, winner <= last_winner + NEAR);
+            last_winner = winner;
             count++;
         }
     }

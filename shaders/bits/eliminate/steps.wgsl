@@ -22,6 +22,8 @@ fn needs(row: Step, step: u32) -> bool {
     return has_bit(row.bits, known_columns[step]);
 }
 
-fn plus(row: Step, other: Step) -> Step {
-    return Step(row.bits ^ other.bits, row.mix ^ other.mix);
+// It has no branch, so that a loop can load its next step before this one is decided.
+fn plus_if(row: Step, other: Step, wanted: bool) -> Step {
+    let mask = vec4u(select(0u, ONES, wanted));
+    return Step(row.bits ^ (other.bits & mask), row.mix ^ (other.mix & mask));
 }

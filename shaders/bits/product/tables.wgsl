@@ -31,46 +31,45 @@ const TILE_STRIPS = TEAMS * BITS_STRIPS;
 
 var<workgroup> tables: array<vec4u, (8u << BITS_K)>;
 
-// The rows of B behind the entries that one invocation builds: the sum of those that all its entries hold, then
-// the few in which they differ.
-alias Seeds = array<vec4u, BITS_DOUBLINGS + 1u>;
-
-fn builds(lane: u32) -> bool {
-    return ((lane / 8u) << BITS_DOUBLINGS) < (1u << params.k);
+// The first 8 k invocations each fetch one pack of one of a round's rows of B. Rows past the end are never selected,
+// so the last stands in for them.
+fn fetch_row(item: u32, pack: u32, round: u32, lane: u32) -> vec4u {
+    let row = (2u * round + lane / 4u % 2u) * params.k + lane / 8u;
+    return b_at(b_first_pack(item, min(row, params.inner - 1u)) + min(pack, params.packs - 1u));
 }
 
-// Rows past the end are never selected, so the last stands in for them.
-fn load_seeds(item: u32, pack: u32, round: u32, lane: u32) -> Seeds {
-    var seeds = Seeds();
-    if builds(lane) {
-        let first = (2u * round + lane / 4u % 2u) * params.k;
-        let start = b_first_pack(item, 0u) + min(pack, params.packs - 1u);
-        let pitch = params.b_block.y / 4u;
-        #for j in 0..BITS_DOUBLINGS
-        seeds[$j + 1u] = b_at(start + min(first + $j, params.inner - 1u) * pitch);
-        #end
-        #for j in BITS_DOUBLINGS..BITS_K
-        if ((lane >> (3u + $j - BITS_DOUBLINGS)) & 1u) != 0u {
-            seeds[0] = add(seeds[0], b_at(start + min(first + $j, params.inner - 1u) * pitch));
-        }
-        #end
+// Fills in the entries that are sums of several rows, given those of one. An invocation takes a run of them.
+fn complete_tables(lane: u32) {
+    let first = lane / 8u * BITS_RUN;
+    if first >= (1u << params.k) {
+        return;
     }
-    return seeds;
+    var entries: array<vec4u, BITS_RUN>;
+    #for j in 0..BITS_K
+    if (1u << $j) >= BITS_RUN && (first & (1u << $j)) != 0u {
+        entries[0] = add(entries[0], tables[(8u << $j) + lane % 8u]);
+    }
+    #end
+    var rows: array<vec4u, BITS_RUN>;
+    #for e in 1..BITS_RUN
+    if countOneBits($e) == 1u {
+        rows[$e] = tables[$e * 8u + lane % 8u];
+    }
+    #end
+    if countOneBits(first) != 1u {
+        tables[first * 8u + lane % 8u] = entries[0];
+    }
+    #for e in 1..BITS_RUN
+    entries[$e] = add(entries[$e & ($e - 1u)], rows[$e & ~($e - 1u)]);
+    if first != 0u || countOneBits($e) != 1u {
+        tables[(first + $e) * 8u + lane % 8u] = entries[$e];
+    }
+    #end
 }
 
-fn build_tables(seeds: Seeds, lane: u32) {
-    if builds(lane) {
-        let first = ((lane / 8u) << (BITS_DOUBLINGS + 3u)) + lane % 8u;
-        #for e in 0..16
-        if $e < (1u << BITS_DOUBLINGS) {
-            var entry = seeds[0];
-            #for j in 0..BITS_DOUBLINGS
-            entry = select(entry, add(entry, seeds[$j + 1u]), (($e >> (BITS_DOUBLINGS - 1u - $j)) & 1u) != 0u);
-            #end
-            tables[first + (reverseBits($e) >> (32u - BITS_DOUBLINGS)) * 8u] = entry;
-        }
-        #end
-    }
+fn fetch_indices(item: u32, round: u32, strip: u32) -> vec4u {
+    let strips = (params.rows + 7u) / 8u;
+    return selectors_at((item * params.rounds + round) * strips + min(strip, strips - 1u));
 }
 
 fn look_up(indices: u32, byte: u32, lane: u32) -> vec4u {
@@ -116,19 +115,22 @@ fn run(group: u32, lane: u32) {
     #end
     #end
 
-    var seeds = load_seeds(item, pack, first_round, lane);
+    // One workgroup fills a multiprocessor, so nothing else hides a load. Each is issued a round before its use.
+    var row = fetch_row(item, pack, first_round, lane);
+    var indices: array<vec4u, BITS_STRIPS>;
+    #for s in 0..BITS_STRIPS
+    indices[$s] = fetch_indices(item, first_round, first_strip + $s * TEAMS);
+    #end
     for (var round = first_round; round < end_round; round++) {
-        var indices: array<vec4u, BITS_STRIPS>;
-        #for s in 0..BITS_STRIPS
-        indices[$s] = selectors_at((item * params.rounds + round) * strips + min(first_strip + $s * TEAMS, strips - 1u));
-        #end
         workgroupBarrier();
-        build_tables(seeds, lane);
-        workgroupBarrier();
-        #for s in 0..BITS_STRIPS
-        if BITS_PREFETCH == $s {
-            seeds = load_seeds(item, pack, round + 1u, lane);
+        if lane < 8u * params.k {
+            tables[(8u << (lane / 8u)) + lane % 8u] = row;
+            row = fetch_row(item, pack, round + 1u, lane);
         }
+        workgroupBarrier();
+        complete_tables(lane);
+        workgroupBarrier();
+        #for s in 0..BITS_STRIPS
         if BITS_SKIP == 0u || !is_zero(indices[$s]) {
             #for r in 0..8
             sums[$s][$r] = add(
@@ -137,10 +139,8 @@ fn run(group: u32, lane: u32) {
             );
             #end
         }
+        indices[$s] = fetch_indices(item, min(round + 1u, end_round - 1u), first_strip + $s * TEAMS);
         #end
-        if BITS_PREFETCH >= BITS_STRIPS {
-            seeds = load_seeds(item, pack, round + 1u, lane);
-        }
     }
 
     #for s in 0..BITS_STRIPS

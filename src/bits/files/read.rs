@@ -103,6 +103,11 @@ impl BitReader {
             lines.advance();
         }
         let mut records = Records::new(lines);
+        if titles > 0 && records.peek(0)?.is_none() {
+            return Err(records
+                .origin()
+                .fault(None, "every line starts with a word, but entries and vertex ids are numbers"));
+        }
         let format = format.map_or_else(|| guess(&mut records, speaks_of_edges), Ok)?;
         let origin = records.origin().clone();
         match format {

@@ -23,6 +23,8 @@ pub(super) struct Pass<'a> {
     pub(super) c: Target<'a>,
     /// The row less the column along the diagonal of B, if it is upper triangular.
     pub(super) b_diagonal: Option<isize>,
+    /// The length of the longest pass. Scratch is made for that, so that a short last pass takes the same buffers.
+    pub(super) most_inner: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -53,8 +55,13 @@ impl Product {
         let skipped = if turns_a { rows.start % 32 } else { 0 };
         let taken = rows.start - skipped..rows.end;
 
+        // The scratch of one item, for each pack of the inner dimension.
         let a_words = if turns_a || self.a.upper { 4 * taken.len() } else { 0 };
-        let b_words = if turns_b || self.b.upper { PACK_BITS * pitch(c.area.columns) } else { 0 };
+        let b_words = match (turns_b || self.b.upper, by_dots) {
+            (false, _) => 0,
+            (true, true) => 4 * c.area.columns,
+            (true, false) => PACK_BITS * pitch(c.area.columns),
+        };
         let (kernel_words, longest) = match kind {
             Kind::Rows => (0, cubic::longest_for_rows(c.area)),
             Kind::Dots => (0, cubic::longest_for_dots(c.area)),
@@ -65,11 +72,8 @@ impl Product {
         let words_for_each_pack = c.area.items.saturating_mul(a_words + b_words + kernel_words).max(1);
         // A survey takes a word for each row, and two for each tile.
         let room = a.area.words().max(b.area.words()).saturating_sub(2 * c.area.items * c.area.rows).max(SMALL_SCRATCH);
-        let most_packs = (room / words_for_each_pack).clamp(1, longest / PACK_BITS);
-        let packs = inner.div_ceil(PACK_BITS);
-        let passes = packs.div_ceil(most_packs);
-        // The passes are equal, so that each can reuse the scratch of the first.
-        let step = packs.div_ceil(passes) * PACK_BITS;
+        let packs = (room / words_for_each_pack).clamp(1, longest.min(inner).div_ceil(PACK_BITS));
+        let step = packs * PACK_BITS;
 
         for first in (0..inner).step_by(step) {
             let (part, all_columns) = (first..inner.min(first + step), 0..c.area.columns);
@@ -80,12 +84,14 @@ impl Product {
 
             let a_part = cut(a, self.a.transposed, taken.clone(), part.clone());
             let b_part = cut(b, self.b.transposed, part, all_columns);
-            let (a_copy, b_copy) = (prepare(rec, a_part, turns_a, a_mask)?, prepare(rec, b_part, turns_b, b_mask)?);
+            let a_copy = prepare(rec, a_part, (turns_a, a_mask), c.area.items * a_words * packs)?;
+            let b_copy = prepare(rec, b_part, (turns_b, b_mask), c.area.items * b_words * packs)?;
             let pass = Pass {
                 a: a_copy.as_ref().map_or(a_part, |copy| copy.source().rows(skipped..taken.len())),
                 b: b_copy.as_ref().map_or(b_part, |copy| copy.source()),
                 c: c.target(),
                 b_diagonal,
+                most_inner: step.min(inner),
             };
             match kind {
                 Kind::Rows => cubic::by_rows(rec, self.semiring, pass, None),
@@ -113,20 +119,20 @@ fn cut(stored: Source<'_>, transposed: bool, rows: Range<usize>, columns: Range<
     if transposed { stored.rows(columns).columns(rows) } else { stored.rows(rows).columns(columns) }
 }
 
-/// A copy of the block, if it must be transposed or masked.
+/// A copy of the block in scratch of so many words, if it must be transposed or masked.
 fn prepare(
     rec: &mut Recorder<'_>,
     block: Source<'_>,
-    turns: bool,
-    mask: Option<Placement>,
+    (turns, mask): (bool, Option<Placement>),
+    words: usize,
 ) -> Result<Option<Block<Array<u32>>>> {
     let Area { items, rows, columns, .. } = block.area;
     let mut copy;
     if turns {
-        copy = Block::scratch(rec, items, columns, rows)?;
+        copy = Area::whole(items, columns, rows).of(rec.scratch(words)?);
         transpose(rec, block, copy.target())?;
     } else if mask.is_some() {
-        copy = Block::scratch(rec, items, rows, columns)?;
+        copy = Area::whole(items, rows, columns).of(rec.scratch(words)?);
         Placement::new(Operation::Copy).block(rec, block.padded(), copy.target().padded())?;
     } else {
         return Ok(None);

@@ -20,7 +20,7 @@ const TILE_PACKS: usize = 4;
 const MOST_ROUNDS: usize = 8192;
 
 /// The rounds whose selectors come from one sector of a row of A.
-const RUN_ROUNDS: usize = 16;
+const SECTOR_ROUNDS: usize = 16;
 
 /// The inner dimension is sliced until there are this many workgroups, even if that leaves them few rounds.
 static FULL_GROUPS: Tunable = Tunable::new("BITS_FULL_GROUPS", 128, 128);
@@ -51,16 +51,15 @@ const fn kernel(workgroup: &'static Tunable, tuning: &'static [&'static Tunable]
     Kernel::new("bits/product/tables").choices(choices).workgroup(workgroup).tuning(tuning)
 }
 
-/// An invocation that builds a table writes 2 to this power of its entries.
-static DOUBLINGS: Tunable = Tunable::new("BITS_DOUBLINGS", 3, 3);
-static PREFETCH: Tunable = Tunable::new("BITS_PREFETCH", 9, 9);
+/// The entries of a table that one invocation builds. It is a power of two.
+static RUN: Tunable = Tunable::new("BITS_RUN", 8, 8);
 static SKIP: Tunable = Tunable::new("BITS_SKIP", 1, 1);
 
 static SMALL_WORKGROUP: Tunable = Tunable::new("BITS_SMALL_WORKGROUP", 256, 256);
 static SMALL_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 1, 1);
 static SMALL_K: Tunable = Tunable::new("BITS_K", 6, 6);
 pub(in crate::bits) static SMALL: Tile = Tile {
-    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_STRIPS, &SMALL_K, &DOUBLINGS, &PREFETCH, &SKIP]),
+    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_STRIPS, &SMALL_K, &RUN, &SKIP]),
     workgroup: &SMALL_WORKGROUP,
     strips: &SMALL_STRIPS,
     k: &SMALL_K,
@@ -70,7 +69,7 @@ static LARGE_WORKGROUP: Tunable = Tunable::new("BITS_LARGE_WORKGROUP", 512, 256)
 static LARGE_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 2, 2);
 static LARGE_K: Tunable = Tunable::new("BITS_K", 8, 7);
 pub(in crate::bits) static LARGE: Tile = Tile {
-    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &DOUBLINGS, &PREFETCH, &SKIP]),
+    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &RUN, &SKIP]),
     workgroup: &LARGE_WORKGROUP,
     strips: &LARGE_STRIPS,
     k: &LARGE_K,
@@ -141,7 +140,7 @@ impl Tables {
     }
 
     pub(super) fn record(self, rec: &mut Recorder<'_>, semiring: Semiring, pass: Pass<'_>) -> Result<()> {
-        let Pass { a, b, mut c, b_diagonal } = pass;
+        let Pass { a, b, mut c, b_diagonal, most_inner } = pass;
         let (area, inner) = (c.area, a.area.columns);
         let (rounds, strips) = (self.rounds(inner), area.rows.div_ceil(STRIP_ROWS));
         let (gpu, tiles) = (rec.gpu().clone(), self.tile.count(rec.gpu(), area));
@@ -149,11 +148,11 @@ impl Tables {
         let is_large = tiles.saturating_mul(rounds) >= gpu.tuned(&SURVEYED_ROUNDS);
         let survey = is_large.then(|| Survey::new(rec, a, self.tile.rows(&gpu), light_limit)).transpose()?;
         if survey.as_ref().is_some_and(Survey::finds_light_rows) {
-            cubic::by_rows(rec, semiring, Pass { a, b, c: c.target(), b_diagonal }, survey.as_ref())?;
+            cubic::by_rows(rec, semiring, Pass { a, b, c: c.target(), b_diagonal, most_inner }, survey.as_ref())?;
         }
 
-        let mut selectors = rec.scratch::<Pack>(area.items * rounds * strips)?;
-        let run = rounds.min(RUN_ROUNDS);
+        let mut selectors = rec.scratch::<Pack>(area.items * self.rounds(most_inner) * strips)?;
+        let run = rounds.min(SECTOR_ROUNDS);
         rec.launch(SELECTORS.plain())
             .size("a_rows", area.rows)
             .size("inner", inner)
