@@ -3,7 +3,9 @@
 use lanework::Error;
 use lanework::io::Triplets;
 use lanework::sparse::Stencil;
-use lanework::sparse::ordering::{bandwidths, by_connectivity, components, cuthill_mckee, permute, reverse_cuthill_mckee};
+use lanework::sparse::ordering::{
+    bandwidths, by_connectivity, components, cuthill_mckee, permute, reverse_cuthill_mckee,
+};
 use proptest::prelude::*;
 
 use super::{matrices, matrix, seeded, shuffle};

@@ -21,7 +21,8 @@ fn matrix(size: usize, entries: impl IntoIterator<Item = (usize, usize, f64)>) -
 fn matrices(largest: usize, entries_a_row: usize) -> impl Strategy<Value = Triplets<f64>> {
     (1..=largest).prop_flat_map(move |size| {
         let value = prop_oneof![(-2..=2).prop_map(f64::from), (-9.0..9.0).prop_map(f64::exp2)];
-        prop::collection::vec((0..size, 0..size, value), 0..=entries_a_row * size).prop_map(move |list| matrix(size, list))
+        prop::collection::vec((0..size, 0..size, value), 0..=entries_a_row * size)
+            .prop_map(move |list| matrix(size, list))
     })
 }
 

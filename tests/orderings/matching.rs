@@ -61,7 +61,10 @@ fn a_tie_keeps_the_diagonal_and_complex_entries_count_by_magnitude() {
     let ones = matrix(3, (0..9).rev().map(|index| (index / 3, index % 3, 1.0)));
     assert_eq!(Matching::new(&ones).unwrap().rows, [0, 1, 2]);
     let values = [Complex::new(1.0f32, 0.0), Complex::new(0.0, 2.0), Complex::new(0.0, -2.0), Complex::new(1.0, 1.0)];
-    assert_eq!(Matching::new(&Triplets::from_csr(2, &[0, 2, 4], &[0, 1, 0, 1], &values).unwrap()).unwrap().rows, [1, 0]);
+    assert_eq!(
+        Matching::new(&Triplets::from_csr(2, &[0, 2, 4], &[0, 1, 0, 1], &values).unwrap()).unwrap().rows,
+        [1, 0]
+    );
     assert!(Matching::new(&matrix(0, [])).unwrap().rows.is_empty());
 }
 

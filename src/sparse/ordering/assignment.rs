@@ -1,10 +1,14 @@
-//! The cheapest perfect matching of rows to columns, by shortest augmenting paths (Duff and Koster, 2001).
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! The cheapest perfect matching of rows to columns, by shortest augmenting paths.
+//!
+//! A search from one free row at a time would cross the same plateaus of equal cost again and again, which takes
+//! quadratic time. So each round searches from all the free rows at once, and augments along one path in each tree.
 
 use super::NONE;
+use super::forest::{Column, Forest};
 use crate::{Error, Result};
+
+/// A round stops when this share of its trees can augment. Waiting for more means searching much further.
+const TREES_FOR_EACH_END: usize = 3;
 
 /// A square matrix of costs that are not negative, in compressed rows.
 pub(super) struct Costs {
@@ -23,44 +27,38 @@ pub(super) struct Assignment {
     pub(super) row_duals: Vec<f64>,
     pub(super) columns: Vec<Column>,
     column_of: Vec<u32>,
-    /// The columns that a search has reached, and those of them that it has yet to go on from.
-    reached: Vec<u32>,
-    frontier: BinaryHeap<Reverse<(u64, u32, u32)>>,
-}
-
-/// All that a search needs of a column, in one cache line.
-#[derive(Clone)]
-pub(super) struct Column {
-    pub(super) dual: f64,
-    pub(super) row: u32,
-    /// The row that the search came from, and the reduced cost of its path.
-    parent: u32,
-    distance: f64,
 }
 
 impl Assignment {
     pub(super) fn solve(costs: &Costs) -> Result<Self> {
         let size = costs.starts.len() - 1;
-        let mut columns = vec![Column { dual: f64::INFINITY, row: NONE, parent: NONE, distance: f64::INFINITY }; size];
+        let mut columns =
+            vec![Column { dual: f64::INFINITY, row: NONE, tree: NONE, parent: NONE, distance: f64::INFINITY }; size];
         for &(column, cost) in &costs.entries {
             columns[column as usize].dual = columns[column as usize].dual.min(cost);
         }
         if let Some(column) = columns.iter().position(|column| column.dual == f64::INFINITY) {
             return Err(structurally_singular(format!("column {column} (counting from 0) has no nonzero entry")));
         }
-        let least = |row| costs.row(row).iter().map(|&(j, cost)| cost - columns[j as usize].dual).fold(f64::MAX, f64::min);
+        let least =
+            |row| costs.row(row).iter().map(|&(j, cost)| cost - columns[j as usize].dual).fold(f64::MAX, f64::min);
         let row_duals = (0..size).map(least).collect();
-        let mut this = Self { row_duals, columns, column_of: vec![NONE; size], reached: Vec::new(), frontier: BinaryHeap::new() };
+        let mut this = Self { row_duals, columns, column_of: vec![NONE; size] };
 
         // Among equally good matchings, the diagonal disturbs the pattern least.
         (0..size).for_each(|row| this.take_tight_column(costs, row, |column| column as usize == row));
         (0..size).for_each(|row| this.take_tight_column(costs, row, |_| true));
-        for row in 0..size {
-            if this.column_of[row] == NONE {
-                this.augment(costs, row as u32)?;
+        let ceilings: Vec<f64> = this.columns.iter().map(|column| column.dual).collect();
+        let mut free: Vec<u32> = (0..size as u32).collect();
+        loop {
+            free.retain(|&row| this.column_of[row as usize] == NONE);
+            if free.is_empty() {
+                this.relax_duals(costs, &ceilings);
+                return Ok(this);
             }
+            let forest = this.search(costs, &free);
+            this.augment(&free, forest)?;
         }
-        Ok(this)
     }
 
     fn reduced(&self, row: usize, (column, cost): (u32, f64)) -> f64 {
@@ -78,67 +76,83 @@ impl Assignment {
         }
     }
 
-    /// Matches one more row. The work is in proportion to the part of the matrix that is nearer than a free column.
-    fn augment(&mut self, costs: &Costs, root: u32) -> Result<()> {
-        let (mut column, length) = self.nearest_free_column(costs, root);
-        if column == NONE {
-            let others = self.reached.len();
-            let plural = if others == 1 { "" } else { "s" };
-            return Err(structurally_singular(format!(
-                "row {root} (counting from 0) and {others} other row{plural} have nonzero entries in only {others} column{plural}"
-            )));
-        }
-        self.row_duals[root as usize] += length;
-        for index in self.reached.drain(..) {
-            let reached = &mut self.columns[index as usize];
-            let slack = length - std::mem::replace(&mut reached.distance, f64::INFINITY);
-            if slack > 0.0 {
-                reached.dual -= slack;
-                self.row_duals[reached.row as usize] += slack;
+    /// Dijkstra's search along alternating paths, until enough of the trees have reached a free column.
+    fn search(&mut self, costs: &Costs, roots: &[u32]) -> Forest {
+        let mut forest = Forest::new(roots.len());
+        roots.iter().zip(0..).for_each(|(&root, tree)| self.scan(costs, root, tree, &mut forest));
+        let mut wanted = roots.len().div_ceil(TREES_FOR_EACH_END);
+        while let Some(index) = forest.next(&self.columns, wanted > 0) {
+            let Column { row, tree, .. } = self.columns[index as usize];
+            if row != NONE {
+                self.scan(costs, row, tree, &mut forest);
+            } else if forest.ends[tree as usize] == NONE {
+                forest.ends[tree as usize] = index;
+                wanted = wanted.saturating_sub(1);
             }
         }
-        while column != NONE {
-            let row = self.columns[column as usize].parent;
-            self.columns[column as usize].row = row;
-            column = std::mem::replace(&mut self.column_of[row as usize], column);
-        }
-        Ok(())
+        forest
     }
 
-    /// Dijkstra's search along alternating paths. Equal distances are taken in the order found, which keeps paths short.
-    fn nearest_free_column(&mut self, costs: &Costs, root: u32) -> (u32, f64) {
-        self.frontier.clear();
-        let (mut nearest, mut length) = (NONE, f64::INFINITY);
-        let (mut row, mut so_far) = (root, 0.0);
-        loop {
-            for &entry in costs.row(row as usize) {
-                let distance = so_far + self.reduced(row as usize, entry);
-                let column = &mut self.columns[entry.0 as usize];
-                if distance >= length.min(column.distance) {
-                    continue;
-                }
-                column.parent = row;
-                if column.row == NONE {
-                    (nearest, length) = (entry.0, distance);
-                    continue;
-                }
-                if std::mem::replace(&mut column.distance, distance) == f64::INFINITY {
-                    self.reached.push(entry.0);
-                }
-                // Floats that are not negative are in the order of their bits.
-                self.frontier.push(Reverse((distance.to_bits(), self.reached.len() as u32, entry.0)));
-            }
-            (row, so_far) = loop {
-                match self.frontier.pop().map(|Reverse((bits, _, column))| (f64::from_bits(bits), column)) {
-                    Some((distance, column)) if distance < length => {
-                        if distance == self.columns[column as usize].distance {
-                            break (self.columns[column as usize].row, distance);
-                        }
-                    }
-                    _ => return (nearest, length),
-                }
-            };
+    /// Raises the columns' duals as far back towards `ceilings` as they can go, which makes the scales least extreme.
+    fn relax_duals(&mut self, costs: &Costs, ceilings: &[f64]) {
+        let mut forest = Forest::new(1);
+        for ((column, ceiling), index) in self.columns.iter_mut().zip(ceilings).zip(0..) {
+            (column.tree, column.distance) = (0, (ceiling - column.dual).max(0.0));
+            forest.add(index, column);
         }
+        while let Some(index) = forest.next(&self.columns, true) {
+            self.scan(costs, self.columns[index as usize].row, 0, &mut forest);
+        }
+        for column in &mut self.columns {
+            column.dual += column.distance;
+            self.row_duals[column.row as usize] -= column.distance;
+        }
+    }
+
+    fn scan(&mut self, costs: &Costs, row: u32, tree: u32, forest: &mut Forest) {
+        for &entry in costs.row(row as usize) {
+            let distance = forest.radius + self.reduced(row as usize, entry);
+            let column = &mut self.columns[entry.0 as usize];
+            if distance >= column.distance {
+                continue;
+            }
+            if column.distance == f64::INFINITY {
+                forest.reached.push(entry.0);
+            }
+            (column.tree, column.parent, column.distance) = (tree, row, distance);
+            forest.add(entry.0, column);
+        }
+    }
+
+    /// Moves the duals so that the forest's edges cost nothing, and matches the root of each tree that has an end.
+    fn augment(&mut self, roots: &[u32], forest: Forest) -> Result<()> {
+        if forest.ends.iter().all(|&end| end == NONE) {
+            let counted = |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+            let columns = forest.reached.len();
+            return Err(structurally_singular(format!(
+                "row {} (counting from 0) and {} have nonzero entries in only {}",
+                roots[0],
+                counted(columns + roots.len() - 1, "other row"),
+                counted(columns, "column")
+            )));
+        }
+        roots.iter().for_each(|&root| self.row_duals[root as usize] += forest.radius);
+        for index in forest.reached {
+            let column = &mut self.columns[index as usize];
+            let slack = (forest.radius - std::mem::replace(&mut column.distance, f64::INFINITY)).max(0.0);
+            column.dual -= slack;
+            if column.row != NONE {
+                self.row_duals[column.row as usize] += slack;
+            }
+        }
+        for mut column in forest.ends {
+            while column != NONE {
+                let row = self.columns[column as usize].parent;
+                self.columns[column as usize].row = row;
+                column = std::mem::replace(&mut self.column_of[row as usize], column);
+            }
+        }
+        Ok(())
     }
 }
 

@@ -16,6 +16,7 @@
 
 mod assignment;
 mod cuthill_mckee;
+mod forest;
 mod graph;
 mod matching;
 
