@@ -1,5 +1,7 @@
 //! A sparse matrix on the host, as a list of entries.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use crate::error::{check_length, check_limit};
@@ -120,6 +122,22 @@ impl<T: Scalar> Triplets<T> {
             }
             repeats
         });
+    }
+
+    /// The matrix after [`sum_duplicates`](Self::sum_duplicates), unless an entry is not finite.
+    pub(crate) fn checked_and_sorted(&self) -> Result<Cow<'_, Self>> {
+        let mut sorted = Cow::Borrowed(self);
+        if !self.is_sorted_without_duplicates() {
+            sorted.to_mut().sum_duplicates();
+        }
+        if let Some(Entry { row, column, .. }) =
+            sorted.entries.iter().find(|entry| !entry.value.to_complex().is_finite())
+        {
+            return Err(Error::NonFinite {
+                message: format!("entry ({row}, {column}), counting from 0, is not finite"),
+            });
+        }
+        Ok(sorted)
     }
 
     pub(crate) fn is_sorted_without_duplicates(&self) -> bool {

@@ -3,15 +3,23 @@
 use std::path::PathBuf;
 
 use lanework::Complex;
+use lanework::io::Triplets;
 use serde_json::Value;
 
 use crate::support::{Folder, Run};
 
+fn path_of(name: &str) -> PathBuf {
+    let data = PathBuf::from(std::env::var_os("LANEWORK_DATA").expect("LANEWORK_DATA names the folder of public data"));
+    data.join(format!("matrices/{name}.mtx")).canonicalize().unwrap()
+}
+
 /// Runs `lanework COMMAND MATRIX ARGUMENTS --json`, which must succeed.
 fn run_on(folder: &Folder, command: &str, name: &str, arguments: &[&str]) -> Value {
-    let data = PathBuf::from(std::env::var_os("LANEWORK_DATA").expect("LANEWORK_DATA names the folder of public data"));
-    let matrix = data.join(format!("matrices/{name}.mtx")).canonicalize().unwrap();
-    Run::from(folder.command(command).arg(matrix).args(arguments).arg("--json").output().unwrap()).json(0)
+    try_on(folder, command, name, arguments).json(0)
+}
+
+fn try_on(folder: &Folder, command: &str, name: &str, arguments: &[&str]) -> Run {
+    Run::from(folder.command(command).arg(path_of(name)).args(arguments).arg("--json").output().unwrap())
 }
 
 #[test]
@@ -63,5 +71,37 @@ fn each_matrix_has_scipys_entry_count_and_product() {
         run_on(&folder, "matrix apply", name, &["x.txt", "-o", "y.npy"]);
         let norm = folder.vector::<Complex<f64>>("y.npy").iter().map(Complex::norm_sqr).sum::<f64>().sqrt();
         assert!((norm / expected - 1.0).abs() < 1e-11, "{name}: {norm:e} is not {expected:e}");
+    }
+}
+
+#[test]
+#[ignore = "needs LANEWORK_DATA"]
+fn spike_solves_every_solvable_matrix() {
+    let names = "494_bus bcsstk03 bcsstk13 gr_30_30 Journals mhd1280b young1c olm1000 sherman5 cryg2500 west0067 \
+                 west0479 adder_dcop_05 hangGlider_2 plskz362 bayer10";
+    let folder = Folder::new();
+    for name in names.split(' ') {
+        let run = try_on(&folder, "solve --method spike --no-drop-to-fit -o x.npy", name, &[]);
+        // Its band takes more than the 128 MiB that a software adapter binds.
+        if name == "bayer10" && run.stderr.contains("past the limit of 134217728") {
+            assert_eq!(run.json(1)["status"], "too_large");
+            continue;
+        }
+        assert!(run.json(0)["iterations"].as_u64().unwrap() <= 3, "{name}: {}", run.stdout);
+        let (matrix, x) = (lanework::io::read_triplets(path_of(name)).unwrap(), folder.vector::<Complex<f64>>("x.npy"));
+        let mut rows = vec![[Complex::<f64>::ZERO; 2]; x.len()];
+        for (row, column, value) in Triplets::<Complex<f64>>::iter(&matrix) {
+            rows[row] = [rows[row][0] + value, rows[row][1] + value * (1.0 - x[column])];
+        }
+        let [b, residual] = [0, 1].map(|which| rows.iter().map(|row| row[which].norm_sqr()).sum::<f64>().sqrt());
+        assert!(residual <= 1e-8 * b, "{name}: {:e}", residual / b);
+    }
+}
+
+#[test]
+#[ignore = "needs LANEWORK_DATA"]
+fn spike_refuses_every_singular_matrix() {
+    for name in ["bcspwr10", "ca-GrQc", "rajat01", "zenios"] {
+        assert_eq!(try_on(&Folder::new(), "solve --method spike", name, &[]).json(1)["status"], "singular", "{name}");
     }
 }

@@ -7,4 +7,5 @@ mod data;
 mod everywhere;
 mod matrix;
 mod solve;
+mod spy;
 mod support;

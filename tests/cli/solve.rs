@@ -102,3 +102,29 @@ fn a_tiny_file_with_billions_of_rows_is_too_large_for_the_device() {
         assert_eq!(folder.run(&format!("{arguments} --json")).json(1)["status"], "too_large");
     }
 }
+
+#[test]
+fn bicgstab_and_spike_solve_an_unsymmetric_system() {
+    let folder = Folder::new();
+    folder.write("a.mtx", "%%MatrixMarket matrix array real general\n3 3\n0\n2\n1\n3\n1\n0\n1\n0\n4\n");
+    folder.write("b.txt", "9\n4\n13\n");
+    for (method, flags) in [("bicgstab", "--degree 1"), ("spike", "--spike-mode pivoted --no-matching")] {
+        let json = folder.run(&format!("solve a.mtx b.txt -o x.txt --method {method} {flags} --json")).json(0);
+        assert_eq!(json["method"], method);
+        assert_close(&folder.vector::<f64>("x.txt"), &[1.0, 2.0, 3.0], 1e-6);
+    }
+}
+
+#[test]
+fn spike_reports_each_phase_and_says_what_it_dropped() {
+    assert_transcript!(Folder::with_cases(&["sv08_inconsistent"]).transcript(&[
+        "solve poisson2d:8 --method spike --partitions 2",
+        "solve poisson2d:8 --method spike --max-bandwidth 1 --no-scaling --max-iter 1 --json",
+        "solve poisson2d:32 --method spike --no-drop-to-fit --limit binding_bytes=64KiB",
+        "solve sv08.mtx --method spike --json",
+        "solve sv08.mtx --method spike --drop-off 2",
+        "solve sv08.mtx --method spike --precond jacobi",
+        "solve sv08.mtx --partitions 2",
+        "solve sv08.mtx --degree 2",
+    ]));
+}

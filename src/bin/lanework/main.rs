@@ -11,6 +11,8 @@ mod outcome;
 mod progress;
 mod solve;
 mod source;
+mod spike;
+mod spy;
 
 use std::process::ExitCode;
 

@@ -22,6 +22,8 @@ pub enum Command {
     },
     /// Multiply a vector by a matrix: y = A x
     Apply(Apply),
+    /// Draw a matrix's pattern before and after reordering
+    Spy(crate::spy::Options),
 }
 
 #[derive(Args)]
@@ -46,6 +48,7 @@ pub fn run(command: &Command, context: &Context) -> Outcome {
             let matrix = source.open()?;
             with_scalar!(Precision::F64, matrix.is_complex(), info(source, matrix, context))
         }
+        Command::Spy(options) => crate::spy::run(options, context),
         Command::Apply(options) => {
             options.matrix.check_output(&options.output)?;
             let (matrix, x) = (options.matrix.open()?, VectorFile::open(&options.x)?);

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::{Args, ValueEnum};
 use lanework::io::{Symmetry, Triplets};
-use lanework::solve::{Cg, Jacobi, Report, Status};
+use lanework::solve::{BiCgStab, Cg, Jacobi, Report, Spike, Status};
 use lanework::sparse::Csr;
 use lanework::{Array, Error, Operator, Scalar};
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use crate::operands::{Precision, Storage, VectorFile, describe_size, with_scalar
 use crate::outcome::{Failure, Outcome, Success};
 use crate::progress::Convergence;
 use crate::source::{self, Opened, Source};
+use crate::spike;
 
 #[derive(Args)]
 pub struct Options {
@@ -44,9 +45,16 @@ pub struct Options {
     #[arg(long, value_parser = parse_tolerance, allow_hyphen_values = true)]
     tol: Option<f64>,
 
-    /// The most iterations [default: ten for each row, and at least 1000]
+    /// The most iterations [default: ten for each row, and at least 1000; 500 with spike]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     max_iter: Option<usize>,
+
+    /// The l of BiCGStab(l), for bicgstab and spike [default: 2]
+    #[arg(long, value_name = "L", value_parser = clap::value_parser!(u8).range(1..=8))]
+    degree: Option<u8>,
+
+    #[command(flatten)]
+    spike: spike::Flags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -54,6 +62,18 @@ enum Method {
     #[default]
     Auto,
     Cg,
+    Bicgstab,
+    Spike,
+}
+
+impl Method {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Auto | Self::Cg => "cg",
+            Self::Bicgstab => "bicgstab",
+            Self::Spike => "spike",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -73,6 +93,7 @@ fn parse_tolerance(text: &str) -> Result<f64, &'static str> {
 }
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
+    check_flags_apply(options)?;
     if let Some(output) = &options.output {
         options.matrix.check_output(output)?;
     }
@@ -80,9 +101,23 @@ pub fn run(options: &Options, context: &Context) -> Outcome {
     let rhs = options.rhs.as_deref().map(VectorFile::open).transpose()?;
     let complex = matrix.is_complex() || rhs.as_ref().is_some_and(VectorFile::is_complex);
     // Scripts find the same keys when the solve never starts.
-    let unstarted = json!({ "method": "cg", "iterations": 0, "relative_residual": Value::Null });
+    let unstarted = json!({ "method": options.method.name(), "iterations": 0, "relative_residual": Value::Null });
     with_scalar!(options.storage.precision, complex, solve(options, matrix, rhs, context))
         .map_err(|failure| failure.with(unstarted))
+}
+
+fn check_flags_apply(options: &Options) -> Result<(), Failure> {
+    let is_spike = options.method == Method::Spike;
+    let fault = if is_spike && options.precond != Preconditioner::Auto {
+        "--method spike is its own preconditioner; leave out --precond"
+    } else if !is_spike && options.spike != spike::Flags::default() {
+        "an option of SPIKE was given for another method; add --method spike"
+    } else if options.degree.is_some() && matches!(options.method, Method::Auto | Method::Cg) {
+        "--degree needs --method bicgstab or --method spike"
+    } else {
+        return Ok(());
+    };
+    Err(Failure::bad_input(fault))
 }
 
 fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, context: &Context) -> Outcome {
@@ -95,34 +130,26 @@ fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, 
     });
 
     let gpu = context.gpu()?;
-    let (start, bar) = (Instant::now(), Convergence::new(tolerance));
+    let start = Instant::now();
     let a = Csr::new(gpu, &matrix)?;
+    let spike = (options.method == Method::Spike).then(|| options.spike.factor(gpu, &matrix)).transpose()?;
     drop(matrix);
     let b = rhs.map_or_else(|| times_ones(&a), |values| gpu.upload(&values))?;
-    let jacobi = match (options.precond != Preconditioner::None).then(|| Jacobi::new(&a)) {
+    let jacobi = match (options.precond != Preconditioner::None && spike.is_none()).then(|| Jacobi::new(&a)) {
         Some(Err(Error::ZeroDiagonal { .. })) if options.precond == Preconditioner::Auto => None,
         other => other.transpose()?,
     };
-    let mut cg = Cg::new(&a).tolerance(tolerance).on_progress(move |progress| {
-        bar.show(progress);
-        ControlFlow::Continue(())
-    });
-    if let Some(jacobi) = &jacobi {
-        cg = cg.precondition(jacobi);
-    }
-    if let Some(limit) = options.max_iter {
-        cg = cg.max_iterations(limit);
-    }
-    let mut x = gpu.zeros(rows)?;
-    let report: Report = match cg.solve(&b, &mut x) {
+    let (mut x, prepared) = (gpu.zeros(rows)?, Instant::now());
+    let mut report = match iterate(options, tolerance, &a, (jacobi.as_ref(), spike.as_ref()), &b, &mut x) {
         Ok(report) | Err(Error::NotConverged { report, .. }) => report,
         Err(other) => return Err(other.into()),
     };
-    drop(cg);
-    let seconds = start.elapsed().as_secs_f64();
+    report.method = options.method.name();
+    let [seconds, iterating] = [start, prepared].map(|since| since.elapsed().as_secs_f64());
 
-    let preconditioner = if jacobi.is_some() { "jacobi" } else { "none" };
-    let json = json!({
+    let setup = spike.as_ref().map(Spike::report);
+    let preconditioner = setup.map_or(if jacobi.is_some() { "jacobi" } else { "none" }, |_| "spike");
+    let mut json = json!({
         "status": report.status.name(),
         "method": report.method,
         "iterations": report.iterations,
@@ -138,19 +165,55 @@ fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, 
         "adapter": gpu.adapter().name,
         "seconds": seconds,
     });
+    if let Some(setup) = setup {
+        json["spike"] = spike::json(setup, iterating);
+    }
     if report.status != Status::Converged {
-        return Err(Failure::not_done(report.status.name(), &report).with(json));
+        let caveat = setup.and_then(spike::caveat).map(|caveat| format!(" ({caveat})")).unwrap_or_default();
+        return Err(Failure::not_done(report.status.name(), format!("{report}{caveat}")).with(json));
     }
     let mut lines = vec![
         format!("{source}: {} ({})", describe_size(rows, rows, entries), storage.describe::<T>()),
         report.to_string(),
         format!("tolerance {tolerance:e}, preconditioner {preconditioner}, {seconds:.3} s on {}", gpu.adapter()),
     ];
+    lines.extend(setup.into_iter().flat_map(|setup| spike::summary(setup, iterating)));
     if let Some(output) = &options.output {
         write_vector(output, &x.to_vec()?).map_err(|failure| failure.with(json.clone()))?;
         lines.push(format!("wrote {}", output.display()));
     }
     Ok(Success { summary: lines.join("\n"), json })
+}
+
+/// Runs the chosen method, with a progress bar.
+fn iterate<T: Scalar>(
+    options: &Options,
+    tolerance: f64,
+    a: &dyn Operator<T>,
+    (jacobi, spike): (Option<&Jacobi<T>>, Option<&Spike<T>>),
+    b: &Array<T>,
+    x: &mut Array<T>,
+) -> lanework::Result<Report> {
+    let bar = Convergence::new(tolerance);
+    // The solvers have the same options, but no trait in common.
+    macro_rules! run {
+        ($solver:expr) => {{
+            let solver = jacobi.into_iter().fold($solver, |solver, jacobi| solver.precondition(jacobi));
+            let solver = options.max_iter.into_iter().fold(solver, |solver, limit| solver.max_iterations(limit));
+            let show = |progress| {
+                bar.show(progress);
+                ControlFlow::Continue(())
+            };
+            solver.tolerance(tolerance).on_progress(show).solve(b, x)
+        }};
+    }
+    match options.method {
+        Method::Auto | Method::Cg => run!(Cg::new(a)),
+        Method::Bicgstab | Method::Spike => {
+            let solver = spike.map_or_else(|| BiCgStab::new(a), |spike| spike.solver(a));
+            run!(options.degree.into_iter().fold(solver, |solver, degree| solver.degree(degree.into())))
+        }
+    }
 }
 
 /// Reads A and b, and refuses a system that there is no point in starting on.
@@ -201,7 +264,7 @@ fn describe_asymmetry<T: Scalar>(source: &Source, matrix: &Triplets<T>, row: usi
         if row == column { "is not real".into() } else { format!("({column}, {row}) is {}", at((column, row))) };
     format!(
         "{source} is not {kind}, as conjugate gradients need: entry ({row}, {column}), counting from 0, is {} and \
-         {contrast}; --method cg tries anyway",
+         {contrast}; use --method bicgstab or --method spike",
         at((row, column))
     )
 }

@@ -1,11 +1,9 @@
 //! Moving large entries onto the diagonal, and scaling the others below them.
 
-use std::borrow::Cow;
-
 use super::assignment::{Assignment, Costs, structurally_singular};
 use super::check_shape;
 use crate::io::Triplets;
-use crate::{Error, Result, Scalar};
+use crate::{Result, Scalar};
 
 /// The order of rows that makes the product of the diagonal's magnitudes greatest, with scales for rows and columns.
 ///
@@ -35,20 +33,13 @@ pub struct Matching {
 
 impl Matching {
     /// Matches the nonzero entries of a square matrix. If no order of its rows fills the diagonal, that is
-    /// [`Error::Singular`], which names a row or a column.
+    /// [`Error::Singular`](crate::Error::Singular), which names a row or a column.
     pub fn new<T: Scalar>(matrix: &Triplets<T>) -> Result<Self> {
         check_shape(matrix)?;
-        let mut sorted = Cow::Borrowed(matrix);
-        if !matrix.is_sorted_without_duplicates() {
-            sorted.to_mut().sum_duplicates();
-        }
+        let sorted = matrix.checked_and_sorted()?;
         let mut costs = Costs { starts: vec![0; matrix.rows() + 1], entries: Vec::with_capacity(sorted.entries()) };
         for (row, column, value) in sorted.iter().filter(|&(.., value)| value != T::ZERO) {
-            let magnitude = value.to_complex().norm();
-            if !magnitude.is_finite() {
-                return Err(Error::NonFinite { message: format!("entry ({row}, {column}), counting from 0, is not finite") });
-            }
-            costs.entries.push((column as u32, -magnitude.log2()));
+            costs.entries.push((column as u32, -value.to_complex().norm().log2()));
             costs.starts[row + 1] = costs.entries.len();
         }
         Self::from_logarithms(costs, if size_of::<T::Real>() == 4 { 127.0 } else { 1023.0 })

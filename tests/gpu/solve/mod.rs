@@ -2,6 +2,7 @@ mod bicgstab;
 mod cg;
 mod failures;
 mod operators;
+mod spike;
 
 use lanework::io::Triplets;
 use lanework::solve::{Cg, Jacobi, Report};

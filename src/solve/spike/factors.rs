@@ -1,0 +1,181 @@
+//! The factors of a band by any method, in the matrix's precision or in single.
+
+use num_complex::{Complex32, Complex64};
+use rayon::prelude::*;
+
+use super::SpikeOptions;
+use super::band::Band;
+use super::partitions::Partitions;
+use crate::banded::{Coupling, Entries, Method, Partitioned, Pivoted, PivotedPlan, Plan};
+use crate::{Array, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut};
+
+/// Whether the factors have less precision than the matrix.
+pub(super) fn is_rounded<T: Scalar>(options: &SpikeOptions) -> bool {
+    options.single_precision && size_of::<T::Real>() == 8
+}
+
+/// Factors before anything is allocated.
+pub(super) enum Design {
+    Partitioned(Box<Plan>),
+    Pivoted(Box<PivotedPlan>),
+}
+
+impl Design {
+    pub(super) fn new<T: Scalar>(
+        gpu: &Gpu,
+        partitions: &Partitions,
+        method: Method,
+        options: &SpikeOptions,
+    ) -> Result<Self> {
+        let design = match (is_rounded::<T>(options), T::COMPLEX) {
+            (false, _) => Self::of::<T>,
+            (true, false) => Self::of::<f32>,
+            (true, true) => Self::of::<Complex32>,
+        };
+        let coupling = match method {
+            Method::Pivoted => None,
+            Method::BlockDiagonal => Some(Coupling::None),
+            Method::Truncated => Some(Coupling::Truncated(options.tips)),
+            Method::Auto | Method::Exact => Some(Coupling::Exact),
+        };
+        design(gpu, partitions, coupling)
+    }
+
+    fn of<U: Scalar>(gpu: &Gpu, partitions: &Partitions, coupling: Option<Coupling>) -> Result<Self> {
+        let Partitions { systems, parts, second_order, .. } = partitions;
+        Ok(match coupling {
+            Some(coupling) => Self::Partitioned(Plan::new::<U>(gpu, parts, second_order.clone(), coupling)?.into()),
+            None => Self::Pivoted(PivotedPlan::new::<U>(gpu, systems)?.into()),
+        })
+    }
+
+    /// The bytes of the largest array, and of all.
+    pub(super) fn bytes(&self) -> [u64; 2] {
+        match self {
+            Self::Partitioned(plan) => [plan.largest_array_bytes(), plan.device_bytes()],
+            Self::Pivoted(plan) => [plan.largest_array_bytes(), plan.device_bytes()],
+        }
+    }
+
+    fn position(&self, row: u32, column: u32) -> Option<u32> {
+        match self {
+            Self::Partitioned(plan) => plan.position(row as usize, column as usize),
+            Self::Pivoted(plan) => plan.position(row as usize, column as usize),
+        }
+    }
+}
+
+enum Stored<U> {
+    Partitioned(Box<Partitioned<U>>),
+    Pivoted(Box<Pivoted<U>>),
+}
+
+impl<U: Scalar> Stored<U> {
+    fn new(gpu: &Gpu, design: Design) -> Result<Self> {
+        Ok(match design {
+            Design::Partitioned(plan) => Self::Partitioned(Partitioned::new(gpu, *plan)?.into()),
+            Design::Pivoted(plan) => Self::Pivoted(Pivoted::new(gpu, *plan)?.into()),
+        })
+    }
+
+    fn factor<T: Scalar>(&mut self, positions: View<'_, u32>, band: &Band<T>) -> Result<usize> {
+        let gpu = positions.gpu();
+        let values = gpu.upload(&rounded::<U>(band.entries.iter().map(|entry| entry.value.to_complex())))?;
+        let entries = Entries::Sparse { positions, values: values.view() };
+        match self {
+            Self::Pivoted(factors) => factors.factor(&entries).map(|()| 0),
+            Self::Partitioned(factors) => {
+                let mut rec = gpu.record();
+                factors.factor(&mut rec, &entries)?;
+                rec.submit()?;
+                factors.boosted_pivots()
+            }
+        }
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, b: View<'_, U>, x: ViewMut<'_, U>) -> Result<()> {
+        match self {
+            Self::Partitioned(factors) => factors.apply(rec, b, x),
+            Self::Pivoted(factors) => factors.apply(rec, b, x),
+        }
+    }
+
+    /// The same for single-precision factors, on the parts of double-precision vectors.
+    fn apply_rounded(&self, rec: &mut Recorder<'_>, b: View<'_, f64>, x: ViewMut<'_, f64>) -> Result<()> {
+        let len = b.len() * size_of::<f32>() / size_of::<U>();
+        let (mut rounded_b, mut rounded_x) = (rec.scratch::<U>(len)?, rec.scratch::<U>(len)?);
+        rec.convert(b, rounded_b.view_mut().cast::<f32>())?;
+        self.apply(rec, rounded_b.view(), rounded_x.view_mut())?;
+        rec.convert(rounded_x.view().cast::<f32>(), x)
+    }
+}
+
+fn rounded<U: Scalar>(values: impl Iterator<Item = Complex64>) -> Vec<U> {
+    values.map(|value| U::from_parts(value.re, value.im)).collect()
+}
+
+enum Precision<T> {
+    Full(Stored<T>),
+    Real32(Stored<f32>),
+    Complex32(Stored<Complex32>),
+}
+
+pub(super) struct Factors<T> {
+    pub(super) method: Method,
+    pub(super) bytes: u64,
+    /// Where each of the band's entries is stored.
+    positions: Array<u32>,
+    stored: Precision<T>,
+}
+
+impl<T: Scalar> Factors<T> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        design: Design,
+        method: Method,
+        band: &Band<T>,
+        options: &SpikeOptions,
+    ) -> Result<Self> {
+        let positions =
+            band.entries.par_iter().map(|entry| design.position(entry.row, entry.column).unwrap_or(u32::MAX));
+        let (positions, [_, bytes]) = (gpu.upload(&positions.collect::<Vec<_>>())?, design.bytes());
+        let stored = match (is_rounded::<T>(options), T::COMPLEX) {
+            (false, _) => Precision::Full(Stored::new(gpu, design)?),
+            (true, false) => Precision::Real32(Stored::new(gpu, design)?),
+            (true, true) => Precision::Complex32(Stored::new(gpu, design)?),
+        };
+        Ok(Self { method, bytes, positions, stored })
+    }
+
+    /// Factors the band's values, waits, and returns the number of boosted pivots.
+    pub(super) fn factor(&mut self, band: &Band<T>) -> Result<usize> {
+        let positions = self.positions.view();
+        match &mut self.stored {
+            Precision::Full(stored) => stored.factor(positions, band),
+            Precision::Real32(stored) => stored.factor(positions, band),
+            Precision::Complex32(stored) => stored.factor(positions, band),
+        }
+    }
+
+    pub(super) fn apply(&self, rec: &mut Recorder<'_>, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<()> {
+        match &self.stored {
+            Precision::Full(stored) => stored.apply(rec, b, x),
+            Precision::Real32(stored) => stored.apply_rounded(rec, b.cast(), x.cast()),
+            Precision::Complex32(stored) => stored.apply_rounded(rec, b.cast(), x.cast()),
+        }
+    }
+
+    /// Whether a trial solve keeps about half of the factors' digits, so that an iteration or two will restore the rest.
+    pub(super) fn prove_accurate(&self, band: &Band<T>) -> Result<bool> {
+        let is_double = size_of::<T::Real>() == 8 && matches!(self.stored, Precision::Full(_));
+        let chirp = (0..band.size).map(|index| (index as f64).powi(2).cos().into());
+        let host_b = rounded::<T>(band.times(&rounded(chirp)).into_iter());
+        let gpu = self.positions.gpu();
+        let (b, mut x, mut rec) = (gpu.upload(&host_b)?, gpu.zeros(band.size)?, gpu.record());
+        self.apply(&mut rec, b.view(), x.view_mut())?;
+        rec.submit()?;
+        let largest = host_b.iter().map(|b| b.to_complex().norm()).fold(0.0, f64::max);
+        let allowed = largest * if is_double { 1e-7 } else { 1e-3 };
+        Ok(band.times(&x.to_vec()?).iter().zip(host_b).all(|(product, b)| (product - b.to_complex()).norm() <= allowed))
+    }
+}

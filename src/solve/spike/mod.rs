@@ -1,0 +1,129 @@
+//! Sparse systems through a band: reorder, drop what lies far out, and factor by SPIKE.
+
+mod band;
+mod factors;
+mod options;
+mod partitions;
+mod reordering;
+mod repeats;
+mod report;
+mod setup;
+
+use std::fmt;
+
+pub use options::SpikeOptions;
+pub use report::{Phase, SpikeReport, Step};
+
+use super::BiCgStab;
+use crate::io::Triplets;
+use crate::operator::check_vectors;
+use crate::primitives::gather;
+use crate::{Array, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
+
+/// The factors of a sparse matrix's band, after reordering. As an [`Operator`], they approximate its inverse.
+///
+/// [`SpikeOptions`] has the settings. With the defaults nothing is dropped unless the band is too large for the device,
+/// and a solve takes an iteration or two.
+///
+/// ```
+/// use lanework::solve::Spike;
+/// use lanework::{io::Triplets, sparse::Csr};
+///
+/// let gpu = lanework::Gpu::open()?;
+/// // [[0, 2], [3, 1]]
+/// let matrix = Triplets::from_csr(2, &[0, 1, 3], &[1, 0, 1], &[2.0f32, 3.0, 1.0])?;
+/// let (a, spike) = (Csr::new(&gpu, &matrix)?, Spike::new(&gpu, &matrix)?);
+/// let (b, mut x) = (gpu.upload(&[4.0, 5.0])?, gpu.zeros(2)?);
+/// let report = spike.solver(&a).solve(&b, &mut x)?;
+/// assert!(report.relative_residual <= 1e-5 && spike.report().dropped_entries == 0);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+pub struct Spike<T: Scalar> {
+    setup: setup::Setup,
+    into_band: Shuffle<T>,
+    out_of_band: Shuffle<T>,
+    /// `None` after an update has failed.
+    factors: Option<factors::Factors<T>>,
+}
+
+/// `y[i] = scales[i] · x[sources[i]]`
+struct Shuffle<T> {
+    sources: Array<u32>,
+    scales: Array<T>,
+}
+
+impl<T: Scalar> Shuffle<T> {
+    fn new(gpu: &Gpu, sources: &[u32], scales: impl Iterator<Item = f64>) -> Result<Self> {
+        let scales: Vec<_> = scales.map(|scale| T::from_parts(scale, 0.0)).collect();
+        Ok(Self { sources: gpu.upload(sources)?, scales: gpu.upload(&scales)? })
+    }
+
+    fn record(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        let mut gathered = rec.scratch(x.len())?;
+        gather(rec, x, &self.sources, &mut gathered)?;
+        dense::multiply(rec, &self.scales, &gathered, y)
+    }
+}
+
+impl<T: Scalar> Spike<T> {
+    /// Reorders and factors a square matrix with the default options. See [`SpikeOptions::factor`].
+    pub fn new(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
+        SpikeOptions::new().factor(gpu, matrix)
+    }
+
+    fn with_options(gpu: &Gpu, matrix: &Triplets<T>, options: &SpikeOptions) -> Result<Self> {
+        let (mut setup, band) = setup::Setup::new(gpu, matrix, options)?;
+        let reordering::Reordering { rows, column_places, row_scales, column_scales, .. } = &setup.reordering;
+        let into_band = Shuffle::new(gpu, rows, rows.iter().map(|&row| row_scales[row as usize]))?;
+        let out_of_band = Shuffle::new(gpu, column_places, column_scales.iter().copied())?;
+        let factors = Some(setup.factor(&band, None)?);
+        Ok(Self { setup, into_band, out_of_band, factors })
+    }
+
+    /// Factors new values of the same pattern, and waits for that. The order, the scales and the partitions stay.
+    ///
+    /// If the pattern differs or a value is not finite, the old factors stay too. After any other error there are
+    /// none until an update succeeds.
+    pub fn update(&mut self, matrix: &Triplets<T>) -> Result<()> {
+        let band = self.setup.band_of(matrix)?;
+        self.factors = Some(self.setup.factor(&band, self.factors.take())?);
+        Ok(())
+    }
+
+    /// BiCGStab(2) for `matrix`, preconditioned by these factors and limited to 500 iterations. The matrix may be in any
+    /// form, and need only be near the one that was factored.
+    pub fn solver<'a>(&'a self, matrix: &'a dyn Operator<T>) -> BiCgStab<'a, T> {
+        BiCgStab::new(matrix).precondition(self).max_iterations(500)
+    }
+
+    /// What the set-up and the latest update did.
+    pub fn report(&self) -> &SpikeReport {
+        &self.setup.report
+    }
+}
+
+impl<T: Scalar> Operator<T> for Spike<T> {
+    fn rows(&self) -> usize {
+        self.into_band.sources.len()
+    }
+
+    fn columns(&self) -> usize {
+        self.rows()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        check_vectors(self, x.len(), y.len())?;
+        let missing = || crate::Error::invalid("the last update of these SPIKE factors failed; update them again");
+        let factors = self.factors.as_ref().ok_or_else(missing)?;
+        let (mut b, mut solution) = (rec.scratch(x.len())?, rec.scratch(x.len())?);
+        self.into_band.record(rec, x, b.view_mut())?;
+        factors.apply(rec, b.view(), solution.view_mut())?;
+        self.out_of_band.record(rec, solution.view(), y)
+    }
+}
+
+impl<T: Scalar> fmt::Debug for Spike<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Spike").field("report", self.report()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,199 @@
+//! The phases from a sparse matrix to its factors.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
+
+use super::band::Band;
+use super::factors::{Design, Factors, is_rounded};
+use super::partitions::{Partitions, widest};
+use super::reordering::Reordering;
+use super::{Phase, SpikeOptions, SpikeReport, Step};
+use crate::banded::{LARGEST_BANDWIDTH, Method};
+use crate::error::check_limit;
+use crate::io::Triplets;
+use crate::sparse::ordering::check_shape;
+use crate::{Error, Gpu, Result, Scalar};
+
+/// The vectors that the factors leave room for under a cap on the device's memory: BiCGStab(2)'s, b, x and our own.
+const VECTORS: usize = 20;
+
+/// Spikes decay quickly enough for truncation from about this dominance.
+const CLEARLY_DOMINANT: f64 = 1.05;
+
+/// What follows from the first matrix, and stays through updates.
+pub(super) struct Setup {
+    gpu: Gpu,
+    options: SpikeOptions,
+    pub(super) reordering: Reordering,
+    pub(super) report: SpikeReport,
+    partitions: Partitions,
+    pattern: u64,
+    /// The entries further than this from the diagonal are dropped.
+    bandwidth: usize,
+    /// The bytes that one array and all the factors may take.
+    room: [u64; 2],
+}
+
+impl Setup {
+    /// Runs the phases on the host. Nothing is allocated on the device.
+    pub(super) fn new<T: Scalar>(gpu: &Gpu, matrix: &Triplets<T>, options: &SpikeOptions) -> Result<(Self, Band<T>)> {
+        let mut start = Instant::now();
+        check_shape(matrix)?;
+        gpu.padded_bytes::<T>(matrix.rows())?;
+        let matrix = &*matrix.checked_and_sorted()?;
+        let (reordering, offers) = (Reordering::none(matrix.rows()), gpu.capabilities());
+        let reserved =
+            (VECTORS * matrix.rows() + matrix.entries()) as u64 * size_of::<T>() as u64 + 4 * matrix.entries() as u64;
+        let free = offers.memory_bytes.map_or(u64::MAX, |cap| cap.saturating_sub(gpu.memory().device_bytes + reserved));
+        let mut this = Self {
+            gpu: gpu.clone(),
+            options: options.clone(),
+            report: SpikeReport { original_bandwidth: reordering.bandwidth(matrix), ..SpikeReport::default() },
+            reordering,
+            partitions: Partitions::default(),
+            pattern: pattern_of(matrix),
+            bandwidth: 0,
+            room: [offers.binding_bytes, free.min(options.max_bytes)],
+        };
+        if options.matching {
+            this.reordering.match_rows(matrix, options.scaling)?;
+        }
+        super::repeats::check(matrix)?;
+        this.finish(Phase::Matching, lap(&mut start), this.reordering.bandwidth(matrix))?;
+        if options.reorder {
+            this.reordering.narrow(matrix);
+        }
+        let mut band = Band::new(matrix, &this.reordering);
+        this.finish(Phase::Reordering, lap(&mut start), band.bandwidth())?;
+
+        // Even stored zeros stay without a drop-off, since an update may give them values.
+        if options.drop_off > 0.0 {
+            band.drop_beyond(band.bandwidth_without(options.drop_off));
+        }
+        band.drop_beyond(options.max_bandwidth);
+        let mut dropping = lap(&mut start);
+        while let Some(narrower) = this.partition(&band)? {
+            band.drop_beyond(narrower);
+            this.report.dropped_to_fit = true;
+            dropping += lap(&mut start);
+        }
+        this.report.dropped_entries = matrix.entries() - band.entries.len();
+        this.finish(Phase::DropOff, dropping, this.bandwidth)?;
+        this.finish(Phase::Partitioning, lap(&mut start), widest(&this.partitions.parts))?;
+        Ok((this, band))
+    }
+
+    fn finish(&mut self, phase: Phase, time: Duration, bandwidth: usize) -> Result<()> {
+        let step = Step { phase, time, bandwidth };
+        self.report.steps.retain(|earlier| earlier.phase != phase);
+        self.report.steps.push(step);
+        let is_cancelled = self.options.on_progress.as_ref().is_some_and(|callback| callback(step).is_break());
+        if is_cancelled { Err(Error::Cancelled {}) } else { Ok(()) }
+    }
+
+    /// Partitions the band, or else gives a narrower bandwidth to try because its factors would not fit.
+    fn partition<T: Scalar>(&mut self, band: &Band<T>) -> Result<Option<usize>> {
+        self.bandwidth = band.bandwidth();
+        let may_drop = self.options.drop_to_fit && self.bandwidth > 0;
+        if may_drop && self.bandwidth > LARGEST_BANDWIDTH {
+            return Ok(Some(LARGEST_BANDWIDTH));
+        }
+        self.partitions = Partitions::new(&self.gpu, band.size, &band.places(), &self.options);
+        self.report.components = self.partitions.components;
+        match self.design::<T>(self.options.method) {
+            Err(Error::Limit { requested, limit, .. }) if may_drop => {
+                Ok(Some((0.95 * self.bandwidth as f64 * limit as f64 / requested as f64) as usize))
+            }
+            other => other.map(|_| None),
+        }
+    }
+
+    /// It is [`Error::Limit`] unless the factors fit.
+    fn design<T: Scalar>(&self, method: Method) -> Result<Design> {
+        let design = Design::new::<T>(&self.gpu, &self.partitions, method, &self.options)?;
+        for ((what, bytes), room) in ["one array of ", ""].into_iter().zip(design.bytes()).zip(self.room) {
+            check_limit(
+                format_args!("bytes in {what}the factors of a band of half-width {}", self.bandwidth),
+                bytes,
+                room,
+            )?;
+        }
+        Ok(design)
+    }
+
+    /// The band of new values.
+    pub(super) fn band_of<T: Scalar>(&self, matrix: &Triplets<T>) -> Result<Band<T>> {
+        let matrix = matrix.checked_and_sorted()?;
+        if pattern_of(&matrix) != self.pattern {
+            return Err(Error::shape(
+                "the new matrix stores other entries than the one that was reordered; factor it afresh",
+            ));
+        }
+        let mut band = Band::new(&matrix, &self.reordering);
+        band.drop_beyond(self.bandwidth);
+        Ok(band)
+    }
+
+    /// Factors by the first method that serves, in the memory of the `earlier` factors if it is theirs.
+    pub(super) fn factor<T: Scalar>(&mut self, band: &Band<T>, mut earlier: Option<Factors<T>>) -> Result<Factors<T>> {
+        let start = Instant::now();
+        self.report.dominance = band.dominance();
+        let is_whole = self.report.dropped_entries == 0 && !is_rounded::<T>(&self.options);
+        let mut method = self.first_method();
+        let mut may_fall_back = self.options.method == Method::Auto;
+        let factors = loop {
+            let mut factors = match earlier.take().filter(|factors| factors.method == method) {
+                Some(factors) => factors,
+                None => Factors::new(&self.gpu, self.design::<T>(method)?, method, band, &self.options)?,
+            };
+            self.report.boosted_pivots = match factors.factor(band) {
+                // The band is singular, but the matrix may not be. Boosted pivots still make a preconditioner.
+                Err(Error::Singular { .. }) if may_fall_back && !is_whole => {
+                    (method, may_fall_back) = (Method::Exact, false);
+                    continue;
+                }
+                Err(Error::Singular { .. }) => return Err(singular(is_whole)),
+                other => other?,
+            };
+            let next = if method == Method::Truncated { Method::Exact } else { Method::Pivoted };
+            let is_final = !may_fall_back || method == next;
+            if is_final
+                || (self.report.boosted_pivots == 0 && factors.prove_accurate(band)?)
+                || self.design::<T>(next).is_err()
+            {
+                break factors;
+            }
+            method = next;
+        };
+        let blocks = if method == Method::Pivoted { &self.partitions.systems } else { &self.partitions.parts };
+        (self.report.method, self.report.partitions, self.report.device_bytes) = (method, blocks.len(), factors.bytes);
+        self.finish(Phase::Factoring, start.elapsed(), widest(blocks))?;
+        Ok(factors)
+    }
+
+    fn first_method(&self) -> Method {
+        let is_split = self.partitions.parts.len() > self.partitions.systems.len();
+        match self.options.method {
+            Method::Auto if is_split && self.report.dominance >= CLEARLY_DOMINANT => Method::Truncated,
+            Method::Auto => Method::Exact,
+            chosen => chosen,
+        }
+    }
+}
+
+fn singular(is_whole: bool) -> Error {
+    let what = if is_whole { "the matrix is singular" } else { "the band is singular after dropping or rounding" };
+    Error::Singular { message: format!("{what}: elimination with row exchanges met a zero pivot") }
+}
+
+/// The time since `start`, which moves on to now.
+fn lap(start: &mut Instant) -> Duration {
+    std::mem::replace(start, Instant::now()).elapsed()
+}
+
+fn pattern_of<T: Scalar>(sorted: &Triplets<T>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (sorted.rows(), sorted.columns()).hash(&mut hasher);
+    sorted.entries.iter().for_each(|entry| (entry.row, entry.column).hash(&mut hasher));
+    hasher.finish()
+}
