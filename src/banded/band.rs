@@ -30,8 +30,41 @@ pub struct Band<T>(Arc<Stored<T>>);
 struct Stored<T> {
     shape: Shape,
     rows: usize,
+    source: Source,
     /// In LAPACK's layout, with zeros outside the systems.
     values: Array<T>,
+}
+
+/// How a caller's array holds the band.
+#[derive(Clone, Copy)]
+struct Source {
+    height: usize,
+    /// The row of the main diagonal.
+    diagonal: usize,
+    /// Whether it is one triangle of a Hermitian matrix.
+    hermitian: bool,
+}
+
+impl Source {
+    fn new(shape: &Shape, hermitian: bool) -> Self {
+        Self { height: shape.height(), diagonal: shape.upper, hermitian }
+    }
+
+    fn check(&self, rows: usize, len: usize, leading: usize) -> Result<()> {
+        let height = self.height;
+        if leading < height {
+            return Err(Error::shape(format!(
+                "the leading dimension is {leading}, but the band has {height} diagonals"
+            )));
+        }
+        let needed = rows.checked_sub(1).map_or(0, |before| before.saturating_mul(leading).saturating_add(height));
+        if len < needed {
+            return Err(Error::shape(format!(
+                "the band's array has length {len}, but {rows} columns that start {leading} apart need {needed}"
+            )));
+        }
+        Ok(())
+    }
 }
 
 impl<T: Scalar> Band<T> {
@@ -99,8 +132,8 @@ impl<T: Scalar> Band<T> {
     }
 
     #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
-    fn new(shape: Shape, values: Array<T>) -> Self {
-        Self(Arc::new(Stored { rows: shape.rows(), shape, values }))
+    fn new(shape: Shape, source: Source, values: Array<T>) -> Self {
+        Self(Arc::new(Stored { rows: shape.rows(), shape, source, values }))
     }
 
     /// The elements that a shape takes, unless it is past a limit.
@@ -124,44 +157,43 @@ impl<T: Scalar> Band<T> {
             let sum = &mut values[column * (lower + upper) + upper + row];
             *sum = *sum + value;
         }
-        Ok(Self::new(shape, gpu.upload(&values)?))
+        let source = Source::new(&shape, false);
+        Ok(Self::new(shape, source, gpu.upload(&values)?))
     }
 
-    fn import(given: Shape, source: View<'_, T>, leading: usize, hermitian: bool) -> Result<Self> {
-        let (gpu, rows, height, diagonal) = (source.gpu(), given.rows(), given.height(), given.upper);
-        if leading < height {
-            return Err(Error::shape(format!(
-                "the leading dimension is {leading}, but the band has {height} diagonals"
-            )));
-        }
-        let needed = rows.checked_sub(1).map_or(0, |before| before.saturating_mul(leading).saturating_add(height));
-        if source.len() < needed {
-            return Err(Error::shape(format!(
-                "the band's array has length {}, but {rows} columns that start {leading} apart need {needed}",
-                source.len()
-            )));
-        }
+    fn import(given: Shape, values: View<'_, T>, leading: usize, hermitian: bool) -> Result<Self> {
+        let (gpu, source) = (values.gpu(), Source::new(&given, hermitian));
+        source.check(given.rows(), values.len(), leading)?;
         let widest = given.sizes.iter().max().map_or(0, |rows| rows.saturating_sub(1));
-        let widths = if hermitian { [height - 1; 2] } else { [given.lower, given.upper] };
+        let widths = if hermitian { [source.height - 1; 2] } else { [given.lower, given.upper] };
         let [lower, upper] = widths.map(|width| width.min(widest));
         let shape = Shape { lower, upper, ..given };
-        let mut values = gpu.zeros(Self::checked_len(gpu, &shape)?)?;
+        let len = Self::checked_len(gpu, &shape)?;
+        let mut band = Self::new(shape, source, gpu.zeros(len)?);
+        band.overwrite(values, leading).map(|()| band)
+    }
 
+    /// Submits copying new values in, to new memory if there are clones.
+    pub(super) fn overwrite(&mut self, given: View<'_, T>, leading: usize) -> Result<()> {
+        self.0.source.check(self.size(), given.len(), leading)?;
+        let Some(Stored { shape, source, values, .. }) = Arc::get_mut(&mut self.0) else {
+            let mut own = Self::new(self.shape().clone(), self.0.source, self.gpu().zeros(self.values().len())?);
+            return own.overwrite(given, leading).map(|()| *self = own);
+        };
         let mut starts = vec![0];
         shape.sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as u32));
-        let (starts, mut rec) = (gpu.upload(&starts)?, gpu.record());
+        let (starts, mut rec, len) = (values.gpu().upload(&starts)?, values.gpu().record(), values.len());
         rec.launch(IMPORT.of::<T>())
-            .param("lower", lower as u32)
-            .param("upper", upper as u32)
+            .param("lower", shape.lower as u32)
+            .param("upper", shape.upper as u32)
             .param("leading", leading as u32)
-            .param("diagonal", diagonal as u32)
-            .flag("hermitian", hermitian)
+            .param("diagonal", source.diagonal as u32)
+            .flag("hermitian", source.hermitian)
             .read("starts", &starts)
-            .read("source", source)
-            .write("band", &mut values)
-            .invocations(rows * shape.height())?;
-        rec.submit()?;
-        Ok(Self::new(shape, values))
+            .read("source", given)
+            .write("band", values)
+            .invocations(len)?;
+        rec.submit()
     }
 }
 

@@ -38,6 +38,11 @@ impl Block {
         Self { base: self.place(self.rows - rows, 0), rows, ..self }
     }
 
+    /// A block that fills its storage, laid out by rows instead.
+    pub(super) fn by_rows(self) -> Self {
+        Self { down: self.columns as u32, across: 1, ..self }
+    }
+
     pub(super) fn upside_down(self) -> Self {
         Self { base: self.place(self.rows - 1, 0), down: self.down.wrapping_neg(), ..self }
     }
@@ -97,18 +102,20 @@ pub(super) struct Square {
     pub(super) stored: Stored,
     /// The rows of the factorisation that come before this part of it.
     skew: usize,
+    /// The number of its first row, among those of all the matrices in the array.
+    origin: usize,
 }
 
 impl Square {
-    pub(super) fn dense(block: Block) -> Self {
-        Self { block, lower: block.rows - 1, upper: block.rows - 1, stored: Stored::Both, skew: 0 }
+    pub(super) fn dense(block: Block, origin: usize) -> Self {
+        Self { block, lower: block.rows - 1, upper: block.rows - 1, stored: Stored::Both, skew: 0, origin }
     }
 
     /// The band whose columns are those of `storage`, with the main diagonal in row `upper`.
-    pub(super) fn band(storage: Block, upper: usize) -> Self {
+    pub(super) fn band(storage: Block, upper: usize, origin: usize) -> Self {
         let (base, rows) = (storage.place(upper, 0), storage.columns);
         let block = Block { base, across: storage.across - storage.down, rows, ..storage };
-        Self { block, lower: storage.rows - 1 - upper, upper, stored: Stored::Both, skew: 0 }
+        Self { block, lower: storage.rows - 1 - upper, upper, stored: Stored::Both, skew: 0, origin }
     }
 
     /// The Hermitian band with this lower triangle.
@@ -129,7 +136,7 @@ impl Square {
     pub(super) fn trailing(self, rows: usize) -> Self {
         let before = self.rows() - rows;
         let block = Block { base: self.block.place(before, before), ..self.block };
-        Self { block, skew: self.skew + before, ..self }.leading(rows)
+        Self { block, skew: self.skew + before, origin: self.origin + before, ..self }.leading(rows)
     }
 
     /// The matrix turned end for end, whose LU is this one's UL.
@@ -142,14 +149,14 @@ impl Square {
             Stored::Upper => Stored::Lower,
             Stored::Both => Stored::Both,
         };
-        Self { block, lower: self.upper, upper: self.lower, stored, skew: 0 }
+        Self { block, lower: self.upper, upper: self.lower, stored, skew: 0, ..self }
     }
 
     /// The first two vectors of a task.
     pub(super) fn words(&self) -> [[u32; 4]; 2] {
         [
             self.block.words(self.rows()),
-            [self.lower, self.upper, self.stored as usize, self.skew].map(|word| word as u32),
+            [self.lower, self.upper, self.stored as usize | self.skew << 2, self.origin].map(|word| word as u32),
         ]
     }
 }

@@ -4,8 +4,8 @@ use super::Orientation;
 use super::panels::{Panels, patches};
 use super::tasks::{Batch, Extent, Group, Table, Width};
 use super::tuning::{
-    MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_ROWS, SWEEP_ROWS,
-    SWEEP_SIDES, WIDE_TILE, launches,
+    MEDIUM_TILE, MEDIUM_TILE_RUNS, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS,
+    PATCH_DEPTH, PATCH_ROWS, SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, WIDE_TILE_RUNS, launches,
 };
 use crate::gpu::{Kernel, Launch};
 use crate::scalar::SCALARS;
@@ -15,10 +15,12 @@ pub(super) static FACTOR_NARROW: Kernel =
     Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
 pub(super) static FACTOR_MEDIUM: Kernel = Kernel::new("banded/factor/medium")
     .types(&[SCALARS])
-    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH, &MEDIUM_TILE_RUNS])
     .workgroup(&MEDIUM_WORKGROUP);
-pub(super) static WIDE_PANEL: Kernel =
-    Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]).workgroup(&PANEL_WORKGROUP);
+pub(super) static WIDE_PANEL: Kernel = Kernel::new("banded/factor/wide_panel")
+    .types(&[SCALARS])
+    .tuning(&[&WIDE_TILE, &WIDE_TILE_RUNS])
+    .workgroup(&PANEL_WORKGROUP);
 
 pub(super) static SWEEP_NARROW: Kernel =
     Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
@@ -33,7 +35,7 @@ pub(super) static SWEEP_WIDE: Kernel = Kernel::new("banded/sweep/tiles")
     .tuning(&[&WIDE_TILE, &SWEEP_SIDES]);
 
 /// What becomes of a small pivot.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Boost {
     /// The largest pivot that is replaced.
     pub(super) threshold: f64,
@@ -51,8 +53,16 @@ pub(super) struct Elimination<'a, T> {
 }
 
 impl<T: Scalar> Elimination<'_, T> {
-    /// Records A = L D U for each matrix of the batch.
-    pub(super) fn factor(&mut self, rec: &mut Recorder<'_>, batch: &Batch) -> Result<()> {
+    /// Records A = L D U for each matrix of the batch, or LU with row exchanges if there is an array for those.
+    pub(super) fn factor(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        batch: &Batch,
+        exchanges: Option<&mut Array<u32>>,
+    ) -> Result<()> {
+        if let Some(exchanges) = exchanges {
+            return self.factor_with_exchanges(rec, batch, exchanges, 0..usize::MAX);
+        }
         let (gpu, table) = (rec.gpu().clone(), self.table);
         for group in batch {
             let Extent { rows, lower, upper, .. } = group.extent;
@@ -114,7 +124,6 @@ pub(super) struct Sides {
 impl Sides {
     /// For tasks that know their own columns.
     pub(super) const FIXED: Self = Self { count: usize::MAX, orientation: Orientation::Plain };
-    pub(super) const ONE: Self = Self { count: 1, orientation: Orientation::Plain };
 
     pub(super) fn columns(&self, group: &Group) -> usize {
         group.extent.columns.min(self.count)
@@ -125,6 +134,7 @@ impl Sides {
 pub(super) struct Sweeps<'a, T> {
     pub(super) table: &'a Table,
     pub(super) factors: &'a Array<T>,
+    pub(super) exchanges: Option<&'a Array<u32>>,
     pub(super) sides: Sides,
 }
 
@@ -143,6 +153,9 @@ impl<T: Scalar> Sweeps<'_, T> {
         direction: Direction,
         mut x: ViewMut<'_, T>,
     ) -> Result<()> {
+        if let Some(exchanges) = self.exchanges {
+            return self.sweep_with_exchanges(rec, batch, exchanges, direction, x);
+        }
         let gpu = rec.gpu().clone();
         for group in batch {
             let (Extent { rows, lower, upper, .. }, columns) = (group.extent, self.sides.columns(group));

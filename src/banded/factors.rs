@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::layout::{Entries, State};
+use super::layout::{Entries, Partition, State};
 use super::multiply::{Job, Measure, Solution};
 use super::pivoted::{Pivoted, PivotedPlan};
-use super::plan::{Coupling, automatic_partitions};
+use super::plan::automatic_partitions;
 use super::precision::Spike;
 use super::{Band, Method, Options, Orientation, epsilon};
 use crate::operator::check_vectors;
@@ -64,6 +64,13 @@ impl<T: Scalar> Factors<T> {
         self.factor()
     }
 
+    /// The same for values in the layout that [`Band::from_lapack`] or [`Band::from_lapack_triangle`] was given,
+    /// or else in LAPACK's. They overwrite the factored band's, unless that has clones, which keep theirs.
+    pub fn update_from_lapack<'v>(&mut self, values: impl Into<View<'v, T>>, leading: usize) -> Result<()> {
+        self.band.overwrite(values.into(), leading)?;
+        self.factor()
+    }
+
     /// The method that made the factors, which is [`Method::Auto`] only after a failed update.
     pub fn method(&self) -> Method {
         self.method.unwrap_or_default()
@@ -81,78 +88,67 @@ impl<T: Scalar> Factors<T> {
 
     fn factor(&mut self) -> Result<()> {
         self.method = None;
-        let (Options { method, cholesky, single_precision, .. }, shape) = (&self.options, self.band.shape());
-        if *cholesky && shape.lower != shape.upper {
+        let (gpu, shape) = (self.band.gpu(), self.band.shape());
+        if self.options.cholesky && shape.lower != shape.upper {
             return Err(Error::shape(format!("Cholesky needs equal bandwidths, but the matrix is a {:?}", self.band)));
         }
-        // One check of a whole batch says little about its smaller systems.
-        let is_plain_batch = *method == Method::Auto && shape.systems() != 1 && !cholesky && !single_precision;
+        let automatic = |rows| automatic_partitions(gpu, rows, shape.lower.max(shape.upper));
+        let partitions = shape.partitions(|rows| self.options.partitions.unwrap_or_else(|| automatic(rows)));
+        self.partitions = partitions.len();
         let earlier = self.pivoted.take();
-        if *method != Method::Pivoted && !is_plain_batch {
-            self.method = self.factor_partitions()?;
+        for (index, &method) in self.candidates(&partitions).iter().enumerate() {
+            if self.try_method(method, &partitions, index > 0)? {
+                self.method = Some(method);
+                return Ok(());
+            }
         }
-        if self.method.is_none() {
-            self.spike = None;
-            self.pivoted = self.factor_pivoted(earlier)?.into();
-            self.method = Some(Method::Pivoted);
-        }
+        self.spike = None;
+        self.pivoted = self.factor_pivoted(earlier)?.into();
+        self.method = Some(Method::Pivoted);
         Ok(())
     }
 
-    /// The method, unless none is accurate enough.
-    fn factor_partitions(&mut self) -> Result<Option<Method>> {
-        let Self { band, options, .. } = self;
-        let (gpu, shape) = (band.gpu(), band.shape());
-        let spike = match &mut self.spike {
-            Some(spike) => spike,
-            empty => {
-                let automatic = |rows| automatic_partitions(gpu, rows, shape.lower.max(shape.upper));
-                let partitions = shape.partitions(|rows| options.partitions.unwrap_or_else(|| automatic(rows)));
-                self.partitions = partitions.len();
-                let coupling = match options.method {
-                    Method::BlockDiagonal => Coupling::None,
-                    Method::Exact => Coupling::Exact,
-                    _ => Coupling::Truncated(options.tips),
-                };
-                empty.insert(Spike::new(gpu, &partitions, coupling, options)?)
-            }
-        };
-        let is_automatic = options.method == Method::Auto;
-        let methods = match (is_automatic, spike.interfaces()) {
-            (false, _) => &[options.method][..],
-            // With one interface, truncation drops nothing.
-            (true, ..=1) => &[Method::Exact],
-            (true, _) => &[Method::Truncated, Method::Exact],
-        };
-        for (attempt, &method) in methods.iter().enumerate() {
-            options.report(method, 0, 0)?;
-            let mut rec = gpu.record();
-            if attempt == 0 { spike.factor(&mut rec, band) } else { spike.make_exact(&mut rec) }?;
-            // The device starts while the probe is recorded.
-            rec.flush()?;
-            let probe = is_automatic.then(|| probe(&mut rec, band, spike)).transpose()?;
-            let state = rec.read(spike.state())?;
-            rec.submit()?;
-            let words = state.wait()?;
-            let state = if spike.is_single() { State::new::<f32>(&words) } else { State::new::<f64>(&words) };
-            if !state.largest.is_finite() {
-                // Rounding to single precision may be the cause, which the pivoted method is free of.
-                return if is_automatic {
-                    Ok(None)
-                } else {
-                    Err(super::non_finite("the matrix, in the factors' precision,"))
-                };
-            }
-            if let Some(row) = state.failed_row {
-                return Err(Error::NotPositiveDefinite { row });
-            }
-            self.boosted_pivots = state.boosted_pivots;
-            let measures = probe.map(Measure::wait::<T>).transpose()?.unwrap_or_default();
-            if measures.iter().all(|measure| is_accurate::<T>(measure, method, spike.is_single())) {
-                return Ok(Some(method));
-            }
+    /// The methods to try before pivoting over whole systems.
+    fn candidates(&self, partitions: &[Partition]) -> Vec<Method> {
+        let Options { method, cholesky, single_precision, .. } = self.options;
+        let interfaces = partitions.iter().filter(|partition| partition.coupling > 0).count();
+        match method {
+            Method::Pivoted => vec![],
+            // One check of a whole batch says little about its smaller systems.
+            Method::Auto if self.band.shape().systems() != 1 && !cholesky && !single_precision => vec![],
+            Method::Auto if interfaces == 0 => vec![Method::Exact],
+            Method::Auto => vec![Method::Truncated, Method::Exact, Method::PivotedPartitions],
+            named => vec![named],
         }
-        Ok(None)
+    }
+
+    /// Factors the partitions, and says whether that will do. The exact method keeps those of the one it `follows`.
+    fn try_method(&mut self, method: Method, partitions: &[Partition], follows: bool) -> Result<bool> {
+        let Self { band, options, spike, .. } = self;
+        let (gpu, is_automatic) = (band.gpu(), options.method == Method::Auto);
+        options.report(method, 0, 0)?;
+        let kept = spike.take().filter(|spike| spike.has_exchanges() == (method == Method::PivotedPartitions));
+        let spike = spike.insert(kept.map_or_else(|| Spike::new(gpu, partitions, method, options), Ok)?);
+
+        let mut rec = gpu.record();
+        if follows && method == Method::Exact { spike.make_exact(&mut rec) } else { spike.factor(&mut rec, band) }?;
+        // The device starts while the probe is recorded.
+        rec.flush()?;
+        let probe = is_automatic.then(|| probe(&mut rec, band, spike)).transpose()?;
+        let words = rec.read(spike.state())?;
+        rec.submit()?;
+        let words = words.wait()?;
+        let state = if spike.is_single() { State::new::<f32>(&words) } else { State::new::<f64>(&words) };
+        self.boosted_pivots = state.boosted_pivots;
+        match state.failed_row {
+            // Rounding to single precision may be the cause, which pivoting is free of.
+            _ if !state.largest.is_finite() && is_automatic => return Ok(false),
+            _ if !state.largest.is_finite() => return Err(super::non_finite("the matrix, in the factors' precision,")),
+            Some(row) if !spike.has_exchanges() => return Err(Error::NotPositiveDefinite { row }),
+            _ => {}
+        }
+        let measures = probe.map(Measure::wait::<T>).transpose()?.unwrap_or_default();
+        Ok(measures.iter().all(|measure| is_accurate::<T>(measure, method, spike.is_single())))
     }
 
     fn factor_pivoted(&self, earlier: Option<Pivoted<T>>) -> Result<Pivoted<T>> {
@@ -191,12 +187,12 @@ fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, spike: &Spike<T>) ->
 }
 
 /// Whether the probe's residual shrank enough for refinement to need only a few steps. That of a singular matrix
-/// cannot, unless by rounding in a huge x. The exact method gets more leeway, because what follows is far slower.
+/// cannot, unless by rounding in a huge x. The bar drops as the alternatives get slower.
 fn is_accurate<T: Scalar>(probe: &Measure, method: Method, is_single: bool) -> bool {
     let limit = match (is_single, method) {
         (true, _) => 1e-3,
-        (false, Method::Exact) => 1e-4,
-        (false, _) => 1e-6,
+        (false, Method::Truncated) => 1e-6,
+        (false, _) => 1e-4,
     };
     probe.scaled_residual <= limit && probe.x * epsilon::<T>() <= limit
 }

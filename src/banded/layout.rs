@@ -33,6 +33,27 @@ pub(crate) struct Partition {
     pub(crate) coupling: usize,
 }
 
+/// How the diagonal blocks are factored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Form {
+    Lu,
+    /// Only the lower triangle is stored.
+    Cholesky,
+    /// Row exchanges widen the upper triangle.
+    Exchanges,
+}
+
+impl Form {
+    /// The bandwidths that are stored.
+    fn widths(self, tasks: &Tasks, Partition { rows, lower, upper, .. }: Partition) -> (usize, usize) {
+        match self {
+            Self::Lu => tasks.padded(rows, lower, upper),
+            Self::Cholesky => (tasks.padded(rows, lower, upper).0, 0),
+            Self::Exchanges => (lower, (lower + upper).min(rows - 1).max(upper)),
+        }
+    }
+}
+
 /// The values of a matrix.
 #[derive(Clone, Copy)]
 pub(crate) enum Entries<'a, T> {
@@ -112,6 +133,7 @@ impl Part {
 
 #[derive(Debug)]
 pub(super) struct Layout {
+    pub(super) form: Form,
     pub(super) parts: Vec<Part>,
     pub(super) rows: usize,
     /// The elements of all the blocks.
@@ -127,13 +149,7 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Stores each block with the bandwidths that `widths` gives. A Hermitian one has no upper triangle.
-    pub(super) fn new(
-        tasks: &mut Tasks,
-        partitions: &[Partition],
-        hermitian: bool,
-        widths: impl Fn(&Tasks, &Partition) -> (usize, usize),
-    ) -> Result<Self> {
+    pub(super) fn new(tasks: &mut Tasks, partitions: &[Partition], form: Form) -> Result<Self> {
         let widest = partitions.iter().map(|given| given.lower.max(given.upper).max(given.coupling)).max();
         check_limit("diagonals on one side of a band", widest.unwrap_or(0) as u64, LARGEST_BANDWIDTH as u64)?;
         let (mut shelf, mut parts, mut from_band) = (Shelf::default(), Vec::new(), Vec::new());
@@ -142,8 +158,7 @@ impl Layout {
         for run in
             alike.flat_map(|run| run.chunks(if tasks.is_narrow(run[0].lower, run[0].upper) { INTERLEAVED } else { 1 }))
         {
-            let (lower, upper) = widths(tasks, &run[0]);
-            let upper = if hermitian { 0 } else { upper };
+            let (lower, upper) = form.widths(tasks, run[0]);
             is_unpadded &= (lower, upper) == (run[0].lower, run[0].upper);
             is_interleaved |= run.len() > 1;
             for (&given, storage) in run.iter().zip(shelf.take_interleaved(run.len(), lower + upper + 1, run[0].rows)) {
@@ -152,16 +167,17 @@ impl Layout {
                 let source = Block::new(rows as u64 * height as u64, height, height, given.rows).bottom(copied);
                 from_band.push(Task::copy(source, storage.top(upper + given.lower + 1).bottom(copied)));
 
-                let band = Square::band(storage, upper);
-                let stored = if hermitian { band.mirrored() } else { band };
+                let band = Square::band(storage, upper, rows);
+                let stored = if form == Form::Cholesky { band.mirrored() } else { band };
                 parts.push(Part { rows: rows..rows + given.rows, given, stored });
                 rows += given.rows;
             }
         }
-        let factor = tasks.add(parts.iter().map(|part| Task::factor(part.stored, part.rows.start)));
+        let factor = tasks.add(parts.iter().map(|part| Task::factor(part.stored)));
         let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
         let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
         Ok(Self {
+            form,
             parts,
             rows,
             len: shelf.len(),

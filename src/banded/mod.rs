@@ -7,6 +7,7 @@ mod band;
 mod block;
 mod dense;
 mod eliminate;
+mod exchange;
 mod factors;
 mod layout;
 mod multiply;
@@ -54,9 +55,9 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &eliminate::SWEEP_NARROW,
     &eliminate::SWEEP_MEDIUM,
     &eliminate::SWEEP_WIDE,
-    &pivoted::FACTOR,
-    &pivoted::PANEL,
-    &pivoted::SWEEP,
+    &exchange::FACTOR,
+    &exchange::PANEL,
+    &exchange::SWEEP,
     &tridiagonal::ROWS,
     &tridiagonal::LINKS,
     &tridiagonal::DETERMINANT,

@@ -11,7 +11,7 @@ use crate::{Error, Result, Scalar};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// The first of truncated, exact and pivoted that proves accurate for the matrix. A batch is pivoted.
+    /// The first of the last four methods that proves accurate for the matrix. A batch is pivoted.
     #[default]
     Auto,
     /// The partitions alone, with nothing to join them.
@@ -20,6 +20,8 @@ pub enum Method {
     Truncated,
     /// SPIKE with the whole reduced system, solved recursively.
     Exact,
+    /// The same with row exchanges inside each partition, which suits indefinite matrices.
+    PivotedPartitions,
     /// LU with row exchanges over the whole of each system, as LAPACK does it.
     Pivoted,
 }
@@ -32,6 +34,7 @@ impl Method {
             Self::BlockDiagonal => "block_diagonal",
             Self::Truncated => "truncated",
             Self::Exact => "exact",
+            Self::PivotedPartitions => "pivoted_partitions",
             Self::Pivoted => "pivoted",
         }
     }
@@ -146,8 +149,12 @@ impl Options {
                 "the boost threshold is {threshold}, but it must be from 0 to under 1"
             )));
         }
-        if self.method == Method::Pivoted && (self.cholesky || self.single_precision) {
-            return Err(Error::invalid("the pivoted method has no Cholesky or single-precision form; choose another"));
+        if matches!(self.method, Method::Pivoted | Method::PivotedPartitions)
+            && (self.cholesky || self.single_precision)
+        {
+            return Err(Error::invalid(
+                "the pivoted methods have no Cholesky or single-precision form; choose another",
+            ));
         }
         Factors::with_options(band, self.clone())
     }

@@ -1,14 +1,14 @@
 //! The packed panels of wide bands, and the update that follows each. It is shared by LU with and without pivoting.
 
 use super::tasks::{Extent, Group, Table};
-use super::tuning::{PATCH_COLUMNS, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
+use super::tuning::{PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
 use crate::gpu::{Kernel, Launch};
 use crate::scalar::SCALARS;
 use crate::{Array, Gpu, Recorder, Result, Scalar};
 
 pub(super) static UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
     .types(&[SCALARS])
-    .tuning(&[&WIDE_TILE, &PATCH_ROWS, &PATCH_COLUMNS])
+    .tuning(&[&WIDE_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH])
     .workgroup(&UPDATE_WORKGROUP);
 
 /// The patches that cover a window.

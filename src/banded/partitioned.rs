@@ -1,8 +1,8 @@
-//! SPIKE: the diagonal blocks are factored side by side without row exchanges, and a reduced system joins them.
+//! SPIKE: the diagonal blocks are factored side by side, and a reduced system joins them.
 
 use super::dense::{Copies, Products};
 use super::eliminate::{Boost, Elimination, Sides, Sweeps};
-use super::layout::{Entries, State};
+use super::layout::{Entries, Form, State};
 use super::plan::{Blocks, Coupling, FIRST_COUPLING, Links, Plan};
 use super::reduction::Step;
 use super::tasks::Table;
@@ -10,31 +10,38 @@ use super::{Orientation, epsilon};
 use crate::operator::check_vectors;
 use crate::{Array, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut};
 
+fn exchanges_for(gpu: &Gpu, form: Form, rows: usize) -> Result<Option<Array<u32>>> {
+    (form == Form::Exchanges).then(|| gpu.zeros(rows)).transpose()
+}
+
 /// The reduced system on the device.
 struct Reduced<T> {
     plan: Links,
     table: Table,
     tips: Array<T>,
     systems: Array<T>,
+    exchanges: Option<Array<u32>>,
 }
 
 impl<T: Scalar> Reduced<T> {
-    fn new(gpu: &Gpu, mut plan: Links) -> Result<Self> {
+    fn new(gpu: &Gpu, mut plan: Links, form: Form) -> Result<Self> {
         let (tips, systems) = (gpu.zeros(plan.tips.len())?, gpu.zeros(plan.reduction.systems.len())?);
-        Ok(Self { table: plan.tasks.upload(gpu)?, plan, tips, systems })
+        let exchanges = exchanges_for(gpu, form, plan.unknowns / 2)?;
+        Ok(Self { table: plan.tasks.upload(gpu)?, plan, tips, systems, exchanges })
     }
 
     /// Records eliminating the interfaces, once the tips are there.
     fn factor(&mut self, rec: &mut Recorder<'_>, state: &mut Array<u32>) -> Result<()> {
-        let Self { plan, table, tips, systems } = self;
+        let Self { plan, table, tips, systems, exchanges } = self;
         let (in_place, boost) =
             (Products::new(table, Sides::FIXED), Boost { threshold: epsilon::<T>(), relative: false });
         for level in &plan.reduction.levels {
             let from_tips = Products { left: Some(tips.view()), right: Some(tips.view()), identity: true, ..in_place };
             from_tips.subtract(rec, &level.form_s, systems.view_mut())?;
-            Elimination { table, factors: systems, state, boost }.factor(rec, &level.factor_s)?;
+            Elimination { table, factors: systems, state, boost }.factor(rec, &level.factor_s, exchanges.as_mut())?;
             in_place.subtract(rec, &level.start_y, tips.view_mut())?;
-            Sweeps { table, factors: systems, sides: Sides::FIXED }.solve(rec, &level.sweep_y, tips.view_mut())?;
+            let sweeps = Sweeps { table, factors: systems, exchanges: exchanges.as_ref(), sides: Sides::FIXED };
+            sweeps.solve(rec, &level.sweep_y, tips.view_mut())?;
             in_place.subtract(rec, &level.find_z, tips.view_mut())?;
             in_place.subtract(rec, &level.merge_tips, tips.view_mut())?;
         }
@@ -43,7 +50,7 @@ impl<T: Scalar> Reduced<T> {
 
     fn solve(&self, rec: &mut Recorder<'_>, sides: Sides, unknowns: &mut Array<T>) -> Result<()> {
         let products = Products { left: Some(self.tips.view()), ..Products::new(&self.table, sides) };
-        let sweeps = Sweeps { table: &self.table, factors: &self.systems, sides };
+        let sweeps = Sweeps { table: &self.table, factors: &self.systems, exchanges: self.exchanges.as_ref(), sides };
         let take = |step: &Step| match step {
             Step::Product(batch) => products.subtract(rec, batch, unknowns.view_mut()),
             Step::Sweep(batch) => sweeps.solve(rec, batch, unknowns.view_mut()),
@@ -59,6 +66,7 @@ pub(crate) struct Partitioned<T> {
     table: Table,
     places: Option<Array<u32>>,
     factors: Array<T>,
+    exchanges: Option<Array<u32>>,
     couplings: Array<T>,
     state: Array<u32>,
     pub(super) threshold: f64,
@@ -72,12 +80,13 @@ impl<T: Scalar> Partitioned<T> {
         let Plan { blocks: mut plan, links, .. } = plan;
         Ok(Self {
             factors: gpu.zeros(plan.layout.len)?,
+            exchanges: exchanges_for(gpu, plan.layout.form, plan.layout.rows)?,
             couplings: gpu.zeros(plan.couplings.len())?,
             table: plan.tasks.upload(gpu)?,
             places: plan.places.as_deref().map(|places| gpu.upload(places)).transpose()?,
             state: gpu.zeros(State::WORDS)?,
             threshold: epsilon::<T>(),
-            reduced: vec![Reduced::new(gpu, links)?],
+            reduced: vec![Reduced::new(gpu, links, plan.layout.form)?],
             in_use: 0,
             plan,
         })
@@ -86,7 +95,7 @@ impl<T: Scalar> Partitioned<T> {
     /// Records the factorisation of new values.
     pub(crate) fn factor(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
         self.in_use = 0;
-        let Self { plan, table, factors, couplings, state, .. } = self;
+        let Self { plan, table, factors, exchanges, couplings, state, .. } = self;
         let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
         entries.measure(rec, state)?;
         entries.fill(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
@@ -94,21 +103,25 @@ impl<T: Scalar> Partitioned<T> {
         // UL is needed only for its tips, so it goes first and LU then takes its place.
         if let Some(batch) = reduced.plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) {
             plan.layout.fill(rec, table, entries, factors)?;
-            Elimination { table: &reduced.table, factors, state, boost }.factor(rec, batch)?;
-            let sweeps = Sweeps { table: &reduced.table, factors, sides: Sides::FIXED };
+            Elimination { table: &reduced.table, factors, state, boost }.factor(rec, batch, None)?;
+            let sweeps = Sweeps { table: &reduced.table, factors, exchanges: None, sides: Sides::FIXED };
             reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips)?;
             // Only the factors that are kept count in what is reported.
             rec.fill(state.slice_mut(1..)?, 0)?;
         }
         plan.layout.fill(rec, table, entries, factors)?;
-        Elimination { table, factors, state, boost }.factor(rec, &plan.layout.factor)?;
+        Elimination { table, factors, state, boost }.factor(rec, &plan.layout.factor, exchanges.as_mut())?;
         self.link(rec)
     }
 
     /// Records replacing the coupling by the exact one, with the same diagonal blocks.
     pub(super) fn make_exact(&mut self, rec: &mut Recorder<'_>) -> Result<()> {
         if self.reduced.len() == 1 {
-            self.reduced.push(Reduced::new(rec.gpu(), Links::new::<T>(rec.gpu(), &self.plan, Coupling::Exact))?);
+            self.reduced.push(Reduced::new(
+                rec.gpu(),
+                Links::new::<T>(rec.gpu(), &self.plan, Coupling::Exact),
+                self.plan.layout.form,
+            )?);
         }
         self.in_use = 1;
         rec.fill(&mut self.reduced[1].tips, T::ZERO)?;
@@ -119,15 +132,15 @@ impl<T: Scalar> Partitioned<T> {
     fn link(&mut self, rec: &mut Recorder<'_>) -> Result<()> {
         let reduced = &mut self.reduced[self.in_use];
         let Reduced { plan, table, tips, .. } = reduced;
-        let sweeps = Sweeps { table, factors: &self.factors, sides: Sides::FIXED };
+        let sweeps = Sweeps { table, factors: &self.factors, exchanges: self.exchanges.as_ref(), sides: Sides::FIXED };
         for end in plan.factor_ul.is_none().then_some(&plan.top).into_iter().chain([&plan.bottom]) {
             end.record(rec, &sweeps, self.places.as_ref().map(Array::view), &self.couplings, tips)?;
         }
         reduced.factor(rec, &mut self.state)
     }
 
-    pub(super) fn interfaces(&self) -> usize {
-        self.plan.joints.len()
+    pub(super) fn form(&self) -> Form {
+        self.plan.layout.form
     }
 
     /// The words of a [`State`].
@@ -176,7 +189,10 @@ impl<T: Scalar> Partitioned<T> {
 
     /// Records solving with each diagonal block, in place.
     fn solve_blocks(&self, rec: &mut Recorder<'_>, sides: Sides, x: ViewMut<'_, T>) -> Result<()> {
-        let (sweeps, batch) = (Sweeps { table: &self.table, factors: &self.factors, sides }, &self.plan.layout.sweep);
+        let (sweeps, batch) = (
+            Sweeps { table: &self.table, factors: &self.factors, exchanges: self.exchanges.as_ref(), sides },
+            &self.plan.layout.sweep,
+        );
         let Some(places) = &self.places else {
             return sweeps.solve(rec, batch, x);
         };

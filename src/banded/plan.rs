@@ -2,7 +2,7 @@
 
 use super::Tips;
 use super::block::{Block, Shelf, Square};
-use super::layout::{Layout, Part, Partition};
+use super::layout::{Form, Layout, Part, Partition};
 use super::reduction::{Interface, Reduction};
 use super::tasks::{Batch, Task, Tasks};
 use super::tips::{End, Spike, TipPlan};
@@ -52,7 +52,7 @@ pub(super) struct Blocks {
     pub(super) places: Option<Vec<u32>>,
     /// Moves every right-hand side into the order of `places`.
     pub(super) permute: Batch,
-    pub(super) joints: Vec<Joint>,
+    joints: Vec<Joint>,
     pub(super) couplings: Shelf,
     pub(super) couplings_from_band: Batch,
 }
@@ -63,12 +63,10 @@ impl Blocks {
         partitions: &[Partition],
         places: Option<Vec<u32>>,
         coupled: bool,
-        hermitian: bool,
+        form: Form,
     ) -> Result<Self> {
         let mut tasks = Tasks::new::<T>(gpu);
-        let layout = Layout::new(&mut tasks, partitions, hermitian, |tasks, partition| {
-            tasks.padded(partition.rows, partition.lower, partition.upper)
-        })?;
+        let layout = Layout::new(&mut tasks, partitions, form)?;
         let vectors = Block::of_vectors(0, layout.rows, layout.rows);
         let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0)).into_iter());
 
@@ -150,13 +148,13 @@ impl Links {
         };
         let ul = |spike: &Spike<'_>| ul_of(spike.part, spike.near.rows, is_truncated(spike.part));
         let uses_ul = coupling == Coupling::Truncated(Tips::LuUl) && !permuted;
-        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(|spike| Task::factor(ul(spike), 0))));
+        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(|spike| Task::factor(ul(spike)))));
         let top = match uses_ul {
             true => TipPlan::corner(&mut tasks, &w, End::Top, ul),
-            false => TipPlan::whole(&mut tasks, &w, End::Top, permuted),
+            false => TipPlan::whole(&mut tasks, &w, End::Top, permuted, layout.form),
         };
         let bottom = match exact || permuted {
-            true => TipPlan::whole(&mut tasks, &v, End::Bottom, permuted),
+            true => TipPlan::whole(&mut tasks, &v, End::Bottom, permuted, layout.form),
             false => TipPlan::corner(&mut tasks, &v, End::Bottom, |spike| spike.part.stored),
         };
         let reduction = Reduction::new(&mut tasks, interfaces, &mut tips);
@@ -205,7 +203,7 @@ impl Plan {
         places: Option<Vec<u32>>,
         coupling: Coupling,
     ) -> Result<Self> {
-        let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, false)?;
+        let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, Form::Lu)?;
         Ok(Self::with_blocks::<T>(gpu, blocks, coupling))
     }
 

@@ -2,10 +2,10 @@
 
 use num_complex::Complex32;
 
-use super::layout::{Entries, Partition};
+use super::layout::{Entries, Form, Partition};
 use super::partitioned::Partitioned;
 use super::plan::{Blocks, Coupling, Plan};
-use super::{Band, Options, Orientation};
+use super::{Band, Method, Options, Orientation};
 use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 pub(super) enum Spike<T> {
@@ -26,22 +26,31 @@ macro_rules! with_factors {
 }
 
 impl<T: Scalar> Spike<T> {
-    pub(super) fn new(gpu: &Gpu, partitions: &[Partition], coupling: Coupling, options: &Options) -> Result<Self> {
+    /// Allocates what `method` needs, which is not [`Method::Auto`] or [`Method::Pivoted`].
+    pub(super) fn new(gpu: &Gpu, partitions: &[Partition], method: Method, options: &Options) -> Result<Self> {
         fn allocate<U: Scalar>(
             gpu: &Gpu,
             partitions: &[Partition],
-            coupling: Coupling,
+            method: Method,
             options: &Options,
         ) -> Result<Partitioned<U>> {
-            let blocks = Blocks::new::<U>(gpu, partitions, None, coupling != Coupling::None, options.cholesky)?;
+            let form = if options.cholesky { Form::Cholesky } else { Form::Lu };
+            let (form, coupling) = match method {
+                Method::BlockDiagonal => (form, Coupling::None),
+                Method::Truncated => (form, Coupling::Truncated(options.tips)),
+                Method::PivotedPartitions => (Form::Exchanges, Coupling::Exact),
+                _ => (form, Coupling::Exact),
+            };
+            let blocks = Blocks::new::<U>(gpu, partitions, None, coupling != Coupling::None, form)?;
             let mut factors = Partitioned::new(gpu, Plan::with_blocks::<U>(gpu, blocks, coupling))?;
             factors.threshold = options.boost.unwrap_or(factors.threshold);
             Ok(factors)
         }
-        match (options.single_precision && size_of::<T::Real>() == 8, T::COMPLEX) {
-            (false, _) => allocate(gpu, partitions, coupling, options).map(Self::Full),
-            (true, false) => allocate(gpu, partitions, coupling, options).map(Self::Real32),
-            (true, true) => allocate(gpu, partitions, coupling, options).map(Self::Complex32),
+        let is_rounded = options.single_precision && size_of::<T::Real>() == 8 && method != Method::PivotedPartitions;
+        match (is_rounded, T::COMPLEX) {
+            (false, _) => allocate(gpu, partitions, method, options).map(Self::Full),
+            (true, false) => allocate(gpu, partitions, method, options).map(Self::Real32),
+            (true, true) => allocate(gpu, partitions, method, options).map(Self::Complex32),
         }
     }
 
@@ -61,8 +70,8 @@ impl<T: Scalar> Spike<T> {
         with_factors!(self, factors => factors.make_exact(rec))
     }
 
-    pub(super) fn interfaces(&self) -> usize {
-        with_factors!(self, factors => factors.interfaces())
+    pub(super) fn has_exchanges(&self) -> bool {
+        with_factors!(self, factors => factors.form() == Form::Exchanges)
     }
 
     pub(super) fn state(&self) -> View<'_, u32> {

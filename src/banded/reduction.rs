@@ -117,9 +117,10 @@ impl Lists {
         systems: &mut Shelf,
     ) {
         let (Interface { z, y, v, w, far_w, far_v }, level) = (own, &mut self.level);
-        let s = Square::dense(systems.take(v.rows, v.rows));
+        // S has half as many rows as the interface has unknowns.
+        let s = Square::dense(systems.take(v.rows, v.rows), z.base as usize / 2);
         level.form_s.push(Task::product(w, v, s.block));
-        level.factor_s.push(Task::factor(s, 0));
+        level.factor_s.push(Task::factor(s));
         self.to_y.push(Task::product(w, z, y));
         self.sweep.push(Task::sweep(s, y));
         self.to_z.push(Task::product(v, y, z));

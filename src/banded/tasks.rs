@@ -47,9 +47,8 @@ pub(super) struct Task {
 }
 
 impl Task {
-    /// Factors a matrix whose first row has the number `origin`.
-    pub(super) fn factor(matrix: Square, origin: usize) -> Self {
-        Self::on(matrix, [origin as u32, 0, 0, 0], 1)
+    pub(super) fn factor(matrix: Square) -> Self {
+        Self::on(matrix, [0; 4], 1)
     }
 
     /// Sweeps right-hand sides with a matrix's factors.

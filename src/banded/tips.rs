@@ -3,7 +3,7 @@
 use super::block::{Block, Shelf, Square};
 use super::dense::Copies;
 use super::eliminate::{Direction, Sides, Sweeps};
-use super::layout::Part;
+use super::layout::{Form, Part};
 use super::tasks::{Batch, Task, Tasks};
 use crate::{Array, Recorder, Result, Scalar, View};
 
@@ -59,19 +59,23 @@ impl TipPlan {
         Self::Corner { seed, sweep }
     }
 
-    pub(super) fn whole(tasks: &mut Tasks, spikes: &[Spike<'_>], end: End, permuted: bool) -> Self {
+    pub(super) fn whole(tasks: &mut Tasks, spikes: &[Spike<'_>], end: End, permuted: bool, form: Form) -> Self {
         let mut shelf = Shelf::default();
         let [mut seed, mut forward, mut backward, mut gather] = [const { Vec::new() }; 4];
         for &Spike { part, coupling, near, far } in spikes {
             let width = coupling.rows;
             let spike = shelf.take(part.rows.len(), width);
+            // Where an invocation owns a column, its neighbour's should lie beside it.
+            let by_rows = form == Form::Exchanges || tasks.is_narrow(part.stored.lower, part.stored.upper);
+            let spike = if by_rows { spike.by_rows() } else { spike };
             let numbered = spike.numbered_from(part.rows.start);
             seed.push(match permuted {
                 true => Task::copy(coupling, numbered).scattering(end.first_row(part, width)),
                 false => Task::copy(coupling, end.of(spike, width)),
             });
-            // A forward sweep leaves leading zeros as they are.
-            let swept = if end == End::Bottom && !permuted { width } else { spike.rows };
+            // A forward sweep leaves leading zeros as they are, until an exchange reaches past them.
+            let reach = if form == Form::Exchanges { part.stored.lower } else { 0 };
+            let swept = if end == End::Bottom && !permuted { spike.rows.min(width + reach) } else { spike.rows };
             forward.push(Task::sweep(part.stored.trailing(swept), spike.bottom(swept)));
             backward.push(Task::sweep(part.stored, spike));
             let other_end = if end == End::Top { End::Bottom } else { End::Top };

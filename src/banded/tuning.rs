@@ -23,6 +23,10 @@ pub(super) static MEDIUM: Tunable = Tunable::new("MEDIUM", 48, 48);
 /// The columns in a panel, a power of two.
 pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16).fitted(unrolled);
 pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16).fitted(held);
+/// The same in runs of four.
+pub(super) static MEDIUM_TILE_RUNS: Tunable = Tunable::new("TILE_RUNS", 4, 4).fitted(unrolled);
+pub(super) static WIDE_TILE_RUNS: Tunable = Tunable::new("TILE_RUNS", 8, 4).fitted(held);
+pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(unrolled);
 pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(unrolled);
 pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4).fitted(held);
 pub(super) static SWEEP_ROWS: Tunable = Tunable::new("SWEEP_ROWS", 4, 2).fitted(held);
@@ -32,7 +36,7 @@ pub(super) static TERMS: Tunable = Tunable::new("TERMS", 8, 4).fitted(unrolled);
 
 pub(super) static NARROW_WORKGROUP: Tunable = Tunable::new("NARROW_WORKGROUP", 32, 32);
 pub(super) static MEDIUM_WORKGROUP: Tunable = Tunable::new("MEDIUM_WORKGROUP", 64, 64);
-pub(super) static PANEL_WORKGROUP: Tunable = Tunable::new("PANEL_WORKGROUP", 512, 256);
+pub(super) static PANEL_WORKGROUP: Tunable = Tunable::new("PANEL_WORKGROUP", 256, 256);
 pub(super) static UPDATE_WORKGROUP: Tunable = Tunable::new("UPDATE_WORKGROUP", 128, 128);
 pub(super) static TEAM_WORKGROUP: Tunable = Tunable::new("TEAM_WORKGROUP", 128, 128);
 

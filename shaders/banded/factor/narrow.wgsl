@@ -15,8 +15,6 @@ fn run(group: u32, lane: u32) {
     if (a.stored & LOWER_STORED) == 0u {
         a = transposed(a);
     }
-    let lower = triangle_of(a, false);
-    let upper = triangle_of(a, true);
     let scale = matrix_scale();
 
     // Columns of L D, oldest first, and the reciprocals of their pivots.
@@ -26,27 +24,32 @@ fn run(group: u32, lane: u32) {
     for (var j = max(params.first_step, NARROW) - NARROW; j < min(params.end_step, a.rows); j++) {
         // Rows j - NARROW to j + NARROW.
         var column: array<T, 2u * NARROW + 1u>;
-        column[NARROW] = diagonal_of(a, j);
+        let diagonal = place(a.block, j, j);
+        let above = select(min(a.upper, j), 0u, is_hermitian(a));
+        let below = min(a.lower, a.rows - 1u - j);
+        column[NARROW] = factors_at(diagonal);
         #for k in 0..NARROW
-        column[$k] = entry_of(upper, j, j + $k - NARROW);
-        column[NARROW + 1u + $k] = entry_of(lower, j + 1u + $k, j);
+        column[NARROW - 1u - $k] = t_select(t_zero(), factors_at(diagonal - ($k + 1u) * a.block.down), $k < above);
+        column[NARROW + 1u + $k] = t_select(t_zero(), factors_at(diagonal + ($k + 1u) * a.block.down), $k < below);
         #end
 
         let is_new = j >= params.first_step;
         if is_new {
             #for k in 0..NARROW
             {
-                let above = t_select(column[$k], t_conj(earlier[$k][NARROW - 1u - $k]), upper.mirrored);
-                let scaled = t_mul(above, reciprocals[$k]);
-                set_entry(upper, j, j + $k - NARROW, scaled);
+                let entry = t_select(column[$k], t_conj(earlier[$k][NARROW - 1u - $k]), is_hermitian(a));
+                let scaled = t_mul(entry, reciprocals[$k]);
+                if NARROW - $k <= above {
+                    factors_set(diagonal - (NARROW - $k) * a.block.down, scaled);
+                }
                 #for r in 0..NARROW
                 column[$k + 1u + $r] = t_fma(earlier[$k][$r], t_neg(scaled), column[$k + 1u + $r]);
                 #end
             }
             #end
-            report_pivot(task, a, j, column[NARROW], scale);
+            report_pivot(a, j, column[NARROW], scale);
             column[NARROW] = boosted(a, column[NARROW], scale);
-            factors_set(place(a.block, j, j), column[NARROW]);
+            factors_set(diagonal, column[NARROW]);
         }
 
         #for k in 1..NARROW
@@ -59,8 +62,8 @@ fn run(group: u32, lane: u32) {
         {
             let product = t_mul(column[NARROW + 1u + $r], factor);
             earlier[NARROW - 1u][$r] = t_select(product, column[NARROW + 1u + $r], is_new);
-            if is_new {
-                set_entry(lower, j + 1u + $r, j, product);
+            if is_new && $r < below {
+                factors_set(diagonal + ($r + 1u) * a.block.down, product);
             }
         }
         #end

@@ -23,16 +23,20 @@ fn update_patch(window: Window, item: u32) {
     let spacing = patches_of(window).x;
     let first = vec2u(item % spacing, item / spacing * PATCH_COLUMNS);
     var sums = array<array<T, PATCH_ROWS>, PATCH_COLUMNS>();
-    for (var k = 0u; k < TILE; k++) {
-        var left: array<T, PATCH_ROWS>;
-        #for r in 0..PATCH_ROWS
-        left[$r] = left_entry(window, first.x + $r * spacing, k);
-        #end
-        #for c in 0..PATCH_COLUMNS
+    for (var k = 0u; k < TILE; k += PATCH_DEPTH) {
+        #for d in 0..PATCH_DEPTH
         {
-            let right = right_entry(window, first.y + $c, k);
+            var left: array<T, PATCH_ROWS>;
             #for r in 0..PATCH_ROWS
-            sums[$c][$r] = t_fma(left[$r], right, sums[$c][$r]);
+            left[$r] = left_entry(window, first.x + $r * spacing, k + $d);
+            #end
+            #for c in 0..PATCH_COLUMNS
+            {
+                let right = right_entry(window, first.y + $c, k + $d);
+                #for r in 0..PATCH_ROWS
+                sums[$c][$r] = t_fma(left[$r], right, sums[$c][$r]);
+                #end
+            }
             #end
         }
         #end

@@ -29,17 +29,11 @@ fn boosted(a: Square, pivot: T, scale: Real) -> T {
     return t_select(pivot, t_from_parts(t_re(pivot), real_zero()), is_hermitian(a));
 }
 
-fn report_pivot(task: u32, a: Square, row: u32, pivot: T, scale: Real) {
+fn report_pivot(a: Square, row: u32, pivot: T, scale: Real) {
     if is_unusable(a, pivot, scale) {
         atomicAdd(&state_data[state_index(BOOSTED_PIVOTS)], 1u);
         if is_hermitian(a) {
-            report_failure(task_part(task, 2u).x + row);
+            report_failure(a.origin + row);
         }
-    }
-}
-
-fn set_entry(triangle: Triangle, row: u32, column: u32, value: T) {
-    if holds(triangle, row, column) && !triangle.mirrored {
-        factors_set(place(triangle.block, row, column), value);
     }
 }

@@ -15,6 +15,8 @@ struct Square {
     stored: u32,
     // The rows that are missing from the first tile.
     skew: u32,
+    // The number of its first row, among those of all the matrices in the array.
+    origin: u32,
 }
 
 // What is below the diagonal.
@@ -29,7 +31,7 @@ struct Triangle {
 fn square_of(task: u32) -> Square {
     let lie = task_part(task, 0u);
     let shape = task_part(task, 1u);
-    return Square(block_of(lie), lie.w, shape.x, shape.y, shape.z, shape.w);
+    return Square(block_of(lie), lie.w, shape.x, shape.y, shape.z & 3u, shape.z >> 2u, shape.w);
 }
 
 fn is_hermitian(a: Square) -> bool {
@@ -41,7 +43,7 @@ fn is_stored(a: Square, row: u32, column: u32) -> bool {
 }
 
 fn with_triangles_swapped(a: Square, block: Block, skew: u32) -> Square {
-    return Square(block, a.rows, a.upper, a.lower, (a.stored >> 1u) | ((a.stored & 1u) << 1u), skew);
+    return Square(block, a.rows, a.upper, a.lower, (a.stored >> 1u) | ((a.stored & 1u) << 1u), skew, a.origin);
 }
 
 fn transposed(a: Square) -> Square {
@@ -73,10 +75,14 @@ fn holds(triangle: Triangle, row: u32, column: u32) -> bool {
     return (column < row) & (row < triangle.rows) & (row - column <= triangle.width);
 }
 
-// Zero outside the triangle. The load is made either way, so that a run of them is issued together.
+// The load is made even if the result is to be zero, so that a run of them is issued together.
+fn entry_if(triangle: Triangle, at: u32, is_held: bool) -> T {
+    let value = factors_at(at);
+    return t_select(t_zero(), t_select(value, t_conj(value), triangle.mirrored), is_held);
+}
+
 fn entry_of(triangle: Triangle, row: u32, column: u32) -> T {
-    let value = factors_at(place(triangle.block, row, column));
-    return t_select(t_zero(), t_select(value, t_conj(value), triangle.mirrored), holds(triangle, row, column));
+    return entry_if(triangle, place(triangle.block, row, column), holds(triangle, row, column));
 }
 
 fn diagonal_of(a: Square, row: u32) -> T {

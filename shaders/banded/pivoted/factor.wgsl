@@ -57,7 +57,6 @@ fn run(group: u32, lane: u32) {
     }
     let member = lane % TEAM;
     let a = square_of(task);
-    let origin = task_part(task, 2u).x;
     team_start();
     for (var j = params.first_step; j < min(params.end_step, a.rows); j++) {
         let below = min(a.lower, a.rows - 1u - j);
@@ -79,9 +78,9 @@ fn run(group: u32, lane: u32) {
         }
         if member == 0u {
             factors_set(place(a.block, j, j), found);
-            exchanges_set(origin + j, offset);
+            exchanges_set(a.origin + j, offset);
             if t_is_zero(found) {
-                report_failure(origin + j);
+                report_failure(a.origin + j);
             }
         }
         team_sync();

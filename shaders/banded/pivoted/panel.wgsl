@@ -71,7 +71,7 @@ fn run(group: u32, lane: u32) {
     start_packing(lane);
     if params.top + TILE < a.rows {
         if lane < TILE {
-            partners[lane] = lane + exchanges_at(task_part(group, 2u).x + params.top + lane);
+            partners[lane] = lane + exchanges_at(a.origin + params.top + lane);
         }
         workgroupBarrier();
         for (var row = lane; row < min(TILE + a.lower, a.rows - params.top); row += WORKGROUP) {

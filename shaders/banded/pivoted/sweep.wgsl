@@ -62,17 +62,18 @@ fn run(group: u32, lane: u32) {
     }
     let member = lane % TEAM;
     let system = system_of(task);
+    if index % params.columns >= system.columns {
+        return;
+    }
     let a = system.a;
     let vector = Block(place(system.sides, 0u, index % params.columns), system.sides.down, 0u);
-    // The rows of a vector and the exchanges are numbered alike.
-    let rows = Block(system.sides.base, system.sides.down, 0u);
     for (var j = params.first_step; j < min(params.end_step, a.rows); j++) {
         if (params.backward != 0u) != is_transposed() {
             substitute(a, j, vector, member);
         } else if is_transposed() {
-            apply_column_transposed(a, j, exchanges_at(place(rows, j, 0u)), vector, member);
+            apply_column_transposed(a, j, exchanges_at(a.origin + a.rows - 1u - j), vector, member);
         } else {
-            apply_column(a, j, exchanges_at(place(rows, j, 0u)), vector, member);
+            apply_column(a, j, exchanges_at(a.origin + j), vector, member);
         }
     }
 }

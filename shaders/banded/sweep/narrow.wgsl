@@ -27,17 +27,20 @@ fn run(group: u32, lane: u32) {
         #for j in 0..SWEEP_ROWS
         given[$j] = x_at(place(system.sides, top + $j, side));
         pivots[$j] = diagonal_of(system.a, top + $j);
+        // What is owed to rows past the last is rubbish, and is never paid.
         #for r in 0..NARROW
-        columns[$j][$r] = oriented(entry_of(triangle, top + $j + 1u + $r, top + $j));
+        columns[$j][$r] = oriented(entry_if(triangle, place(triangle.block, top + $j + 1u + $r, top + $j), $r < triangle.width));
+        #end
+        #end
+        #for j in 0..SWEEP_ROWS
+        given[$j] = t_sub(given[$j], owed[0]);
+        #for r in 0..NARROW
+        owed[$r] = t_fma(columns[$j][$r], given[$j], owed[$r + 1u]);
         #end
         #end
         #for j in 0..SWEEP_ROWS
         if top + $j < end {
-            let value = t_sub(given[$j], owed[0]);
-            #for r in 0..NARROW
-            owed[$r] = t_fma(columns[$j][$r], value, owed[$r + 1u]);
-            #end
-            x_set(place(system.sides, top + $j, side), t_mul(value, finishing_factor(pivots[$j])));
+            x_set(place(system.sides, top + $j, side), t_mul(given[$j], finishing_factor(pivots[$j])));
         }
         #end
     }

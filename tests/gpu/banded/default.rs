@@ -7,8 +7,8 @@ use lanework::banded::{Factors, Method, Options};
 use lanework::{Complex, Error};
 use proptest::prelude::*;
 
-use super::host::{HostBand, assert_solves_every_way, distance, solve, try_solve};
-use crate::support::{Random, seeded};
+use super::host::{HostBand, apply, assert_solves_every_way, distance, solve, try_solve};
+use crate::support::{Random, gpu, seeded};
 
 /// The method that the default settles on, once it has solved every way.
 #[track_caller]
@@ -74,7 +74,7 @@ fn a_matrix_near_the_ends_of_the_range_is_solved_even_with_single_precision_fact
     for scale in [1e-280, 1e280] {
         let host = HostBand::<f64>::random(5, 300, 2, 2, 1.0).map(|_, _, value| scale * value);
         assert_eq!(method_for(&host, Options::new()), Method::Truncated);
-        assert_eq!(method_for(&host, Options::new().single_precision(true)), Method::Pivoted);
+        assert_eq!(method_for(&host, Options::new().single_precision(true)), Method::PivotedPartitions);
     }
 }
 
@@ -131,6 +131,18 @@ fn an_update_gives_the_bits_of_a_fresh_factorisation() {
         assert!(host.backward_error(&b, &x) <= 100.0);
         assert_eq!((x, report), solve(&Factors::new(&band).unwrap(), &b));
     }
+}
+
+#[test]
+fn an_update_from_lapack_leaves_the_callers_band_as_it_was() {
+    let hosts = [1, 2, 3].map(|seed| HostBand::<f64>::random(seed, 100, 1, 2, 1.0));
+    let (band, b) = (hosts[0].upload(), Random(7).scalars(100));
+    let mut factors = Factors::new(&band).unwrap();
+    for host in &hosts[1..] {
+        factors.update_from_lapack(&gpu().upload(&host.values).unwrap(), 4).unwrap();
+        assert!(distance(&solve(&factors, &b).0, &host.solve(&b)) < 1e-14);
+    }
+    assert!(distance(&apply(&band, &b), &hosts[0].times(&b)) < 1e-14);
 }
 
 #[test]

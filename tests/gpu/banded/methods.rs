@@ -81,6 +81,17 @@ fn pivoting_solves_bands_with_zero_diagonals() {
 }
 
 #[test]
+fn pivoted_partitions_solve_bands_with_zero_diagonals() {
+    for (rows, lower, upper, partitions) in [(400, 2, 2, 20), (300, 11, 9, 7), (330, 70, 70, 3)] {
+        let host = HostBand::<f64>::random(5, rows, lower, upper, 0.0);
+        let options = Options::new().method(Method::PivotedPartitions).partitions(partitions);
+        let (factors, b) = (options.factor(&host.upload()).unwrap(), Random(3).scalars(rows));
+        assert!(host.relative_residual(&b, &apply(&factors, &b)) < 1e-9);
+        assert!(assert_solves_every_way(&host, &factors, 2) <= 1);
+    }
+}
+
+#[test]
 fn the_block_diagonal_method_solves_each_partition_alone() {
     let (host, b) = (HostBand::<f64>::random(6, 103, 2, 3, 2.0), Random(1).scalars(103));
     let factors = Options::new().method(Method::BlockDiagonal).partitions(3).factor(&host.upload()).unwrap();
