@@ -1,12 +1,12 @@
 //! Everything about a partitioned factorisation that follows from its shape. It is made on the host.
 
-use super::Tips;
 use super::block::{Block, Shelf, Square};
 use super::layout::{Form, Layout, Part, Partition};
 use super::reduction::{Interface, Reduction};
 use super::tasks::{Batch, Task, Tasks};
 use super::tips::{End, Spike, TipPlan};
 use super::tuning::PARTITION_LENGTH;
+use super::{Method, Tips};
 use crate::{Gpu, Result, Scalar};
 
 /// The position of the first element of the coupling blocks. No array is this long.
@@ -31,6 +31,21 @@ pub(crate) enum Coupling {
     None,
     Truncated(Tips),
     Exact,
+    /// The same, with row exchanges in the partitions and in the reduced system.
+    Pivoted,
+}
+
+impl Coupling {
+    /// `None` for the method that has no partitions.
+    pub(crate) fn of(method: Method, tips: Tips) -> Option<Self> {
+        match method {
+            Method::BlockDiagonal => Some(Self::None),
+            Method::Truncated => Some(Self::Truncated(tips)),
+            Method::Auto | Method::Exact => Some(Self::Exact),
+            Method::PivotedPartitions => Some(Self::Pivoted),
+            Method::Pivoted => None,
+        }
+    }
 }
 
 /// Where a partition meets the next.
@@ -58,7 +73,7 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    pub(super) fn new<T: Scalar>(
+    fn new<T: Scalar>(
         gpu: &Gpu,
         partitions: &[Partition],
         places: Option<Vec<u32>>,
@@ -120,7 +135,7 @@ pub(super) struct Links {
 impl Links {
     pub(super) fn new<T: Scalar>(gpu: &Gpu, blocks: &Blocks, coupling: Coupling) -> Self {
         let (Blocks { layout, joints, .. }, mut tasks) = (blocks, Tasks::new::<T>(gpu));
-        let (exact, permuted) = (coupling == Coupling::Exact, blocks.places.is_some());
+        let (exact, permuted) = (matches!(coupling, Coupling::Exact | Coupling::Pivoted), blocks.places.is_some());
         let mut tips = Shelf::default();
         let (interfaces, unknowns) = interfaces(joints, exact, &mut tips);
 
@@ -203,12 +218,20 @@ impl Plan {
         places: Option<Vec<u32>>,
         coupling: Coupling,
     ) -> Result<Self> {
-        let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, Form::Lu)?;
-        Ok(Self::with_blocks::<T>(gpu, blocks, coupling))
+        Self::with_form::<T>(gpu, partitions, places, coupling, Form::Lu)
     }
 
-    pub(super) fn with_blocks<T: Scalar>(gpu: &Gpu, blocks: Blocks, coupling: Coupling) -> Self {
-        Self { links: Links::new::<T>(gpu, &blocks, coupling), blocks, element_bytes: size_of::<T>() as u64 }
+    /// The same for diagonal blocks of this form, unless the coupling is pivoted.
+    pub(super) fn with_form<T: Scalar>(
+        gpu: &Gpu,
+        partitions: &[Partition],
+        places: Option<Vec<u32>>,
+        coupling: Coupling,
+        form: Form,
+    ) -> Result<Self> {
+        let form = if coupling == Coupling::Pivoted { Form::Exchanges } else { form };
+        let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, form)?;
+        Ok(Self { links: Links::new::<T>(gpu, &blocks, coupling), blocks, element_bytes: size_of::<T>() as u64 })
     }
 
     /// The position of an entry for [`super::Entries::Sparse`], unless the partitions leave it out.
@@ -219,10 +242,11 @@ impl Plan {
     fn array_bytes(&self) -> impl Iterator<Item = u64> {
         let Self { blocks, links, element_bytes } = self;
         let places = blocks.places.as_ref().map_or(0, Vec::len);
+        let exchanges = if blocks.layout.form == Form::Exchanges { blocks.layout.rows + links.unknowns / 2 } else { 0 };
         let held = [blocks.layout.len, blocks.couplings.len(), links.tips.len(), links.reduction.systems.len()];
         let scratch = [links.top.scratch_len(), links.bottom.scratch_len(), links.unknowns, places];
         let numbers = held.into_iter().chain(scratch).map(move |len| element_bytes.saturating_mul(len as u64));
-        numbers.chain([blocks.tasks.bytes(), links.tasks.bytes(), 4 * places as u64])
+        numbers.chain([blocks.tasks.bytes(), links.tasks.bytes(), 4 * places as u64, 4 * exchanges as u64])
     }
 
     /// The most memory that factoring and solving for one right-hand side take.

@@ -4,7 +4,7 @@ use num_complex::Complex32;
 
 use super::layout::{Entries, Form, Partition};
 use super::partitioned::Partitioned;
-use super::plan::{Blocks, Coupling, Plan};
+use super::plan::{Coupling, Plan};
 use super::{Band, Method, Options, Orientation};
 use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
@@ -26,7 +26,7 @@ macro_rules! with_factors {
 }
 
 impl<T: Scalar> Spike<T> {
-    /// Allocates what `method` needs, which is not [`Method::Auto`] or [`Method::Pivoted`].
+    /// Allocates what a partitioned method needs.
     pub(super) fn new(gpu: &Gpu, partitions: &[Partition], method: Method, options: &Options) -> Result<Self> {
         fn allocate<U: Scalar>(
             gpu: &Gpu,
@@ -35,14 +35,8 @@ impl<T: Scalar> Spike<T> {
             options: &Options,
         ) -> Result<Partitioned<U>> {
             let form = if options.cholesky { Form::Cholesky } else { Form::Lu };
-            let (form, coupling) = match method {
-                Method::BlockDiagonal => (form, Coupling::None),
-                Method::Truncated => (form, Coupling::Truncated(options.tips)),
-                Method::PivotedPartitions => (Form::Exchanges, Coupling::Exact),
-                _ => (form, Coupling::Exact),
-            };
-            let blocks = Blocks::new::<U>(gpu, partitions, None, coupling != Coupling::None, form)?;
-            let mut factors = Partitioned::new(gpu, Plan::with_blocks::<U>(gpu, blocks, coupling))?;
+            let coupling = Coupling::of(method, options.tips).unwrap_or(Coupling::Pivoted);
+            let mut factors = Partitioned::new(gpu, Plan::with_form::<U>(gpu, partitions, None, coupling, form)?)?;
             factors.threshold = options.boost.unwrap_or(factors.threshold);
             Ok(factors)
         }

@@ -32,13 +32,7 @@ impl Design {
             (true, false) => Self::of::<f32>,
             (true, true) => Self::of::<Complex32>,
         };
-        let coupling = match method {
-            Method::Pivoted => None,
-            Method::BlockDiagonal => Some(Coupling::None),
-            Method::Truncated => Some(Coupling::Truncated(options.tips)),
-            Method::Auto | Method::Exact => Some(Coupling::Exact),
-        };
-        design(gpu, partitions, coupling)
+        design(gpu, partitions, Coupling::of(method, options.tips))
     }
 
     fn of<U: Scalar>(gpu: &Gpu, partitions: &Partitions, coupling: Option<Coupling>) -> Result<Self> {
