@@ -151,6 +151,14 @@ pub enum Error {
         capacity: usize,
     },
 
+    /// A sparse format cannot hold the matrix, or would be mostly padding.
+    #[error("{message}")]
+    #[non_exhaustive]
+    FormatRefused {
+        /// The format, the reason and, if that is waste, the size that it would have.
+        message: String,
+    },
+
     /// A preconditioner would divide by a diagonal entry that is zero or missing.
     #[error("row {row} (counting from 0) has no diagonal entry to divide by; solve without this preconditioner")]
     #[non_exhaustive]

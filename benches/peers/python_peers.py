@@ -89,6 +89,7 @@ def main() -> None:
     time_cg("cg/64", poisson(64), jacobi=False)
     large = poisson(192)
     time_cg("cg/192", large, jacobi=False)
+    time_cg("cg/192-auto", large, jacobi=False)
     time_cg("cg/192-jacobi", large, jacobi=True)
     time_matrix_market(1_000_000, 6_000_000)
 

@@ -58,3 +58,15 @@ pub(super) fn rmat(scale: usize) -> Result<Triplets<f64>> {
     graph.sum_duplicates();
     Ok(graph)
 }
+
+/// A matrix with a block of random values for each entry of `pattern`. Both have their entries in order.
+pub(super) fn in_blocks(pattern: &Triplets<f64>, side: usize) -> Result<Triplets<f64>> {
+    let blocks = &pattern.entries;
+    let starts: Vec<_> = (0..=pattern.rows()).map(|row| blocks.partition_point(|at| (at.row as usize) < row)).collect();
+    matrix(pattern.rows() * side, blocks.len() * side * side, |index| {
+        let block_row = blocks[index / (side * side)].row as usize;
+        let (first, width) = (starts[block_row], (starts[block_row + 1] - starts[block_row]) * side);
+        let (down, along) = ((index - first * side * side) / width, (index - first * side * side) % width);
+        ((block_row * side + down) as u32, (blocks[first + along / side].column as usize * side + along % side) as u32)
+    })
+}

@@ -6,6 +6,7 @@ mod bits;
 mod grouping;
 mod inputs;
 mod linear;
+mod products;
 mod sorts;
 mod stopwatch;
 mod transfers;
@@ -101,4 +102,5 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
     ]
     .into_iter()
     .flatten()
+    .chain(products::cases())
 }

@@ -42,6 +42,8 @@ pub(crate) use shader::{Kernel, Tunable};
 pub use timing::Timing;
 pub(crate) use view::resolve;
 pub use view::{View, ViewMut};
+/// `Send + Sync` wherever device arrays are.
+pub(crate) use wgpu::WasmNotSendSync as Shareable;
 
 use crate::Result;
 use device::Device;

@@ -112,6 +112,12 @@ impl<'a, T: Element> View<'a, T> {
         View { storage: self.storage, start, len, element: PhantomData }
     }
 
+    /// The packs that hold a whole array of lanework's own, whose buffer is padded. The last may end in rubbish.
+    pub(crate) fn whole_packs(self) -> View<'a, [u32; 4]> {
+        debug_assert!(self.start == 0 && self.region().is_packable());
+        View { storage: self.storage, start: 0, len: self.packs(), element: PhantomData }
+    }
+
     pub(crate) fn region(&self) -> Region<'a> {
         let offset = |index: usize| index as u64 * size_of::<T>() as u64;
         let bytes = offset(self.start)..offset(self.start + self.len);

@@ -25,7 +25,7 @@ use crate::{Element, Number, Recorder, Result, View, ViewMut};
 pub(super) static LENGTHS: Kernel = Kernel::new("primitives/segments/run_lengths");
 
 /// Keeps the ends of runs in order even if their total overflows.
-const SATURATING_SUM: Wgsl =
+pub(crate) const SATURATING_SUM: Wgsl =
     Wgsl::new("fn identity() -> u32 { return 0u; } fn combine(a: u32, b: u32) -> u32 { return a + min(b, ~a); }");
 
 /// Records writing the first element and the length of each run of equal elements, and their number to `count[0]`.

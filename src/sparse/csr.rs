@@ -1,19 +1,21 @@
-//! Compressed sparse rows.
+//! Compressed sparse rows: the format that matrices are built and changed in.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::csr_product::Plan;
-use crate::gpu::{Kernel, Launch};
-use crate::io::Triplets;
-use crate::scalar::SCALARS;
-use crate::{Array, Error, Gpu, Result, Scalar};
+use super::Value;
+use super::pattern::{Pattern, Profile};
+use crate::error::check_length;
+use crate::io::{Entry, Triplets};
+use crate::{Array, ConvertsTo, Gpu, Result, Scalar, View, ViewMut};
 
-pub(super) static INVERSE_DIAGONAL: Kernel = Kernel::new("sparse/csr/inverse_diagonal").types(&[SCALARS]);
-
-/// A sparse matrix on the device, in compressed rows.
+/// A sparse matrix on the device, in compressed rows whose columns ascend.
+///
+/// The methods that take a [`Recorder`](crate::Recorder) never wait. Those that return a matrix with another pattern
+/// submit their work and wait for its size. [`Matrix`](super::Matrix) holds the other formats.
 ///
 /// ```
 /// use lanework::sparse::Csr;
@@ -30,19 +32,15 @@ pub(super) static INVERSE_DIAGONAL: Kernel = Kernel::new("sparse/csr/inverse_dia
 /// # Ok::<(), lanework::Error>(())
 /// ```
 pub struct Csr<T> {
-    width: usize,
-    pub(super) offsets: Array<u32>,
-    /// Ascending within each row.
-    columns: Array<u32>,
-    values: Array<T>,
-    pub(super) plan: Plan,
+    pub(crate) pattern: Arc<Pattern>,
+    pub(super) values: Array<T>,
 }
 
 impl<T: Scalar> Csr<T> {
     /// Uploads a matrix. Entries at the same place are added up, and stored zeros are kept.
     pub fn new(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
         // A matrix whose vectors cannot fit is refused before any host memory is spent on it.
-        gpu.padded_bytes::<T>(matrix.rows().max(matrix.columns()))?;
+        check_vectors_fit::<T>(gpu, matrix.rows(), matrix.columns())?;
         let mut sorted = Cow::Borrowed(matrix);
         if !matrix.is_sorted_without_duplicates() {
             sorted.to_mut().sum_duplicates();
@@ -50,34 +48,72 @@ impl<T: Scalar> Csr<T> {
         let entries = &sorted.entries;
         gpu.padded_bytes::<T>(entries.len())?;
 
-        let mut host_offsets = vec![0u32; matrix.rows() + 1];
+        let mut offsets = vec![0u32; matrix.rows() + 1];
         for entry in entries {
-            host_offsets[entry.row as usize + 1] += 1;
+            offsets[entry.row as usize + 1] += 1;
         }
-        let longest_row = host_offsets.iter().copied().max().unwrap_or(0) as usize;
         for row in 0..matrix.rows() {
-            host_offsets[row + 1] += host_offsets[row];
+            offsets[row + 1] += offsets[row];
         }
-        let offsets = gpu.upload(&host_offsets)?;
-        let columns = gpu.upload(&entries.par_iter().map(|entry| entry.column).collect::<Vec<_>>())?;
-        let values = gpu.upload(&entries.par_iter().map(|entry| entry.value).collect::<Vec<_>>())?;
-        let plan = Plan::new(&offsets, entries.len(), longest_row)?;
-        Ok(Self { width: matrix.columns(), offsets, columns, values, plan })
+        let columns: Vec<_> = entries.par_iter().map(|entry| entry.column).collect();
+        let pattern = upload_pattern(gpu, matrix.columns(), &offsets, &columns)?;
+        Ok(Self { pattern, values: gpu.upload(&entries.par_iter().map(|entry| entry.value).collect::<Vec<_>>())? })
+    }
+
+    /// Waits, and returns the entries in order.
+    pub fn to_triplets(&self) -> Result<Triplets<T>> {
+        let mut rec = self.gpu().record();
+        let rows = self.pattern.entry_rows(&mut rec)?;
+        rec.submit()?;
+        let arrays = (rows.to_vec()?, self.column_indices().to_vec()?, self.values.to_vec()?);
+        let mut matrix = Triplets::new(self.rows(), self.columns())?;
+        matrix.entries = arrays.into_par_iter().map(|(row, column, value)| Entry { row, column, value }).collect();
+        Ok(matrix)
+    }
+}
+
+impl<T: Value> Csr<T> {
+    /// The identity matrix with `size` rows.
+    pub fn identity(gpu: &Gpu, size: usize) -> Result<Self> {
+        let mut rec = gpu.record();
+        let values = rec.filled(T::ONE, size)?;
+        let (offsets, columns) = (rec.sequence(0, size + 1)?, rec.sequence(0, size)?);
+        Ok(Self { pattern: Pattern::measured(&mut rec, size, offsets, columns)?, values })
+    }
+
+    /// A matrix that shares this one's pattern, with a copy of `values` for its entries.
+    pub fn with_values<'v, U: Value>(&self, values: impl Into<View<'v, U>>) -> Result<Csr<U>> {
+        let (values, mut rec) = (values.into(), self.gpu().record());
+        check_length("the array of values", values.len(), self.entries())?;
+        let values = rec.copied(values)?;
+        rec.submit()?;
+        Ok(Csr { pattern: self.pattern.clone(), values })
+    }
+
+    /// The same matrix in another precision, with the pattern shared.
+    pub fn rounded<U: Value>(&self) -> Result<Csr<U>>
+    where
+        T: ConvertsTo<U>,
+    {
+        let (mut values, mut rec) = (self.gpu().zeros(self.entries())?, self.gpu().record());
+        rec.convert(&self.values, &mut values)?;
+        rec.submit()?;
+        Ok(Csr { pattern: self.pattern.clone(), values })
     }
 
     /// The device that holds the matrix.
     pub fn gpu(&self) -> &Gpu {
-        self.offsets.gpu()
+        self.pattern.gpu()
     }
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.offsets.len() - 1
+        self.pattern.rows()
     }
 
     /// The number of columns.
     pub fn columns(&self) -> usize {
-        self.width
+        self.pattern.width
     }
 
     /// The number of stored entries.
@@ -85,27 +121,45 @@ impl<T: Scalar> Csr<T> {
         self.values.len()
     }
 
-    /// Binds the arrays of `shaders/sparse/csr/matrix.wgsl`.
-    pub(super) fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
-        launch.read("offsets", &self.offsets).read("columns", &self.columns).read("values", &self.values)
+    /// The first entry of each row, and then the number of entries.
+    pub fn offsets(&self) -> View<'_, u32> {
+        self.pattern.offsets.view()
     }
 
-    /// The reciprocals of the diagonal of a square matrix. It waits, to learn whether they all exist.
-    pub(crate) fn inverse_diagonal(&self) -> Result<Array<T>> {
-        let gpu = self.gpu();
-        let (mut inverse, mut first_zero) = (gpu.zeros(self.rows())?, gpu.upload(&[u32::MAX])?);
-        let mut rec = gpu.record();
-        let launch = self.bind(rec.launch(INVERSE_DIAGONAL.of::<T>()));
-        launch.write("inverse", &mut inverse).write("first_zero", &mut first_zero).invocations(self.rows())?;
-        rec.submit()?;
-        match first_zero.to_vec()?[0] {
-            u32::MAX => Ok(inverse),
-            row => Err(Error::ZeroDiagonal { row: row as usize }),
-        }
+    /// The column of each entry.
+    pub fn column_indices(&self) -> View<'_, u32> {
+        self.pattern.columns.view()
+    }
+
+    /// The value of each entry.
+    pub fn values(&self) -> View<'_, T> {
+        self.values.view()
+    }
+
+    /// The value of each entry, for writing.
+    pub fn values_mut(&mut self) -> ViewMut<'_, T> {
+        self.values.view_mut()
     }
 }
 
-impl<T: Scalar> fmt::Debug for Csr<T> {
+/// Fails unless the vectors of a matrix of this shape fit the device. Its indices then fit in 31 bits.
+pub(super) fn check_vectors_fit<T: Value>(gpu: &Gpu, rows: usize, columns: usize) -> Result<()> {
+    gpu.padded_bytes::<T>(rows.max(columns)).map(drop)
+}
+
+/// The host measures a pattern that it holds, so that an upload needs no read-back.
+fn upload_pattern(gpu: &Gpu, width: usize, offsets: &[u32], columns: &[u32]) -> Result<Arc<Pattern>> {
+    let rows = || offsets.par_windows(2).map(|ends| &columns[ends[0] as usize..ends[1] as usize]);
+    let lacks_diagonal = |(index, row): (usize, &[u32])| index < width && row.binary_search(&(index as u32)).is_err();
+    let profile = Profile {
+        longest_row: rows().map(<[u32]>::len).max().unwrap_or(0),
+        has_empty_rows: rows().any(<[u32]>::is_empty),
+        gap_in_diagonal: rows().enumerate().position_first(lacks_diagonal),
+    };
+    Ok(Pattern::new(width, gpu.upload(offsets)?, gpu.upload(columns)?, profile))
+}
+
+impl<T: Value> fmt::Debug for Csr<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Csr<{}>[{} x {}, {} entries]", T::WGSL.name, self.rows(), self.columns(), self.entries())
     }

@@ -1,14 +1,93 @@
 //! Sparse matrices on the device.
+//!
+//! A [`Csr`] is built from host triplets, from device arrays or by an [`Assembly`], and has the operations on matrices.
+//! A [`Matrix`] is a copy of one in any [`Format`], for the fastest products. Both are [`Operator`](crate::Operator)s.
 
+mod add;
+mod apply;
+mod assembly;
+mod block;
+mod colouring;
 mod csr;
-mod csr_product;
+mod edit;
+mod indices;
+mod layout;
+mod lines;
+mod magnitudes;
+mod matrix;
+mod multiply;
 pub mod ordering;
+mod pattern;
+mod plan;
+mod product;
+mod select;
+mod slots;
 mod stencil;
+mod storage;
+mod transpose;
+mod unpack;
+mod validate;
+mod value;
 
+pub use assembly::Assembly;
+pub use colouring::Colouring;
 pub use csr::Csr;
+pub use edit::Region;
+pub use matrix::Matrix;
 pub use stencil::Stencil;
+pub use storage::{Format, Storage, Stored};
+pub use value::Value;
 
 use crate::gpu::Kernel;
 
-pub(crate) static KERNELS: &[&Kernel] =
-    &[&csr_product::ROWS, &csr_product::PARTITION, &csr_product::TILES, &csr_product::CARRIES, &csr::INVERSE_DIAGONAL];
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &add::FLAG_NEW,
+    &add::UNITE,
+    &assembly::HEADS,
+    &block::BLOCK,
+    &colouring::CONSULT,
+    &colouring::DECIDE,
+    &edit::CHANGE,
+    &indices::BOUNDS,
+    &indices::ENTRY_ROWS,
+    &indices::SEQUENCE,
+    &layout::LOAD,
+    &layout::STORE,
+    &layout::bcsr::LEADERS,
+    &layout::bcsr::PLACES,
+    &layout::bcsr::PRODUCT,
+    &layout::coo::OVERHANG,
+    &layout::csr::PRODUCT,
+    &layout::csr::TALLY,
+    &layout::dense::PRODUCT,
+    &layout::dia::DIAGONALS,
+    &layout::dia::PRODUCT,
+    &layout::ell::PRODUCT,
+    &layout::mcsr::PRODUCT,
+    &layout::sell::COLUMNS,
+    &layout::sell::PRODUCT,
+    &layout::sell::SHAPES,
+    &lines::INVERT,
+    &lines::LINE,
+    &magnitudes::DISCS,
+    &magnitudes::WEIGH,
+    &multiply::EXPAND,
+    &multiply::NARROW.columns,
+    &multiply::NARROW.values,
+    &multiply::WIDE.columns,
+    &multiply::WIDE.values,
+    &pattern::PROFILE,
+    &product::tiles::CARRIES,
+    &product::tiles::COO,
+    &product::tiles::CSR,
+    &product::tiles::LIST_ROWS,
+    &product::tiles::MARK_ROWS,
+    &select::FLAG_PRESENT,
+    &select::FLAG_REGION,
+    &select::REPEATS,
+    &select::ROW_LENGTHS,
+    &select::ROW_SOURCES,
+    &transpose::CONJUGATE,
+    &validate::DISORDER,
+    &validate::MAGNITUDES,
+];

@@ -68,6 +68,7 @@ impl From<Error> for Failure {
             Error::DeviceLost { .. } => "device_lost",
             Error::Limit { .. } => "too_large",
             Error::Unsupported { .. } => "unsupported",
+            Error::FormatRefused { .. } => "format_refused",
             Error::ZeroDiagonal { .. } => "zero_diagonal",
             Error::Singular { .. } => "singular",
             Error::NonFinite { .. } => "non_finite",

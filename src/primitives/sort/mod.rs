@@ -107,7 +107,7 @@ impl<'a> Sort<'a> {
     }
 
     /// An ascending sort of `u32` keys that are at most `greatest`.
-    pub(super) fn up_to(greatest: u32) -> Self {
+    pub(crate) fn up_to(greatest: u32) -> Self {
         Self::ascending().bits(0..u32::BITS - greatest.leading_zeros())
     }
 

@@ -1,0 +1,17 @@
+// A slice of sliced ELL: 32 rows in ELL layout, with a width of their own.
+//
+// A narrow slice spans fewer than 65,535 columns. It holds each as 16 bits past its least column, two to a word.
+
+#use sparse/nowhere
+
+const SLICE = 32u;
+const NARROW_PADDING = 0xffffu;
+
+struct Slice {
+    // These two count runs of 32.
+    first_slot: u32,
+    first_word: u32,
+    width: u32,
+    // NOWHERE unless the slice is narrow.
+    least_column: u32,
+}

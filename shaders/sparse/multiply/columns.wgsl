@@ -1,0 +1,39 @@
+// The light rows of C = A B: their lengths in a first launch, and their columns in a second.
+//
+// One invocation merges one row. Traffic: A and C once, B through the cache.
+
+#use sparse/multiply/merge
+
+// For the first launch. The flags of the heavy rows may be left out.
+#write lengths: u32
+#write heavy: u32
+// For the second.
+#read c_offsets: u32
+#write c_columns: u32
+
+var<private> first_entry: u32;
+
+fn take(a_entry: u32, b_entry: u32) {}
+
+fn emit(position: u32, column: u32) {
+    if c_columns_len() != 0u {
+        c_columns_set(first_entry + position, column);
+    }
+}
+
+fn run(group: u32, lane: u32) {
+    let row = group * WORKGROUP + lane;
+    if row >= a_rows() {
+        return;
+    }
+    if c_offsets_len() != 0u {
+        first_entry = c_offsets_at(row);
+    }
+    let len = merge_row(row);
+    if lengths_len() != 0u {
+        lengths_set(row, select(len, 0u, len == NOWHERE));
+    }
+    if heavy_len() != 0u {
+        heavy_set(row, u32(len == NOWHERE));
+    }
+}

@@ -1,0 +1,3 @@
+// The index of something that doesn't exist.
+
+const NOWHERE = 0xffffffffu;

@@ -1,0 +1,65 @@
+//! The diagonal, a row or a column, as a dense vector.
+
+use super::{Csr, Value};
+use crate::error::check_length;
+use crate::gpu::Kernel;
+use crate::primitives::gather;
+use crate::scalar::SCALARS;
+use crate::{Array, Error, Recorder, Result, Scalar, ViewMut};
+
+pub(super) static LINE: Kernel = Kernel::new("sparse/edit/line");
+pub(super) static INVERT: Kernel = Kernel::new("sparse/edit/invert").types(&[SCALARS]);
+
+impl<T: Value> Csr<T> {
+    /// Records writing the diagonal, which is as long as the shorter side, with zeros where there is no entry.
+    pub fn diagonal<'v>(&self, rec: &mut Recorder<'_>, output: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        let output = output.into();
+        check_length("the array for the diagonal", output.len(), self.rows().min(self.columns()))?;
+        self.line(rec, [0, 0], [1, 1], output)
+    }
+
+    /// Records writing a row, with zeros where there is no entry.
+    pub fn row<'v>(&self, rec: &mut Recorder<'_>, row: usize, output: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        let output = output.into();
+        self.check_inside("row", row, self.rows())?;
+        check_length("the array for the row", output.len(), self.columns())?;
+        self.line(rec, [row, 0], [0, 1], output)
+    }
+
+    /// Records writing a column, with zeros where there is no entry.
+    pub fn column<'v>(&self, rec: &mut Recorder<'_>, column: usize, output: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        let output = output.into();
+        self.check_inside("column", column, self.columns())?;
+        check_length("the array for the column", output.len(), self.rows())?;
+        self.line(rec, [0, column], [1, 0], output)
+    }
+
+    pub(super) fn check_inside(&self, axis: &str, index: usize, limit: usize) -> Result<()> {
+        if index < limit {
+            return Ok(());
+        }
+        let (rows, columns) = (self.rows(), self.columns());
+        Err(Error::shape(format!("{axis} {index}, counting from 0, is outside this {rows} x {columns} matrix")))
+    }
+
+    fn line(&self, rec: &mut Recorder<'_>, first: [usize; 2], step: [u32; 2], output: ViewMut<'_, T>) -> Result<()> {
+        let mut entries = rec.scratch(output.len())?;
+        let launch = self.pattern.launch(rec, &LINE).param("row_step", step[0]).param("column_step", step[1]);
+        let launch = launch.param("first_row", first[0] as u32).param("first_column", first[1] as u32);
+        launch.write("entries", &mut entries).invocations(output.len())?;
+        gather(rec, &self.values, &entries, output)
+    }
+}
+
+impl<T: Scalar> Csr<T> {
+    /// The reciprocals of the diagonal. It waits, and a zero or missing entry is [`Error::ZeroDiagonal`].
+    pub fn inverse_diagonal(&self) -> Result<Array<T>> {
+        let len = self.rows().min(self.columns());
+        let (mut inverse, mut rec) = (self.gpu().zeros(len)?, self.gpu().record());
+        self.diagonal(&mut rec, &mut inverse)?;
+        let zero = rec.first_fault(|rec, fault| {
+            rec.launch(INVERT.of::<T>()).write("values", &mut inverse).write("fault", fault).invocations(len)
+        })?;
+        zero.map_or(Ok(inverse), |row| Err(Error::ZeroDiagonal { row }))
+    }
+}

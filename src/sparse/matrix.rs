@@ -1,0 +1,199 @@
+//! A matrix in a format that is chosen at run time.
+
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+use super::layout::csr::PopularColumns;
+use super::layout::{self, Layout, Request};
+use super::pattern::Pattern;
+use super::plan::Plan;
+use super::product::{Schedule, Values};
+use super::slots::{Narrow, Slots};
+use super::{Csr, Format, Storage, Value};
+use crate::{Error, Gpu, Recorder, Result};
+
+/// A sparse matrix on the device in any [`Format`], for fast products.
+///
+/// Build or change a matrix as a [`Csr`], and then convert it.
+///
+/// ```
+/// use lanework::Operator;
+/// use lanework::sparse::{Csr, Format, Matrix, Stencil};
+///
+/// let gpu = lanework::Gpu::open()?;
+/// let a = Matrix::new(&Csr::new(&gpu, &Stencil::Poisson2d.triplets::<f32>(2)?)?, Format::Ell)?;
+/// let (x, mut y) = (gpu.upload(&[1.0, 0.0, 0.0, 0.0])?, gpu.zeros(4)?);
+/// let mut rec = gpu.record();
+/// a.apply(&mut rec, x.view(), y.view_mut())?;
+/// rec.submit()?;
+/// assert_eq!(y.to_vec()?, [4.0, -1.0, -1.0, 0.0]);
+/// # Ok::<(), lanework::Error>(())
+/// ```
+pub struct Matrix<T> {
+    gpu: Gpu,
+    shape: (usize, usize),
+    entries: usize,
+    format: Format,
+    block: Option<usize>,
+    /// The pattern that it was made from, which new values must have too.
+    source: Weak<Pattern>,
+    /// The matrix is the sum of these, of which there is at least one.
+    pub(super) parts: Vec<Part<T>>,
+}
+
+pub(super) struct Part<T> {
+    pub(super) places: Places,
+    pub(super) slots: Slots<T>,
+}
+
+pub(super) enum Places {
+    Csr(Arc<Pattern>, Option<PopularColumns>),
+    Other(Box<dyn Layout>),
+}
+
+impl Places {
+    fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>) -> Result<Self> {
+        Ok(Self::Csr(pattern.clone(), PopularColumns::find(rec, pattern)?))
+    }
+}
+
+impl<T: Value> Part<T> {
+    pub(super) fn product(&self) -> Result<(Schedule<'_>, Values<'_, T>)> {
+        let schedule = match &self.places {
+            Places::Csr(pattern, None) => pattern.schedule(T::WGSL)?,
+            Places::Csr(pattern, Some(popular)) => popular.schedule(pattern)?,
+            Places::Other(layout) => layout.schedule(),
+        };
+        Ok((schedule, self.slots.values()))
+    }
+}
+
+impl<T: Value> Matrix<T> {
+    /// Converts a matrix on the device, and waits to learn the result's size.
+    ///
+    /// A format that cannot hold the matrix, or that would be mostly padding, is [`Error::FormatRefused`].
+    /// So is a value that overflows the type that it is to be stored in.
+    pub fn new(matrix: &Csr<T>, storage: impl Into<Storage>) -> Result<Self> {
+        let mut rec = matrix.gpu().record();
+        let (plan, narrow) = matrix.plan(&mut rec, storage.into())?;
+        Self::filled(rec, matrix, plan, narrow)
+    }
+
+    fn filled(mut rec: Recorder<'_>, matrix: &Csr<T>, plan: Plan, narrow: Option<Narrow>) -> Result<Self> {
+        let (Plan { format, block, layouts }, pattern, gpu) = (plan, &matrix.pattern, matrix.gpu());
+        let mut parts = Vec::new();
+        if format == Format::Csr {
+            let places = Places::csr(&mut rec, pattern)?;
+            parts.push(Part { places, slots: Slots::zeros(gpu, pattern.entries(), narrow)? });
+        }
+        for layout in layouts {
+            parts.push(Part { slots: Slots::zeros(gpu, layout.slots(), narrow)?, places: Places::Other(layout) });
+        }
+        let mut converted = Self { block, ..Self::with_parts(pattern, format, parts) };
+        converted.update(&mut rec, matrix)?;
+        rec.submit()?;
+        Ok(converted)
+    }
+
+    fn with_parts(pattern: &Arc<Pattern>, format: Format, parts: Vec<Part<T>>) -> Self {
+        let (gpu, shape, source) = (pattern.gpu().clone(), (pattern.rows(), pattern.width), Arc::downgrade(pattern));
+        Self { gpu, shape, entries: pattern.entries(), format, block: None, source, parts }
+    }
+
+    /// The same matrix in another format, by way of [`to_csr`](Self::to_csr).
+    pub fn convert(&self, storage: impl Into<Storage>) -> Result<Self> {
+        self.to_csr()?.into_format(storage)
+    }
+
+    /// Records taking new values from the matrix that this one was made from, or from one that shares its pattern.
+    /// A value that overflows a narrow type becomes an infinity.
+    pub fn update(&mut self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<()> {
+        if self.source.as_ptr() != Arc::as_ptr(&matrix.pattern) {
+            return Err(Error::invalid(
+                "new values must come from the matrix that was converted, or from one that `with_values` made of it",
+            ));
+        }
+        let values = matrix.values().cast();
+        self.parts.iter_mut().try_for_each(|Part { places, slots }| {
+            slots.write(rec, |rec, words| match places {
+                Places::Csr(..) => rec.copy(values, words),
+                Places::Other(layout) => layout::store(rec, &matrix.pattern, layout.as_ref(), values, words),
+            })
+        })
+    }
+
+    /// The device that holds the matrix.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.shape.0
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.shape.1
+    }
+
+    /// The number of entries that it was made from, without padding.
+    pub fn entries(&self) -> usize {
+        self.entries
+    }
+
+    /// The format that it is in, which is never [`Format::Auto`].
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// The side of the blocks, if the format is BCSR.
+    pub fn block(&self) -> Option<usize> {
+        self.block
+    }
+
+    /// The bytes of its values and indices, with padding.
+    pub fn bytes(&self) -> u64 {
+        let indices = |places: &Places| match places {
+            Places::Csr(pattern, popular) => pattern.bytes() + popular.as_ref().map_or(0, PopularColumns::bytes),
+            Places::Other(layout) => layout.indices().iter().map(|indices| 4 * indices.len()).sum(),
+        };
+        self.parts.iter().map(|part| (indices(&part.places) + part.slots.bytes()) as u64).sum()
+    }
+}
+
+impl<T: Value> Csr<T> {
+    /// Like [`Matrix::new`], but gives this matrix up. If it stays in CSR with full values, nothing is copied.
+    pub fn into_format(self, storage: impl Into<Storage>) -> Result<Matrix<T>> {
+        let mut rec = self.gpu().record();
+        let (plan, narrow) = self.plan(&mut rec, storage.into())?;
+        if plan.format != Format::Csr || narrow.is_some() {
+            return Matrix::filled(rec, &self, plan, narrow);
+        }
+        let part = Part { places: Places::csr(&mut rec, &self.pattern)?, slots: Slots::Full(self.values) };
+        rec.submit()?;
+        Ok(Matrix::with_parts(&self.pattern, Format::Csr, vec![part]))
+    }
+
+    fn plan(&self, rec: &mut Recorder<'_>, storage: Storage) -> Result<(Plan, Option<Narrow>)> {
+        let narrow = Narrow::of(storage.values, T::WGSL)?;
+        if let Some((name, largest)) = narrow.map(Narrow::range)
+            && let Some((row, column)) = self.first_above(largest)?
+        {
+            let message = format!(
+                "entry ({row}, {column}), counting from 0, is too large to store as {name}, which ends at {largest:e}; \
+                 scale the matrix or store wider values"
+            );
+            return Err(Error::FormatRefused { message });
+        }
+        let value_bytes = narrow.map_or(size_of::<T>(), |narrow| narrow.value_bytes(T::WGSL));
+        Ok((Plan::new(rec, Request { pattern: &self.pattern, value_bytes }, storage, T::WGSL)?, narrow))
+    }
+}
+
+impl<T: Value> fmt::Debug for Matrix<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { shape: (rows, columns), entries, format, .. } = self;
+        write!(f, "Matrix<{}>[{rows} x {columns}, {entries} entries, {format}]", T::WGSL.name)
+    }
+}

@@ -1,0 +1,118 @@
+//! The product of two sparse matrices.
+//!
+//! A light row of the result is merged by one invocation, with no scratch. The products of heavy rows are written out,
+//! sorted and added up, a batch at a time.
+
+mod heavy;
+
+pub(super) use heavy::EXPAND;
+use heavy::HeavyRows;
+
+use super::pattern::Pattern;
+use super::value::VALUES;
+use super::{Csr, Value};
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::{Array, Error, Recorder, Result};
+
+/// A row with more products is heavy, since one invocation would take too long over it.
+const MOST_PRODUCTS: usize = 2048;
+
+/// The kernels that merge up to `ways` rows of B. A row of A with more entries is heavy.
+pub(super) struct Merger {
+    ways: &'static [&'static Tunable; 1],
+    pub(super) columns: Kernel,
+    pub(super) values: Kernel,
+}
+
+impl Merger {
+    const fn new(ways: &'static [&'static Tunable; 1]) -> Self {
+        let values = Kernel::new("sparse/multiply/values").types(&[VALUES]).tuning(ways);
+        Self { ways, columns: Kernel::new("sparse/multiply/columns").tuning(ways), values }
+    }
+}
+
+static FEW_WAYS: Tunable = Tunable::new("MERGE_WAYS", 8, 4);
+static MANY_WAYS: Tunable = Tunable::new("MERGE_WAYS", 32, 8);
+
+pub(super) static NARROW: Merger = Merger::new(&[&FEW_WAYS]);
+pub(super) static WIDE: Merger = Merger::new(&[&MANY_WAYS]);
+
+/// The patterns of A and B.
+struct Factors<'a> {
+    a: &'a Pattern,
+    b: &'a Pattern,
+    merger: &'static Merger,
+}
+
+impl<'a> Factors<'a> {
+    fn new(a: &'a Pattern, b: &'a Pattern) -> Self {
+        let is_narrow = a.profile.longest_row <= a.gpu().tuned(&FEW_WAYS);
+        Self { a, b, merger: if is_narrow { &NARROW } else { &WIDE } }
+    }
+
+    fn bind<'l, 'e>(&'l self, launch: Launch<'l, 'e>) -> Launch<'l, 'e> {
+        self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
+    }
+
+    /// Without entries in both, there is nothing to merge.
+    fn rows(&self) -> usize {
+        if self.a.entries() == 0 || self.b.entries() == 0 { 0 } else { self.a.rows() }
+    }
+
+    /// The lengths of the light rows and a spare word, and the list of heavy rows if there may be any.
+    fn measure(&self, rec: &mut Recorder<'_>) -> Result<(Array<u32>, Option<Array<u32>>)> {
+        let (gpu, longest) = (self.a.gpu(), self.a.profile.longest_row);
+        let may_be_heavy = longest > gpu.tuned(self.merger.ways[0])
+            || longest.saturating_mul(self.b.profile.longest_row) > MOST_PRODUCTS;
+        let mut lengths = gpu.zeros(self.a.rows() + 1)?;
+        let mut flags = may_be_heavy.then(|| rec.scratch(self.rows())).transpose()?;
+        let launch = self.bind(rec.launch(self.merger.columns.plain())).unused("c_offsets").unused("c_columns");
+        let launch = launch.write("lengths", &mut lengths).write_some("heavy", flags.as_mut().map(Array::view_mut));
+        launch.invocations(self.rows())?;
+        Ok((lengths, flags.map(|flags| rec.flagged(flags.view(), 0)).transpose()?))
+    }
+
+    fn write_columns(&self, rec: &mut Recorder<'_>, offsets: &Array<u32>, columns: &mut Array<u32>) -> Result<()> {
+        let launch = self.bind(rec.launch(self.merger.columns.plain())).unused("lengths").unused("heavy");
+        launch.read("c_offsets", offsets).write("c_columns", columns).invocations(self.rows())
+    }
+}
+
+impl<T: Value> Csr<T> {
+    /// The product A B. Rows may have any length, and an entry whose terms cancel stays as a stored zero.
+    ///
+    /// ```
+    /// use lanework::sparse::{Csr, Stencil};
+    ///
+    /// let gpu = lanework::Gpu::open()?;
+    /// let a = Csr::new(&gpu, &Stencil::Poisson2d.triplets::<f32>(2)?)?;
+    /// assert_eq!(a.multiply(&a)?.values().slice(..4)?.to_vec()?, [18.0, -8.0, -8.0, 2.0]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    pub fn multiply(&self, b: &Self) -> Result<Self> {
+        if self.columns() != b.rows() {
+            let (left, right) = ((self.rows(), self.columns()), (b.rows(), b.columns()));
+            return Err(Error::shape(format!(
+                "a {} x {} matrix cannot multiply a {} x {} one: its columns must match the other's rows",
+                left.0, left.1, right.0, right.1
+            )));
+        }
+        let (gpu, factors) = (self.gpu(), Factors::new(&self.pattern, &b.pattern));
+        let mut rec = gpu.record();
+        let (mut offsets, heavy) = factors.measure(&mut rec)?;
+        let heavy = heavy.map(|rows| HeavyRows::multiply(&mut rec, self, b, rows, &mut offsets)).transpose()?;
+        let entries = rec.lengths_to_offsets(&mut offsets)?;
+        heavy::check_entries::<T>(gpu, entries)?;
+
+        let mut columns = gpu.zeros(entries)?;
+        factors.write_columns(&mut rec, &offsets, &mut columns)?;
+        // The device works on the columns while the host allocates.
+        rec.flush()?;
+        let mut values = gpu.zeros(entries)?;
+        let launch = factors.bind(rec.launch(factors.merger.values.of::<T>())).read("c_offsets", &offsets);
+        let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
+        launch.write("c_values", &mut values).invocations(factors.rows())?;
+        heavy.map_or(Ok(()), |heavy| heavy.paste(&mut rec, &offsets, &mut columns, &mut values))?;
+        Ok(Self { pattern: Pattern::measured(&mut rec, b.columns(), offsets, columns)?, values })
+    }
+}

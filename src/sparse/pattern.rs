@@ -1,0 +1,149 @@
+//! The places of a matrix's entries, which matrices with different values share.
+
+use std::sync::{Arc, OnceLock};
+
+use super::product::tiles::RowEnds;
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::{Array, Error, Gpu, Recorder, Result};
+
+pub(super) static PROFILE: Kernel = Kernel::new("sparse/index/profile");
+
+/// Rows count as even while the longest is within this many times the average.
+static EVEN_RATIO: Tunable = Tunable::new("CSR_EVEN_RATIO", 4, 4);
+
+/// Past this, even the largest team is too few for a row.
+const LONGEST_EVEN_ROW: usize = 2048;
+
+/// Compressed rows whose columns ascend. Kernels trust these arrays, so users never get to write them.
+pub(crate) struct Pattern {
+    pub(super) width: usize,
+    pub(super) offsets: Array<u32>,
+    pub(super) columns: Array<u32>,
+    pub(super) profile: Profile,
+    row_ends: OnceLock<RowEnds>,
+    /// The transposed pattern, and the entry of this one that each of its entries is.
+    transposed: OnceLock<(Arc<Pattern>, Array<u32>)>,
+}
+
+/// What the host knows of a pattern.
+#[derive(Clone, Copy)]
+pub(super) struct Profile {
+    pub(super) longest_row: usize,
+    pub(super) has_empty_rows: bool,
+    /// The first row whose place on the diagonal has no entry.
+    pub(super) gap_in_diagonal: Option<usize>,
+}
+
+impl Profile {
+    /// What is safe to assume of a pattern that is only multiplied by.
+    pub(super) const UNKNOWN: Self = Self { longest_row: usize::MAX, has_empty_rows: true, gap_in_diagonal: Some(0) };
+}
+
+impl Pattern {
+    pub(super) fn new(width: usize, offsets: Array<u32>, columns: Array<u32>, profile: Profile) -> Arc<Self> {
+        Arc::new(Self { width, offsets, columns, profile, row_ends: OnceLock::new(), transposed: OnceLock::new() })
+    }
+
+    /// Submits the work that fills the arrays, and waits for their profile.
+    pub(super) fn measured(
+        rec: &mut Recorder<'_>,
+        width: usize,
+        offsets: Array<u32>,
+        columns: Array<u32>,
+    ) -> Result<Arc<Self>> {
+        let mut facts = rec.gpu().zeros::<u32>(3)?;
+        let launch = rec.launch(PROFILE.plain()).read("a_offsets", &offsets).read("a_columns", &columns);
+        launch.param("width", width as u32).write("facts", &mut facts).invocations(offsets.len() - 1)?;
+        let facts = rec.wait_for(facts.view())?;
+        let profile = Profile {
+            longest_row: facts[0] as usize,
+            has_empty_rows: facts[1] != 0,
+            gap_in_diagonal: (facts[2] != 0).then_some(!facts[2] as usize),
+        };
+        Ok(Self::new(width, offsets, columns, profile))
+    }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        self.offsets.gpu()
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    pub(super) fn entries(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The length of the average row, rounded up.
+    pub(super) fn mean_row(&self) -> usize {
+        self.entries().div_ceil(self.rows().max(1))
+    }
+
+    pub(super) fn has_even_rows(&self) -> bool {
+        self.profile.longest_row <= (self.gpu().tuned(&EVEN_RATIO) * self.mean_row().max(4)).min(LONGEST_EVEN_ROW)
+    }
+
+    /// Fails unless the matrix is square, as `what` needs.
+    pub(super) fn check_square(&self, what: &str) -> Result<()> {
+        let (rows, columns) = (self.rows(), self.width);
+        if rows == columns {
+            return Ok(());
+        }
+        Err(Error::shape(format!("{what} needs a square matrix, but this one is {rows} x {columns}")))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        4 * (self.offsets.len() + self.entries())
+    }
+
+    /// Binds the arrays of `#use sparse/pattern m=NAME`.
+    pub(crate) fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>, name: &str) -> Launch<'a, 'e> {
+        launch.read(&format!("{name}_offsets"), &self.offsets).read(&format!("{name}_columns"), &self.columns)
+    }
+
+    /// Begins a launch of a kernel that has no types, and knows this pattern as `a`.
+    pub(super) fn launch<'a, 'e>(&'a self, rec: &'a mut Recorder<'e>, kernel: &'static Kernel) -> Launch<'a, 'e> {
+        self.bind(rec.launch(kernel.plain()), "a")
+    }
+
+    pub(super) fn entry_rows(&self, rec: &mut Recorder<'_>) -> Result<Array<u32>> {
+        rec.entry_rows(self.offsets.view(), self.entries())
+    }
+
+    /// The tables of the product by tiles.
+    pub(super) fn row_ends(&self) -> Result<&RowEnds> {
+        self.made_once(&self.row_ends, |rec| RowEnds::new(rec, self))
+    }
+
+    /// The offsets and the columns of the transpose, and the entry of this pattern that each of its entries is.
+    pub(super) fn transpose(&self, rec: &mut Recorder<'_>) -> Result<[Array<u32>; 3]> {
+        let order = rec.order_of(self.columns.view(), self.width)?;
+        let (sorted, rows) = (rec.gathered(self.columns.view(), order.view())?, self.entry_rows(rec)?);
+        Ok([rec.offsets_of(sorted.view(), self.width)?, rec.gathered(rows.view(), order.view())?, order])
+    }
+
+    /// The same, kept for products.
+    pub(super) fn kept_transpose(&self) -> Result<&(Arc<Self>, Array<u32>)> {
+        self.made_once(&self.transposed, |rec| {
+            let [offsets, columns, order] = self.transpose(rec)?;
+            Ok((Self::new(self.rows(), offsets, columns, Profile::UNKNOWN), order))
+        })
+    }
+
+    /// Makes a table when it is first wanted. That is a submission of its own, which nobody waits for,
+    /// so it comes before the work that is being recorded.
+    fn made_once<'a, V>(
+        &self,
+        cell: &'a OnceLock<V>,
+        make: impl FnOnce(&mut Recorder<'_>) -> Result<V>,
+    ) -> Result<&'a V> {
+        if let Some(made) = cell.get() {
+            return Ok(made);
+        }
+        let mut rec = self.gpu().record();
+        let made = make(&mut rec)?;
+        rec.submit()?;
+        Ok(cell.get_or_init(|| made))
+    }
+}

@@ -1,0 +1,109 @@
+//! y = alpha A x + beta y, in the two ways that the formats share it out.
+
+pub(super) mod rows;
+pub(super) mod tiles;
+
+use rows::Rows;
+use tiles::Tiles;
+
+use super::Value;
+use crate::error::check_length;
+use crate::gpu::Launch;
+use crate::{Recorder, Result, View, ViewMut};
+
+/// How a product is shared out.
+pub(super) enum Schedule<'a> {
+    /// A team for each row.
+    Rows(Rows<'a>),
+    /// Equal numbers of entries for each workgroup.
+    Tiles(Tiles<'a>),
+}
+
+/// The values in a layout's slots.
+#[derive(Clone, Copy)]
+pub(super) enum Values<'a, T> {
+    Full(View<'a, T>),
+    /// Parts of `f32`, or with `halves` of `f16`.
+    Narrow {
+        words: View<'a, u32>,
+        halves: bool,
+    },
+    /// Only tiles take these.
+    Ones,
+}
+
+impl<'a, T: Value> Values<'a, T> {
+    /// The choice `stored`.
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Full(_) => "full",
+            Self::Narrow { .. } => "narrow",
+            Self::Ones => "ones",
+        }
+    }
+
+    fn bind<'l, 'e>(self, launch: Launch<'l, 'e>) -> Launch<'l, 'e>
+    where
+        'a: 'l,
+    {
+        match self {
+            Self::Full(values) => launch.read("values", values),
+            Self::Narrow { words, halves } => launch.flag("halves", halves).read("values", words),
+            Self::Ones => launch,
+        }
+    }
+}
+
+/// The arguments of `shaders/sparse/product/vectors.wgsl`.
+pub(super) struct Operands<'a, T> {
+    pub(super) alpha: T,
+    pub(super) x: View<'a, T>,
+    pub(super) beta: T,
+    pub(super) y: ViewMut<'a, T>,
+}
+
+impl<'a, T: Value> Operands<'a, T> {
+    /// For y = A x.
+    pub(super) fn plain(x: View<'a, T>, y: ViewMut<'a, T>) -> Self {
+        Self { alpha: T::ONE, x, beta: T::ZERO, y }
+    }
+
+    /// Fails unless the vectors suit a matrix of this shape.
+    pub(super) fn check(&self, rows: usize, columns: usize) -> Result<()> {
+        check_length("the vector x", self.x.len(), columns)?;
+        check_length("the vector y", self.y.len(), rows)?;
+        self.y.check_apart_from(self.x, "`x` and `y` of a sparse product")
+    }
+
+    /// The operands for one of several terms of A. The later ones add to what is in y.
+    pub(super) fn next_term(&mut self) -> Operands<'_, T> {
+        let beta = std::mem::replace(&mut self.beta, T::ONE);
+        Operands { alpha: self.alpha, x: self.x, beta, y: self.y.view_mut() }
+    }
+
+    pub(super) fn bind<'l, 'e>(self, launch: Launch<'l, 'e>) -> Launch<'l, 'e>
+    where
+        'a: 'l,
+    {
+        launch
+            .param("alpha", self.alpha)
+            .param("beta", self.beta)
+            .flag("alpha_is_one", self.alpha == T::ONE)
+            .flag("beta_is_zero", self.beta == T::ZERO)
+            .read("x", self.x)
+            .write("y", self.y)
+    }
+}
+
+/// Records a product whose operands have been checked.
+pub(super) fn multiply<T: Value>(
+    rec: &mut Recorder<'_>,
+    schedule: Schedule<'_>,
+    values: Values<'_, T>,
+    operands: Operands<'_, T>,
+) -> Result<()> {
+    match schedule {
+        Schedule::Rows(rows) => rows.multiply(rec, values, operands),
+        Schedule::Tiles(tiles) => tiles.multiply(rec, values, operands),
+    }
+}

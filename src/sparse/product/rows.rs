@@ -1,0 +1,130 @@
+//! Products with a team of invocations for each row.
+
+use super::{Operands, Values};
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::scalar::SCALARS;
+use crate::sparse::Value;
+use crate::sparse::layout::Bind;
+use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
+
+/// The terms that a member of a team loads at once.
+static STEP: Tunable = Tunable::new("ROW_STEP", 8, 1);
+/// The most terms of an average row for each member of its team, where a row's slots lie together.
+static SHARE: Tunable = Tunable::new("ROW_SHARE", 8, 8);
+/// The most workgroups when they also leave shares of a dot product.
+static DOT_GROUPS: Tunable = Tunable::new("ROW_DOT_GROUPS", 4096, 1024);
+
+/// The most terms for one invocation in one launch, for the sake of Mesa's loop budget.
+const MOST_TERMS: usize = 16_384;
+
+/// This many invocations keep a large GPU's memory busy.
+const ENOUGH_INVOCATIONS: usize = 1 << 17;
+
+/// The kernel in this file, which uses `sparse/product/rows`.
+pub(in crate::sparse) const fn kernel(path: &'static str) -> Kernel {
+    static TUNING: [&Tunable; 1] = [&STEP];
+    Kernel::new(path).types(&[SCALARS]).choices(&[("stored", &["full", "narrow"])]).tuning(&TUNING)
+}
+
+/// The parameters of `shaders/sparse/product/teams.wgsl`.
+#[derive(Clone, Copy)]
+pub(in crate::sparse) struct Teams {
+    pub(super) members: usize,
+    pub(super) stride: usize,
+}
+
+impl Teams {
+    /// Teams as near to `members` as a workgroup allows.
+    pub(in crate::sparse) fn sharing(members: usize, stride: usize) -> Self {
+        Self { members: members.min(Kernel::WORKGROUP / stride).clamp(1, 32), stride }
+    }
+
+    /// For a layout in which a row's slots lie together, and an average row has `terms` of them.
+    pub(in crate::sparse) fn along_rows(gpu: &Gpu, terms: usize) -> Self {
+        Self::sharing(terms.div_ceil(gpu.tuned(&SHARE)), 1)
+    }
+
+    /// For a layout in which neighbouring slots belong to neighbouring rows. Rows are shared only if they are few.
+    pub(in crate::sparse) fn across_rows(terms: usize, rows: usize) -> Self {
+        Self::sharing((terms / 16).min(ENOUGH_INVOCATIONS / rows.max(1)), 16)
+    }
+
+    fn group_rows(self) -> usize {
+        match self.members {
+            1 => Kernel::WORKGROUP,
+            members => Kernel::WORKGROUP / (members * self.stride) * self.stride,
+        }
+    }
+
+    /// The workgroups that cover these rows.
+    pub(in crate::sparse) fn groups(self, rows: usize) -> usize {
+        rows.div_ceil(self.group_rows())
+    }
+
+    pub(in crate::sparse) fn bind<'a, 'e>(self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
+        let launch = launch.param("members", self.members as u32).param("stride", self.stride as u32);
+        launch.param("group_rows", self.group_rows() as u32)
+    }
+}
+
+/// A product by one of the [`kernel`]s.
+pub(in crate::sparse) struct Rows<'a> {
+    pub(in crate::sparse) kernel: &'static Kernel,
+    pub(in crate::sparse) layout: &'a dyn Bind,
+    pub(in crate::sparse) teams: Teams,
+    /// The terms of the longest row.
+    pub(in crate::sparse) longest: usize,
+}
+
+impl Rows<'_> {
+    /// The terms of a row that one launch covers.
+    fn reach(&self) -> usize {
+        MOST_TERMS * self.teams.members
+    }
+
+    fn launch<'a, 'e, T: Value>(
+        &'a self,
+        rec: &'a mut Recorder<'e>,
+        values: Values<'a, T>,
+        operands: Operands<'a, T>,
+        first_position: usize,
+    ) -> Launch<'a, 'e> {
+        let launch = rec.launch(self.kernel.of::<T>().with("stored", values.name()));
+        operands
+            .bind(values.bind(self.teams.bind(self.layout.bind(launch))))
+            .param("first_position", first_position as u32)
+            .param("end_position", (first_position + self.reach()) as u32)
+    }
+
+    pub(super) fn multiply<T: Value>(
+        &self,
+        rec: &mut Recorder<'_>,
+        values: Values<'_, T>,
+        mut operands: Operands<'_, T>,
+    ) -> Result<()> {
+        let groups = self.teams.groups(operands.y.len());
+        (0..self.longest.max(1)).step_by(self.reach()).try_for_each(|first| {
+            self.launch(rec, values, operands.next_term(), first).unused("partials").unused("stop").workgroups(groups)
+        })
+    }
+
+    /// The shares that a dot product comes in, if one launch can make it along with the product.
+    pub(in crate::sparse) fn dot_shares(&self, gpu: &Gpu, rows: usize) -> Option<usize> {
+        let most_rounds = MOST_TERMS / (self.longest.div_ceil(self.teams.members) + self.teams.members);
+        let groups = self.teams.groups(rows).max(1);
+        (most_rounds > 0).then(|| groups.min(gpu.tuned(&DOT_GROUPS)).max(groups.div_ceil(most_rounds)))
+    }
+
+    /// Records y = A x, and the shares of re(conj(x) · y), unless `stop[0]` is set.
+    pub(in crate::sparse) fn multiply_with_dot<T: Scalar>(
+        &self,
+        rec: &mut Recorder<'_>,
+        values: Values<'_, T>,
+        operands: Operands<'_, T>,
+        shares: ViewMut<'_, T::Real>,
+        stop: View<'_, u32>,
+    ) -> Result<()> {
+        let groups = shares.len();
+        self.launch(rec, values, operands, 0).write("partials", shares).read("stop", stop).workgroups(groups)
+    }
+}

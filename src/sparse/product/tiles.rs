@@ -1,0 +1,148 @@
+//! Products that give each workgroup the same number of entries, however the rows fall.
+
+use super::rows::Teams;
+use super::{Operands, Values};
+use crate::gpu::shader::Variant;
+use crate::gpu::{Kernel, Launch, Tunable};
+use crate::primitives::{Scan, Sum, gather};
+use crate::sparse::Value;
+use crate::sparse::pattern::Pattern;
+use crate::sparse::value::{VALUES, is_integer};
+use crate::{Array, Recorder, Result, View, ViewMut, dense};
+
+/// The runs of four entries for each invocation.
+static QUADS: Tunable = Tunable::new("TILE_QUADS", 1, 1);
+static WORKGROUP: Tunable = Tunable::new("TILE_WORKGROUP", 256, 256);
+
+/// The invocations that add up a row's carries.
+const CARRY_TEAMS: Teams = Teams { members: 8, stride: 1 };
+
+const fn kernel(path: &'static str) -> Kernel {
+    static TUNING: [&Tunable; 1] = [&QUADS];
+    Kernel::new(path).types(&[VALUES]).workgroup(&WORKGROUP).tuning(&TUNING).only(is_launched)
+}
+
+fn is_launched(variant: &Variant) -> bool {
+    !(variant.has("narrow") && variant.element().is_some_and(is_integer))
+}
+
+pub(in crate::sparse) static COO: Kernel = kernel("sparse/product/coo").choices(&[("stored", &["full", "narrow"])]);
+pub(in crate::sparse) static CSR: Kernel =
+    kernel("sparse/product/csr_uneven").choices(&[("stored", &["full", "narrow", "ones"])]);
+pub(in crate::sparse) static CARRIES: Kernel = Kernel::new("sparse/product/carries").types(&[VALUES]);
+pub(in crate::sparse) static MARK_ROWS: Kernel = Kernel::new("sparse/product/mark_rows");
+pub(in crate::sparse) static LIST_ROWS: Kernel = Kernel::new("sparse/product/list_rows");
+
+/// For each tile, the row that ends in it after running over earlier tiles, and how many those are.
+pub(in crate::sparse) struct Spans(Array<u32>);
+
+impl Spans {
+    pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, offsets: View<'_, u32>, entries: usize) -> Result<Self> {
+        Self::with_ends(rec, offsets, entries, [None, None])
+    }
+
+    fn with_ends(
+        rec: &mut Recorder<'_>,
+        offsets: View<'_, u32>,
+        entries: usize,
+        [ends, counts]: [Option<ViewMut<'_, u32>>; 2],
+    ) -> Result<Self> {
+        let tile = 4 * rec.gpu().tuned(&QUADS) * rec.gpu().tuned(&WORKGROUP);
+        let mut spans = rec.gpu().zeros(2 * entries.div_ceil(tile))?;
+        let launch = rec.launch(MARK_ROWS.plain()).param("tile_entries", tile as u32).read("a_offsets", offsets);
+        let launch = launch.write("spans", &mut spans).write_some("ends", ends).write_some("counts", counts);
+        launch.invocations(offsets.len() - 1)?;
+        Ok(Self(spans))
+    }
+}
+
+/// The tables by which a tile finds the rows of compressed rows. See `csr_uneven.wgsl`.
+pub(in crate::sparse) struct RowEnds {
+    pub(in crate::sparse) spans: Spans,
+    ends: Array<u32>,
+    ranks: Array<u32>,
+    filled_rows: Array<u32>,
+}
+
+impl RowEnds {
+    pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
+        let (gpu, offsets, words) = (pattern.gpu(), pattern.offsets.view(), pattern.entries().div_ceil(32));
+        let (mut ends, mut ranks) = (gpu.zeros(words)?, gpu.zeros(words)?);
+        let spans = Spans::with_ends(rec, offsets, pattern.entries(), [Some(ends.view_mut()), Some(ranks.view_mut())])?;
+        Scan::exclusive(Sum).record_in_place(rec, &mut ranks)?;
+        let mut filled_rows = gpu.zeros(pattern.rows().min(pattern.entries()))?;
+        let launch = rec.launch(LIST_ROWS.plain()).read("a_offsets", offsets).read("ends", &ends).read("ranks", &ranks);
+        launch.write("filled_rows", &mut filled_rows).invocations(pattern.rows())?;
+        Ok(Self { spans, ends, ranks, filled_rows })
+    }
+}
+
+/// Where the rows of the entries come from.
+pub(in crate::sparse) enum RowSource<'a> {
+    Listed(&'a Array<u32>),
+    Ends(&'a RowEnds),
+}
+
+impl RowSource<'_> {
+    fn kernel(&self) -> &'static Kernel {
+        match self {
+            Self::Listed(_) => &COO,
+            Self::Ends(_) => &CSR,
+        }
+    }
+
+    fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
+        match self {
+            Self::Listed(rows) => launch.param("entries", rows.len() as u32).read("rows", rows.view().whole_packs()),
+            Self::Ends(RowEnds { ends, ranks, filled_rows, .. }) => {
+                launch.read("ends", ends).read("ranks", ranks).read("filled_rows", filled_rows)
+            }
+        }
+    }
+}
+
+/// A product by tiles.
+pub(in crate::sparse) struct Tiles<'a> {
+    pub(in crate::sparse) spans: &'a Spans,
+    pub(in crate::sparse) rows: RowSource<'a>,
+    pub(in crate::sparse) columns: &'a Array<u32>,
+    /// If the columns have been renumbered, the element of x that each number stands for.
+    pub(in crate::sparse) x_order: Option<&'a Array<u32>>,
+    pub(in crate::sparse) has_empty_rows: bool,
+}
+
+impl Tiles<'_> {
+    pub(super) fn multiply<T: Value>(
+        &self,
+        rec: &mut Recorder<'_>,
+        values: Values<'_, T>,
+        Operands { alpha, x, mut beta, mut y }: Operands<'_, T>,
+    ) -> Result<()> {
+        // Tiles reach only the rows that have entries.
+        if self.has_empty_rows && beta != T::ONE {
+            dense::scale(rec, beta, &mut y)?;
+            beta = if beta == T::ZERO { beta } else { T::ONE };
+        }
+        let reordered = self.x_order.map(|order| {
+            let mut reordered = rec.scratch(order.len())?;
+            gather(rec, x, order, &mut reordered).map(|()| reordered)
+        });
+        let reordered = reordered.transpose()?;
+        let x = reordered.as_ref().map_or(x, Array::view);
+
+        let tiles = self.spans.0.len() / 2;
+        let mut carries = rec.scratch::<T>(tiles)?;
+        let launch = self.rows.bind(rec.launch(self.rows.kernel().of::<T>().with("stored", values.name())));
+        let launch = match values {
+            Values::Full(values) => launch.read("values", values.whole_packs()),
+            other => other.bind(launch),
+        };
+        let launch = Operands { alpha, x, beta, y: y.view_mut() }.bind(launch);
+        launch.read("columns", self.columns.view().whole_packs()).write("carries", &mut carries).workgroups(tiles)?;
+        if tiles <= 1 {
+            return Ok(());
+        }
+        let launch = CARRY_TEAMS.bind(rec.launch(CARRIES.of::<T>())).param("alpha", alpha).read("spans", &self.spans.0);
+        launch.read("carries", &carries).write("y", y).workgroups(CARRY_TEAMS.groups(tiles))
+    }
+}

@@ -1,0 +1,164 @@
+//! Matrices made of some of another's entries, rows or columns.
+
+use std::ops::RangeBounds;
+
+use super::pattern::Pattern;
+use super::{Assembly, Csr, Region, Value};
+use crate::error::check_length;
+use crate::gpu::{Kernel, resolve};
+use crate::{Array, Error, Recorder, Result, View};
+
+pub(super) static FLAG_REGION: Kernel = Kernel::new("sparse/edit/flag_region");
+pub(super) static FLAG_PRESENT: Kernel = Kernel::new("sparse/edit/flag_present");
+pub(super) static REPEATS: Kernel = Kernel::new("sparse/edit/repeats");
+pub(super) static ROW_LENGTHS: Kernel = Kernel::new("sparse/index/row_lengths");
+pub(super) static ROW_SOURCES: Kernel = Kernel::new("sparse/index/row_sources");
+
+impl Pattern {
+    /// The length of each listed row, and a spare word.
+    pub(super) fn lengths_of(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Array<u32>> {
+        let mut lengths = self.gpu().zeros(rows.len() + 1)?;
+        let launch = rec.launch(ROW_LENGTHS.plain()).read("a_offsets", &self.offsets).read("rows", rows);
+        launch.write("lengths", &mut lengths).invocations(rows.len())?;
+        Ok(lengths)
+    }
+
+    /// The listed rows.
+    fn take_rows(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Taken> {
+        let mut offsets = self.lengths_of(rec, rows)?;
+        let entries = rec.lengths_to_offsets(&mut offsets)?;
+        let mut sources = self.gpu().zeros(entries)?;
+        let launch = rec.launch(ROW_SOURCES.plain()).read("a_offsets", &self.offsets).read("taken_offsets", &offsets);
+        launch.read("rows", rows).write("sources", &mut sources).invocations(entries)?;
+        Ok(Taken { offsets, columns: rec.gathered(self.columns.view(), sources.view())?, sources })
+    }
+}
+
+/// Compressed rows, and the entry of another matrix that each entry is.
+struct Taken {
+    offsets: Array<u32>,
+    columns: Array<u32>,
+    sources: Array<u32>,
+}
+
+impl Taken {
+    /// The flagged entries of compressed rows.
+    fn flagged(
+        rec: &mut Recorder<'_>,
+        offsets: &Array<u32>,
+        columns: &Array<u32>,
+        flags: View<'_, u32>,
+    ) -> Result<Self> {
+        let sources = rec.flagged(flags, 0)?;
+        let (offsets, columns) =
+            (rec.ranks(sources.view(), offsets.view())?, rec.gathered(columns.view(), sources.view())?);
+        Ok(Self { offsets, columns, sources })
+    }
+
+    /// Gives each column its place in a list, and drops the entries of those that have none.
+    fn renumbered(self, rec: &mut Recorder<'_>, places: &Array<u32>) -> Result<Self> {
+        let entries = self.columns.len();
+        let (columns, mut flags) = (rec.gathered(places.view(), self.columns.view())?, rec.scratch(entries)?);
+        rec.launch(FLAG_PRESENT.plain()).read("indices", &columns).write("flags", &mut flags).invocations(entries)?;
+        let kept = Self::flagged(rec, &self.offsets, &columns, flags.view())?;
+        Ok(Self { sources: rec.gathered(self.sources.view(), kept.sources.view())?, ..kept })
+    }
+
+    /// The matrix, if the columns still ascend.
+    fn matrix<T: Value>(self, rec: &mut Recorder<'_>, width: usize, values: View<'_, T>) -> Result<Csr<T>> {
+        let values = rec.gathered(values, self.sources.view())?;
+        Ok(Csr { pattern: Pattern::measured(rec, width, self.offsets, self.columns)?, values })
+    }
+}
+
+impl<T: Value> Csr<T> {
+    /// The entries in a region, such as a triangle, in a matrix of the same shape.
+    pub fn region(&self, region: Region) -> Result<Self> {
+        let mut rec = self.gpu().record();
+        let mut flags = rec.scratch(self.entries())?;
+        let launch = self.pattern.launch(&mut rec, &FLAG_REGION).param("region", region.bits());
+        launch.write("flags", &mut flags).invocations(self.entries())?;
+        self.keep(&mut rec, flags.view())
+    }
+
+    /// The entries whose flag is not 0, in a matrix of the same shape. There is a flag for each entry.
+    pub fn filter<'v>(&self, flags: impl Into<View<'v, u32>>) -> Result<Self> {
+        let flags = flags.into();
+        check_length("the array of flags", flags.len(), self.entries())?;
+        self.keep(&mut self.gpu().record(), flags)
+    }
+
+    /// The block in these ranges of rows and columns.
+    ///
+    /// ```
+    /// use lanework::sparse::{Csr, Stencil};
+    ///
+    /// let gpu = lanework::Gpu::open()?;
+    /// let a = Csr::new(&gpu, &Stencil::Poisson2d.triplets::<f32>(2)?)?;
+    /// assert_eq!(a.submatrix(..2, 1..)?.values().to_vec()?, [-1.0, -1.0, 4.0, -1.0]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    pub fn submatrix(&self, rows: impl RangeBounds<usize>, columns: impl RangeBounds<usize>) -> Result<Self> {
+        let outside = |_| {
+            Error::shape(format!(
+                "the ranges of a submatrix must lie within this {} x {} matrix",
+                self.rows(),
+                self.columns()
+            ))
+        };
+        let (rows, columns) =
+            (resolve(rows, self.rows()).map_err(outside)?, resolve(columns, self.columns()).map_err(outside)?);
+        let rec = &mut self.gpu().record();
+        let (rows, list) =
+            (rec.sequence(rows.start as u32, rows.len())?, rec.sequence(columns.start as u32, columns.len())?);
+        let places = rec.inverse(list.view(), self.columns())?;
+        self.pattern.take_rows(rec, rows.view())?.renumbered(rec, &places)?.matrix(rec, columns.len(), self.values())
+    }
+
+    /// The matrix whose entry (i, j) is entry (`rows[i]`, `columns[j]`) of this one.
+    ///
+    /// The lists may be in any order. A row may be listed more than once, but a column may not.
+    pub fn select<'v>(&self, rows: impl Into<View<'v, u32>>, columns: impl Into<View<'v, u32>>) -> Result<Self> {
+        let (rows, columns, rec) = (rows.into(), columns.into(), &mut self.gpu().record());
+        for (list, limit, axis) in [(rows, self.rows(), "row"), (columns, self.columns(), "column")] {
+            let misfit = rec.first_misfit(list, limit, false)?;
+            misfit.map_or(Ok(()), |(_, index)| self.check_inside(axis, index as usize, limit))?;
+        }
+        let places = rec.inverse(columns, self.columns())?;
+        let repeated = rec.first_fault(|rec, fault| {
+            let launch = rec.launch(REPEATS.plain()).read("list", columns).read("places", &places);
+            launch.write("fault", fault).invocations(columns.len())
+        })?;
+        if let Some(column) = repeated {
+            return Err(Error::invalid(format!("column {column}, counting from 0, is listed twice")));
+        }
+        let taken = self.pattern.take_rows(rec, rows)?.renumbered(rec, &places)?;
+        let values = rec.gathered(self.values(), taken.sources.view())?;
+        let entry_rows = rec.entry_rows(taken.offsets.view(), values.len())?;
+        Assembly::sort(rec, (rows.len(), columns.len()), entry_rows.view(), taken.columns.view())?.matrix(&values)
+    }
+
+    /// P A Pᵀ for a square matrix: its entry (i, j) is entry (`order[i]`, `order[j]`) of this one.
+    ///
+    /// [`gather`](crate::primitives::gather) puts a vector into the same order, and
+    /// [`scatter`](crate::primitives::scatter) puts it back.
+    pub fn permute<'v>(&self, order: impl Into<View<'v, u32>>) -> Result<Self> {
+        let order = order.into();
+        self.pattern.check_square("a symmetric permutation")?;
+        check_length("the permutation", order.len(), self.rows())?;
+        self.select(order, order)
+    }
+
+    pub(super) fn keep(&self, rec: &mut Recorder<'_>, flags: View<'_, u32>) -> Result<Self> {
+        Taken::flagged(rec, &self.pattern.offsets, &self.pattern.columns, flags)?.matrix(
+            rec,
+            self.columns(),
+            self.values(),
+        )
+    }
+
+    /// The listed rows, which are inside the matrix.
+    pub(super) fn take_rows(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Self> {
+        self.pattern.take_rows(rec, rows)?.matrix(rec, self.columns(), self.values())
+    }
+}

@@ -1,0 +1,86 @@
+//! From any format back to compressed rows.
+
+use super::layout::{LOAD, Layout};
+use super::matrix::{Part, Places};
+use super::value::part_bytes;
+use super::{Assembly, Csr, Matrix, Value};
+use crate::{Array, Element, Recorder, Result, View, WgslType};
+
+impl<T: Value> Matrix<T> {
+    /// The matrix in compressed rows, with full values. It waits to learn the size.
+    ///
+    /// BCSR, DIA and dense cannot tell stored zeros from padding, so those are dropped.
+    pub fn to_csr(&self) -> Result<Csr<T>> {
+        let mut rec = self.gpu().record();
+        let (mut rows, mut columns, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for Part { places, slots } in &self.parts {
+            let full = slots.widened(&mut rec)?;
+            let layout = match places {
+                Places::Csr(pattern, _) => {
+                    return rec.submit().map(|()| Csr { pattern: pattern.clone(), values: full });
+                }
+                Places::Other(layout) => layout.as_ref(),
+            };
+            let [slots, part_rows, part_columns] = occupied(&mut rec, layout, T::WGSL, full.view().cast())?;
+            values.push(rec.gathered(full.view(), slots.view())?);
+            rows.push(part_rows);
+            columns.push(part_columns);
+        }
+        let (rows, columns, values) = (joined(&mut rec, rows)?, joined(&mut rec, columns)?, joined(&mut rec, values)?);
+        Assembly::sort(&mut rec, (self.rows(), self.columns()), rows.view(), columns.view())?.matrix(&values)
+    }
+
+    /// For each part of the format, its arrays of indices and its values.
+    #[cfg(feature = "internals")]
+    #[doc(hidden)]
+    #[expect(clippy::type_complexity)]
+    pub fn raw_parts(&self) -> Result<Vec<(Vec<Vec<i32>>, Vec<T>)>> {
+        let read = |Part { places, slots }: &Part<T>| {
+            let indices = match places {
+                Places::Csr(pattern, _) => vec![pattern.offsets.view(), pattern.columns.view()],
+                Places::Other(layout) => layout.indices(),
+            };
+            let mut rec = self.gpu().record();
+            let full = slots.widened(&mut rec)?;
+            let indices = indices.into_iter().map(|indices| indices.cast().to_vec()).collect::<Result<_>>()?;
+            Ok((indices, rec.wait_for(full.view())?))
+        };
+        self.parts.iter().map(read).collect()
+    }
+}
+
+/// The slots that hold entries, and their rows and columns.
+fn occupied(
+    rec: &mut Recorder<'_>,
+    layout: &dyn Layout,
+    element: WgslType,
+    values: View<'_, u32>,
+) -> Result<[Array<u32>; 3]> {
+    let len = layout.slots();
+    let (mut rows, mut columns, mut flags) = (rec.gpu().zeros(len)?, rec.gpu().zeros(len)?, rec.scratch(len)?);
+    layout
+        .bind(rec.launch(LOAD.plain().with("layout", layout.name())))
+        .param("element_words", element.bytes as u32 / 4)
+        .param("part_words", part_bytes(element) as u32 / 4)
+        .read_some("values", layout.pads_with_zeros().then_some(values))
+        .write("slot_rows", &mut rows)
+        .write("slot_columns", &mut columns)
+        .write("flags", &mut flags)
+        .invocations(len)?;
+    let slots = rec.flagged(flags.view(), 0)?;
+    let (rows, columns) = (rec.gathered(rows.view(), slots.view())?, rec.gathered(columns.view(), slots.view())?);
+    Ok([slots, rows, columns])
+}
+
+fn joined<T: Element>(rec: &mut Recorder<'_>, pieces: Vec<Array<T>>) -> Result<Array<T>> {
+    let pieces = match <[_; 1]>::try_from(pieces) {
+        Ok([only]) => return Ok(only),
+        Err(pieces) => pieces,
+    };
+    let (mut whole, mut start) = (rec.gpu().zeros(pieces.iter().map(Array::len).sum())?, 0);
+    for piece in &pieces {
+        rec.copy(piece, whole.slice_mut(start..start + piece.len())?)?;
+        start += piece.len();
+    }
+    Ok(whole)
+}

@@ -1,0 +1,110 @@
+//! Checking a user's arrays on the device.
+
+use super::csr::check_vectors_fit;
+use super::pattern::Pattern;
+use super::value::part_bytes;
+use super::{Assembly, Csr, Value};
+use crate::error::check_length;
+use crate::gpu::Kernel;
+use crate::scalar::REALS;
+use crate::{Error, Real, Recorder, Result, Scalar, View};
+
+pub(super) static DISORDER: Kernel = Kernel::new("sparse/index/disorder");
+pub(super) static MAGNITUDES: Kernel = Kernel::new("sparse/convert/magnitudes").types(&[REALS]);
+
+impl<T: Value> Csr<T> {
+    /// Checks and copies compressed rows that are on the device, and waits for that. Row `i` has the entries from
+    /// `offsets[i]` to `offsets[i + 1]`.
+    ///
+    /// Rows are sorted if they need it, and entries at one place add up. Offsets that don't rise from 0 to the number
+    /// of entries, or a column outside the matrix, are an error that names the first such place.
+    ///
+    /// ```
+    /// use lanework::sparse::Csr;
+    ///
+    /// let gpu = lanework::Gpu::open()?;
+    /// let a = Csr::from_arrays(2, &gpu.upload(&[0, 2])?, &gpu.upload(&[1, 0])?, &gpu.upload(&[7, 8])?)?;
+    /// assert_eq!(a.values().to_vec()?, [8, 7]);
+    /// # Ok::<(), lanework::Error>(())
+    /// ```
+    pub fn from_arrays<'v>(
+        columns: usize,
+        offsets: impl Into<View<'v, u32>>,
+        column_indices: impl Into<View<'v, u32>>,
+        values: impl Into<View<'v, T>>,
+    ) -> Result<Self> {
+        let (offsets, indices, values) = (offsets.into(), column_indices.into(), values.into());
+        check_length("the array of values", values.len(), indices.len())?;
+        let rows = offsets.len().saturating_sub(1);
+        check_vectors_fit::<T>(offsets.gpu(), rows, columns)?;
+        let mut rec = offsets.gpu().record();
+        if check_rows(&mut rec, columns, offsets, indices)? {
+            let (offsets, indices, values) = (rec.copied(offsets)?, rec.copied(indices)?, rec.copied(values)?);
+            return Ok(Self { pattern: Pattern::measured(&mut rec, columns, offsets, indices)?, values });
+        }
+        let entry_rows = rec.entry_rows(offsets, indices.len())?;
+        Assembly::sort(&mut rec, (rows, columns), entry_rows.view(), indices)?.matrix(values)
+    }
+
+    /// Waits for the first entry with a finite part that is greater in magnitude than `largest`.
+    pub(super) fn first_above(&self, largest: f32) -> Result<Option<(usize, usize)>> {
+        let entry = match part_bytes(T::WGSL) {
+            4 => first_part(self.values().cast::<f32>(), Some(largest))?,
+            _ => first_part(self.values().cast::<f64>(), Some(largest.into()))?,
+        };
+        self.place_of_part(entry)
+    }
+
+    fn place_of_part(&self, part: Option<usize>) -> Result<Option<(usize, usize)>> {
+        part.map(|part| place_of(&self.pattern, part * part_bytes(T::WGSL) / size_of::<T>())).transpose()
+    }
+}
+
+impl<T: Scalar> Csr<T> {
+    /// Waits for the row and the column of the first entry that is an infinity or a NaN.
+    pub fn find_non_finite(&self) -> Result<Option<(usize, usize)>> {
+        self.place_of_part(first_part(self.values().cast::<T::Real>(), None)?)
+    }
+}
+
+/// Fails unless the arrays are compressed rows, and says whether the columns ascend within each.
+fn check_rows(rec: &mut Recorder<'_>, width: usize, offsets: View<'_, u32>, columns: View<'_, u32>) -> Result<bool> {
+    let entries = columns.len();
+    let mut is_at =
+        |place: usize, wanted: usize| Ok::<_, Error>(rec.wait_for(offsets.element(place))? == [wanted as u32]);
+    if offsets.is_empty() || !is_at(0, 0)? || !is_at(offsets.len() - 1, entries)? {
+        return Err(Error::invalid(format!("the row offsets must run from 0 to the number of entries, {entries}")));
+    }
+    if let Some((place, offset)) = rec.first_misfit(offsets, entries + 1, true)? {
+        let fault = if offset as usize > entries { "past the last entry" } else { "before it starts" };
+        return Err(Error::invalid(format!("row {} (counting from 0) ends at offset {offset}, {fault}", place - 1)));
+    }
+    if let Some((entry, column)) = rec.first_misfit(columns, width, false)? {
+        let rows = offsets.len() - 1;
+        return Err(Error::shape(format!(
+            "entry {entry} has column {column}, counting from 0, which is outside this {rows} x {width} matrix"
+        )));
+    }
+    let disorder = rec.first_fault(|rec, fault| {
+        let launch = rec.launch(DISORDER.plain()).read("a_offsets", offsets).read("a_columns", columns);
+        launch.write("fault", fault).invocations(entries)
+    })?;
+    Ok(disorder.is_none())
+}
+
+/// The first number that is finite and above `largest`, or without that, the first that is not finite.
+fn first_part<R: Real>(numbers: View<'_, R>, largest: Option<R>) -> Result<Option<usize>> {
+    numbers.gpu().record().first_fault(|rec, fault| {
+        let launch = rec.launch(MAGNITUDES.of::<R>()).flag("wants_large", largest.is_some());
+        let launch = launch.param("largest", largest.unwrap_or(R::ZERO)).read("numbers", numbers);
+        launch.write("fault", fault).invocations(numbers.len())
+    })
+}
+
+fn place_of(pattern: &Pattern, entry: usize) -> Result<(usize, usize)> {
+    let mut rec = pattern.gpu().record();
+    let next = rec.filled(entry as u32 + 1, 1)?;
+    let rows_started = rec.ranks(pattern.offsets.view(), next.view())?;
+    let row = rec.wait_for(rows_started.view())?[0] - 1;
+    Ok((row as usize, rec.wait_for(pattern.columns.view().element(entry))?[0] as usize))
+}
