@@ -26,6 +26,11 @@ pub fn scratch<T: Element>(rec: &mut Recorder<'_>, len: usize) -> Result<Array<T
     rec.scratch(len)
 }
 
+/// An array whose buffer is reused once it is dropped.
+pub fn unwritten<T: Element>(rec: &mut Recorder<'_>, len: usize) -> Result<Array<T>> {
+    rec.unwritten(len)
+}
+
 /// Fills each scratch array with rubbish before use, so that a read before a write shows.
 pub fn poison_scratch(gpu: &Gpu) {
     gpu.poison_scratch();

@@ -19,9 +19,11 @@ pub(crate) struct Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        if self.pooled {
-            for segment in self.segments.drain(..) {
+        for segment in self.segments.drain(..) {
+            if self.pooled {
                 self.gpu.0.scratch.put(segment, scratch::MOST_IDLE);
+            } else {
+                self.gpu.recycle(segment);
             }
         }
     }

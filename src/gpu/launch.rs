@@ -141,6 +141,7 @@ impl<'a> Launch<'a, '_> {
         if bindings.iter().zip(&regions).any(|(binding, region)| binding.packed && is_ragged(region)) {
             arguments.program = gpu.program(&variant.unaligned())?;
         }
+        regions.iter().flatten().for_each(|region| rec.claim(region));
         let bound = arguments.place(rec, &regions)?;
         let grid = grid::fold(&gpu, groups)?;
         arguments.slot[..12].copy_from_slice(bytemuck::cast_slice(&[groups as u32, grid[0], grid[1]]));

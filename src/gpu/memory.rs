@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use super::recycle::Claim;
 use crate::{Error, Result};
 
 /// The memory that a [`Gpu`] holds. Buffers borrowed from the caller are not counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {
-    /// Device memory held now: arrays, scratch and launch parameters.
+    /// Device memory held now: arrays, launch parameters and buffers that are kept for reuse.
     pub device_bytes: u64,
     /// The most device memory held since the device was opened or [`Gpu::reset_peak`] was called.
     pub peak_device_bytes: u64,
@@ -30,6 +31,8 @@ pub(super) struct Ledger {
 /// A buffer, counted for as long as it lives. It is never `destroy()`ed, since recorded work may still use it.
 pub(crate) struct Allocation {
     pub(crate) buffer: wgpu::Buffer,
+    /// Only a buffer that may be reused has one.
+    pub(super) claim: Option<Claim>,
     _charge: Option<Charge>,
 }
 
@@ -46,7 +49,7 @@ impl Drop for Charge {
 
 impl Allocation {
     pub(super) fn borrowed(buffer: wgpu::Buffer) -> Self {
-        Self { buffer, _charge: None }
+        Self { buffer, claim: None, _charge: None }
     }
 }
 
@@ -69,9 +72,10 @@ impl Gpu {
         self.0.ledger.peak.store(self.memory().device_bytes, Relaxed);
     }
 
-    /// Frees the scratch, parameter and staging buffers that are kept for reuse.
+    /// Frees the buffers that are kept for reuse: scratch, parameters, staging and those of dropped sparse matrices.
     pub fn trim(&self) {
         self.0.scratch.clear();
+        self.0.recycled.clear();
         self.0.parameters.clear();
         self.0.staging.clear();
     }
@@ -79,13 +83,16 @@ impl Gpu {
     /// The only function that creates a buffer. When memory runs out it trims the pools and tries once more.
     /// A buffer that the host writes starts out mapped.
     pub(super) fn allocate(&self, bytes: u64, usage: BufferUsages) -> Result<Allocation> {
+        if usage.contains(BufferUsages::STORAGE) {
+            self.make_room(bytes);
+        }
         let attempt = || {
             let charge = self.charge(bytes, usage)?;
             let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
             let descriptor = wgpu::BufferDescriptor { label: Some("lanework"), size: bytes, usage, mapped_at_creation };
             let buffer = self.device().guarded(|device| device.create_buffer(&descriptor))?;
             self.0.ledger.peak.fetch_max(self.memory().device_bytes, Relaxed);
-            Ok(Allocation { buffer, _charge: Some(charge) })
+            Ok(Allocation { buffer, claim: None, _charge: Some(charge) })
         };
         match attempt() {
             Err(Error::OutOfMemory { .. }) => {

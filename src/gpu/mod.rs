@@ -15,6 +15,7 @@ mod parameters;
 mod pool;
 mod readback;
 mod recorder;
+mod recycle;
 mod scratch;
 pub(crate) mod shader;
 mod staging;
@@ -70,6 +71,7 @@ struct Shared {
     parameters: Pool<parameters::Page>,
     placeholders: Mutex<HashMap<(usize, u64), Allocation>>,
     scratch: Pool<Allocation>,
+    recycled: Pool<Allocation>,
     poison_scratch: AtomicBool,
     staging: staging::Staging,
 }
@@ -99,6 +101,7 @@ impl Gpu {
             parameters: Default::default(),
             placeholders: Default::default(),
             scratch: Default::default(),
+            recycled: Default::default(),
             poison_scratch: Default::default(),
             staging: Default::default(),
         })))

@@ -40,6 +40,7 @@ impl Recorder<'_> {
         let source = source.into();
         let (gpu, region) = (self.gpu().clone(), source.region());
         region.check(&gpu, wgpu::BufferUsages::COPY_SRC, "the array to read")?;
+        self.claim(&region);
         let mut chunks = Vec::new();
         for start in region.bytes.clone().step_by(CHUNK_BYTES) {
             let end = region.bytes.end.min(start + CHUNK_BYTES as u64);

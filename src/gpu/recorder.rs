@@ -7,7 +7,9 @@ use super::Gpu;
 use super::binding::BindGroups;
 use super::device::Submission;
 use super::parameters::{SLOT_BYTES, Slots};
+use super::recycle::Claim;
 use super::staging::Ticket;
+use super::view::Region;
 use crate::{Error, Result};
 
 /// A list of GPU work that runs, in order, once it is submitted. Recording never waits for the GPU.
@@ -22,6 +24,7 @@ pub struct Recorder<'e> {
     encoder: Encoder<'e>,
     gpu: Gpu,
     slots: Slots,
+    claims: Vec<Claim>,
     pub(super) bind_groups: BindGroups,
 }
 
@@ -44,7 +47,8 @@ impl Gpu {
 
 impl<'e> Recorder<'e> {
     fn new(gpu: &Gpu, encoder: Encoder<'e>) -> Self {
-        Self { pass: None, encoder, gpu: gpu.clone(), slots: Slots::default(), bind_groups: BindGroups::default() }
+        let (slots, claims, bind_groups) = Default::default();
+        Self { pass: None, encoder, gpu: gpu.clone(), slots, claims, bind_groups }
     }
 
     /// The device that the work runs on.
@@ -79,7 +83,16 @@ impl<'e> Recorder<'e> {
         slots.write(&self.gpu)?;
         let submission = self.gpu.device().submit(encoder)?;
         slots.recycle(&self.gpu);
+        self.claims.clear();
         Ok(ticket.get_or_init(|| submission).clone())
+    }
+
+    /// Keeps a region's buffer from being reused before the work that is being recorded is submitted.
+    pub(super) fn claim(&mut self, region: &Region<'_>) {
+        match (&self.encoder, region.claim) {
+            (Encoder::Borrowed(_), Some(claim)) => claim.escape(),
+            (_, claim) => self.claims.extend(claim.cloned()),
+        }
     }
 
     pub(super) fn ticket(&self) -> Ticket {

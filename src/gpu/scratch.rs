@@ -28,8 +28,12 @@ impl Recorder<'_> {
             Some(idle) => idle,
             None => gpu.allocate(bytes, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)?,
         };
-        let mut words = Array::<u32>::pooled(&gpu, allocation, bytes as usize / 4);
-        if gpu.0.poison_scratch.load(Relaxed) {
+        self.poisoned(Array::pooled(&gpu, allocation, bytes as usize / 4), len)
+    }
+
+    /// Words of rubbish as `len` elements. In tests they are first set to rubbish that shows.
+    pub(super) fn poisoned<T>(&mut self, mut words: Array<u32>, len: usize) -> Result<Array<T>> {
+        if self.gpu().0.poison_scratch.load(Relaxed) {
             self.fill(&mut words, POISON)?;
         }
         Ok(words.reinterpret(len))

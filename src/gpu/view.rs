@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, Range, RangeBounds};
 
 use super::array::Storage;
+use super::recycle::Claim;
 use super::{Array, Gpu};
 use crate::{Element, Error, Result};
 
@@ -26,6 +27,7 @@ pub(crate) struct Region<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) buffer: &'a wgpu::Buffer,
     pub(crate) bytes: Range<u64>,
+    pub(crate) claim: Option<&'a Claim>,
 }
 
 impl Region<'_> {
@@ -121,7 +123,8 @@ impl<'a, T: Element> View<'a, T> {
     pub(crate) fn region(&self) -> Region<'a> {
         let offset = |index: usize| index as u64 * size_of::<T>() as u64;
         let bytes = offset(self.start)..offset(self.start + self.len);
-        Region { gpu: self.gpu(), buffer: &self.storage.segments[0].buffer, bytes }
+        let segment = &self.storage.segments[0];
+        Region { gpu: self.gpu(), buffer: &segment.buffer, bytes, claim: segment.claim.as_ref() }
     }
 }
 

@@ -66,3 +66,34 @@ fn dropping_the_last_handle_frees_the_device() {
     drop(array);
     assert!(watcher.upgrade().is_none());
 }
+
+#[test]
+fn a_dropped_array_is_reused_only_when_no_unsubmitted_work_can_reach_it() {
+    const LEN: usize = 1 << 18;
+    let gpu = open(Gpu::builder());
+    let filled = |value: u32| {
+        let mut rec = gpu.record();
+        let mut array = internals::unwritten(&mut rec, LEN).unwrap();
+        rec.fill(&mut array, value).unwrap();
+        rec.submit().unwrap();
+        array
+    };
+    let mebibytes = || gpu.memory().device_bytes >> 20;
+    drop(filled(1));
+    assert_eq!(mebibytes(), 1);
+    let (second, mut late) = (filled(2), gpu.record());
+    assert_eq!(mebibytes(), 1);
+
+    let read_late = late.read(second.slice(..1).unwrap()).unwrap();
+    drop(second);
+    let third = filled(3);
+    late.submit().unwrap();
+    assert_eq!((read_late.wait().unwrap(), mebibytes()), (vec![2], 2));
+
+    // A buffer that the caller has seen is freed, and a new allocation frees one that is kept.
+    drop(wgpu31::segments(&third));
+    drop(third);
+    assert_eq!(mebibytes(), 1);
+    drop(gpu.zeros::<u32>(LEN).unwrap());
+    assert_eq!(mebibytes(), 0);
+}
