@@ -39,7 +39,8 @@ impl Recorder<'_> {
         let gpu = self.gpu().clone();
         let bytes = gpu.padded_bytes::<T>(len)?;
         let suitable = bytes..=bytes + bytes / 4;
-        let allocation = match gpu.0.recycled.take(|idle| suitable.contains(&idle.buffer.size()) && is_unclaimed(idle)) {
+        let allocation = match gpu.0.recycled.take(|idle| suitable.contains(&idle.buffer.size()) && is_unclaimed(idle))
+        {
             Some(idle) => idle,
             None => {
                 let mut new = gpu.allocate(bytes, ARRAY_USAGE)?;

@@ -89,9 +89,8 @@ impl Assembly {
 
     /// The matrix that has these values for the triplets. The work is submitted, and nothing waits.
     pub fn matrix<'v, T: Value>(&self, values: impl Into<View<'v, T>>) -> Result<Csr<T>> {
-        let gpu = self.pattern.gpu();
-        let mut matrix = Csr { pattern: self.pattern.clone(), values: gpu.zeros(self.pattern.entries())? };
-        let mut rec = gpu.record();
+        let mut rec = self.pattern.gpu().record();
+        let mut matrix = Csr { pattern: self.pattern.clone(), values: rec.unwritten(self.pattern.entries())? };
         self.add_up(&mut rec, values.into(), matrix.values.view_mut())?;
         rec.submit()?;
         Ok(matrix)

@@ -17,40 +17,40 @@ pub(super) const NOWHERE: u32 = u32::MAX;
 impl Recorder<'_> {
     /// `len` words that count up from `first`, and wrap.
     pub(super) fn sequence(&mut self, first: u32, len: usize) -> Result<Array<u32>> {
-        let mut output = self.gpu().zeros(len)?;
+        let mut output = self.unwritten(len)?;
         self.launch(SEQUENCE.plain()).param("first", first).write("output", &mut output).invocations(len)?;
         Ok(output)
     }
 
     pub(super) fn filled<T: Element>(&mut self, value: T, len: usize) -> Result<Array<T>> {
-        let mut output = self.gpu().zeros(len)?;
+        let mut output = self.unwritten(len)?;
         self.fill(&mut output, value)?;
         Ok(output)
     }
 
     pub(super) fn copied<T: Element>(&mut self, source: View<'_, T>) -> Result<Array<T>> {
-        let mut output = self.gpu().zeros(source.len())?;
+        let mut output = self.unwritten(source.len())?;
         self.copy(source, &mut output)?;
         Ok(output)
     }
 
     /// An index out of range gives 0.
     pub(super) fn gathered<T: Element>(&mut self, values: View<'_, T>, indices: View<'_, u32>) -> Result<Array<T>> {
-        let mut output = self.gpu().zeros(indices.len())?;
+        let mut output = self.unwritten(indices.len())?;
         gather(self, values, indices, &mut output)?;
         Ok(output)
     }
 
     /// For each needle, how many of the sorted words are less.
     pub(super) fn ranks(&mut self, sorted: View<'_, u32>, needles: View<'_, u32>) -> Result<Array<u32>> {
-        let mut output = self.gpu().zeros(needles.len())?;
+        let mut output = self.unwritten(needles.len())?;
         lower_bound(self, sorted, needles, &mut output)?;
         Ok(output)
     }
 
     /// The order that sorts keys below `limit`, and keeps ties as they are.
     pub(super) fn order_of(&mut self, keys: View<'_, u32>, limit: usize) -> Result<Array<u32>> {
-        let mut order = self.gpu().zeros(keys.len())?;
+        let mut order = self.unwritten(keys.len())?;
         Sort::up_to(limit.saturating_sub(1) as u32).indices(self, keys, &mut order)?;
         Ok(order)
     }
@@ -70,7 +70,7 @@ impl Recorder<'_> {
 
     /// The row of each entry, given the offsets.
     pub(super) fn entry_rows(&mut self, offsets: View<'_, u32>, entries: usize) -> Result<Array<u32>> {
-        let mut rows = self.gpu().zeros(entries)?;
+        let mut rows = self.unwritten(entries)?;
         self.launch(ENTRY_ROWS.plain()).read("a_offsets", offsets).write("rows", &mut rows).invocations(entries)?;
         Ok(rows)
     }
@@ -97,7 +97,7 @@ impl Recorder<'_> {
 
     /// The indices of the flags that are not 0, counted from `first`. It waits.
     pub(super) fn flagged(&mut self, flags: View<'_, u32>, first: u32) -> Result<Array<u32>> {
-        let (all, mut kept) = (self.sequence(first, flags.len())?, self.gpu().zeros(flags.len())?);
+        let (all, mut kept) = (self.sequence(first, flags.len())?, self.unwritten(flags.len())?);
         let mut count = self.scratch(1)?;
         Compact::flagged(flags).record(self, &all, &mut kept, &mut count)?;
         let count = self.wait_for(count.view())?[0] as usize;

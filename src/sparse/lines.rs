@@ -3,7 +3,6 @@
 use super::{Csr, Value};
 use crate::error::check_length;
 use crate::gpu::Kernel;
-use crate::primitives::gather;
 use crate::scalar::SCALARS;
 use crate::{Array, Error, Recorder, Result, Scalar, ViewMut};
 
@@ -43,11 +42,12 @@ impl<T: Value> Csr<T> {
     }
 
     fn line(&self, rec: &mut Recorder<'_>, first: [usize; 2], step: [u32; 2], output: ViewMut<'_, T>) -> Result<()> {
-        let mut entries = rec.scratch(output.len())?;
-        let launch = self.pattern.launch(rec, &LINE).param("row_step", step[0]).param("column_step", step[1]);
+        let (len, launch) = (output.len(), self.pattern.launch(rec, &LINE));
         let launch = launch.param("first_row", first[0] as u32).param("first_column", first[1] as u32);
-        launch.write("entries", &mut entries).invocations(output.len())?;
-        gather(rec, &self.values, &entries, output)
+        let launch = launch.param("row_step", step[0]).param("column_step", step[1]);
+        let launch =
+            launch.param("element_words", size_of::<T>() as u32 / 4).read("values", self.values().cast::<u32>());
+        launch.write("output", output.cast::<u32>()).invocations(len)
     }
 }
 

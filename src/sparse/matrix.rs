@@ -3,14 +3,15 @@
 use std::fmt;
 use std::sync::{Arc, Weak};
 
-use super::layout::csr::PopularColumns;
 use super::layout::{self, Layout, Request};
 use super::pattern::Pattern;
 use super::plan::Plan;
+use super::product::popular::PopularColumns;
+use super::product::tiles::Tiles;
 use super::product::{Schedule, Values};
 use super::slots::{Narrow, Slots};
 use super::{Csr, Format, Storage, Value};
-use crate::{Error, Gpu, Recorder, Result};
+use crate::{Error, Gpu, Recorder, Result, View};
 
 /// A sparse matrix on the device in any [`Format`], for fast products.
 ///
@@ -52,8 +53,18 @@ pub(super) enum Places {
 }
 
 impl Places {
+    pub(super) fn indices(&self) -> Vec<View<'_, u32>> {
+        match self {
+            Self::Csr(pattern, popular) => {
+                let own = [pattern.offsets.view(), pattern.columns.view()];
+                own.into_iter().chain(popular.iter().flat_map(PopularColumns::indices)).collect()
+            }
+            Self::Other(layout) => layout.indices(),
+        }
+    }
+
     fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>) -> Result<Self> {
-        Ok(Self::Csr(pattern.clone(), PopularColumns::find(rec, pattern)?))
+        Ok(Self::Csr(pattern.clone(), PopularColumns::find(rec, pattern, &pattern.columns)?))
     }
 }
 
@@ -61,7 +72,9 @@ impl<T: Value> Part<T> {
     pub(super) fn product(&self) -> Result<(Schedule<'_>, Values<'_, T>)> {
         let schedule = match &self.places {
             Places::Csr(pattern, None) => pattern.schedule(T::WGSL)?,
-            Places::Csr(pattern, Some(popular)) => popular.schedule(pattern)?,
+            Places::Csr(pattern, Some(popular)) => {
+                Schedule::Tiles(Tiles { popular: Some(popular), ..pattern.tiles()? })
+            }
             Places::Other(layout) => layout.schedule(),
         };
         Ok((schedule, self.slots.values()))
@@ -154,11 +167,9 @@ impl<T: Value> Matrix<T> {
 
     /// The bytes of its values and indices, with padding.
     pub fn bytes(&self) -> u64 {
-        let indices = |places: &Places| match places {
-            Places::Csr(pattern, popular) => pattern.bytes() + popular.as_ref().map_or(0, PopularColumns::bytes),
-            Places::Other(layout) => layout.indices().iter().map(|indices| 4 * indices.len()).sum(),
-        };
-        self.parts.iter().map(|part| (indices(&part.places) + part.slots.bytes()) as u64).sum()
+        let bytes =
+            |part: &Part<T>| part.slots.bytes() + 4 * part.places.indices().iter().map(View::len).sum::<usize>();
+        self.parts.iter().map(|part| bytes(part) as u64).sum()
     }
 }
 

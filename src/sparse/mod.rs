@@ -58,7 +58,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &layout::bcsr::PRODUCT,
     &layout::coo::OVERHANG,
     &layout::csr::PRODUCT,
-    &layout::csr::TALLY,
+    &product::popular::TALLY,
     &layout::dense::PRODUCT,
     &layout::dia::DIAGONALS,
     &layout::dia::PRODUCT,

@@ -93,10 +93,6 @@ impl Pattern {
         Err(Error::shape(format!("{what} needs a square matrix, but this one is {rows} x {columns}")))
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        4 * (self.offsets.len() + self.entries())
-    }
-
     /// Binds the arrays of `#use sparse/pattern m=NAME`.
     pub(crate) fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>, name: &str) -> Launch<'a, 'e> {
         launch.read(&format!("{name}_offsets"), &self.offsets).read(&format!("{name}_columns"), &self.columns)

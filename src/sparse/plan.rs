@@ -78,7 +78,7 @@ fn check_side(side: usize) -> Result<usize> {
     if side == 0 {
         return Err(Error::invalid("the side of a block must be at least 1"));
     }
-    check_limit("the side of a block", side as u64, u16::MAX.into()).map(|()| side)
+    check_limit("the side of a block", side as u64, 4096).map(|()| side)
 }
 
 /// The format whose product reads the fewest weighted bytes, among those that fit the device.

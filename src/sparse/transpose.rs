@@ -48,7 +48,8 @@ impl<T: Value> Csr<T> {
     }
 
     fn flipped(&self, conjugated: bool) -> Result<Self> {
-        let (mut rec, mut values) = (self.gpu().record(), self.gpu().zeros(self.entries())?);
+        let mut rec = self.gpu().record();
+        let mut values = rec.unwritten(self.entries())?;
         let [offsets, columns, order] = self.pattern.transpose(&mut rec)?;
         self.gather_values(&mut rec, order.view(), conjugated, values.view_mut())?;
         Ok(Self { pattern: Pattern::measured(&mut rec, self.rows(), offsets, columns)?, values })

@@ -36,13 +36,9 @@ impl<T: Value> Matrix<T> {
     #[expect(clippy::type_complexity)]
     pub fn raw_parts(&self) -> Result<Vec<(Vec<Vec<i32>>, Vec<T>)>> {
         let read = |Part { places, slots }: &Part<T>| {
-            let indices = match places {
-                Places::Csr(pattern, _) => vec![pattern.offsets.view(), pattern.columns.view()],
-                Places::Other(layout) => layout.indices(),
-            };
             let mut rec = self.gpu().record();
             let full = slots.widened(&mut rec)?;
-            let indices = indices.into_iter().map(|indices| indices.cast().to_vec()).collect::<Result<_>>()?;
+            let indices = places.indices().into_iter().map(|indices| indices.cast().to_vec()).collect::<Result<_>>()?;
             Ok((indices, rec.wait_for(full.view())?))
         };
         self.parts.iter().map(read).collect()

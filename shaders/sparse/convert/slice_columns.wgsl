@@ -25,14 +25,14 @@ fn run(group: u32, lane: u32) {
     if index >= words_len() {
         return;
     }
-    let slice = word_row_of(index / SLICE);
-    let row = slice * SLICE + index % SLICE;
-    let position = index / SLICE - word_offsets_at(slice);
+    let slice = word_row_of(index / WORD_RUN);
     let least = least_columns_at(slice);
+    let slot = (index - word_offsets_at(slice) * WORD_RUN) << u32(least != NOWHERE);
+    let row = slice * SLICE + slot % SLICE;
     if least == NOWHERE {
-        words_set(index, column_at(row, position));
+        words_set(index, column_at(row, slot / SLICE));
     } else {
-        let pair = vec2u(column_at(row, 2u * position), column_at(row, 2u * position + 1u));
+        let pair = vec2u(column_at(row, slot / SLICE), column_at(row + 1u, slot / SLICE));
         let halves = min(pair - least, vec2u(NARROW_PADDING));
         words_set(index, halves.x | (halves.y << 16u));
     }

@@ -8,7 +8,7 @@
 #param widest: u32
 #write widths: u32
 #write least_columns: u32
-// The words of each row, and the entries past the width.
+// The runs of words, and the entries past the width.
 #write word_counts: u32
 #write overhangs: u32
 
@@ -55,6 +55,6 @@ fn run(group: u32, lane: u32) {
     let narrow = greatest - least < NARROW_PADDING;
     widths_set(slice, width);
     least_columns_set(slice, select(NOWHERE, least, narrow));
-    word_counts_set(slice, select(width, (width + 1u) / 2u, narrow));
+    word_counts_set(slice, select(2u * width, width, narrow));
     overhangs_set(slice, entries - held);
 }

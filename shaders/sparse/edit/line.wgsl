@@ -1,4 +1,4 @@
-// The entry at each place along a row, a column or the diagonal, or NOWHERE. One invocation searches one row.
+// The value at each place along a row, a column or the diagonal, as words. One invocation searches one row.
 
 #use sparse/pattern m=a
 
@@ -6,12 +6,21 @@
 #param first_column: u32
 #param row_step: u32
 #param column_step: u32
-#write entries: u32
+#param element_words: u32
+#read values: u32
+#write output: u32
 
 fn run(group: u32, lane: u32) {
     let index = group * WORKGROUP + lane;
-    if index < entries_len() {
-        let row = params.first_row + index * params.row_step;
-        entries_set(index, a_find(row, params.first_column + index * params.column_step));
+    if index >= output_len() / params.element_words {
+        return;
+    }
+    let entry = a_find(params.first_row + index * params.row_step, params.first_column + index * params.column_step);
+    for (var word = 0u; word < params.element_words; word++) {
+        var bits = 0u;
+        if entry != NOWHERE {
+            bits = values_at(entry * params.element_words + word);
+        }
+        output_set(index * params.element_words + word, bits);
     }
 }

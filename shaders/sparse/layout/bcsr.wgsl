@@ -4,6 +4,10 @@
 #use sparse/pattern m=block
 
 #param side: u32
+// For the product: the members of a team that share a block, 1 or its side, and those that take turns at blocks.
+#param across: u32
+#param across_reciprocal: u32
+#param along: u32
 
 fn slot_of(entry: Entry) -> u32 {
     let side = params.side;

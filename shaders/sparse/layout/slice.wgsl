@@ -5,10 +5,11 @@
 #use sparse/nowhere
 
 const SLICE = 32u;
+const WORD_RUN = SLICE / 2u;
 const NARROW_PADDING = 0xffffu;
 
 struct Slice {
-    // These two count runs of 32.
+    // These count runs of SLICE slots and of WORD_RUN words.
     first_slot: u32,
     first_word: u32,
     width: u32,

@@ -1,26 +1,34 @@
 // y = alpha A x + beta y for a matrix in BCSR layout.
 //
-// A row of blocks is one dense matrix, stored column by column. Neighbouring lanes take its rows and the members of a
-// team take its columns, so together they read consecutive values.
+// Neighbouring lanes take the elements of a block, and then those of the next, so together they read consecutive
+// values. A block with more elements than a workgroup has lanes gets one lane for each row.
 // Traffic: each value once, one index for each block, x through the cache, y once.
 
 #use sparse/layout/bcsr
-#use sparse/product/rows zeros=true
+#use sparse/product/rows
 
+// One element of each block in a row of blocks.
 struct Row {
     first_block: u32,
     first_slot: u32,
+    column: u32,
     len: u32,
 }
 
-fn open_row(row: u32) -> Row {
+fn share_of_row(row: u32, member: u32) -> T {
     let side = params.side;
-    let blocks = block_row(row / side);
-    return Row(blocks.x, blocks.x * side * side + row % side, (blocks.y - blocks.x) * side);
+    let block_row_index = row / side;
+    let blocks = block_row(block_row_index);
+    let turn = small_quotient(member, params.across_reciprocal);
+    var sum = t_zero();
+    for (var column = member - turn * params.across; column < side; column += params.across) {
+        let first_slot = (blocks.x * side + column - block_row_index) * side + row;
+        sum = t_add(sum, sum_of_terms(Row(blocks.x, first_slot, column, blocks.y - blocks.x), turn, params.along));
+    }
+    return sum;
 }
 
 fn term_of(row: Row, position: u32) -> Term {
-    let block = position / params.side;
-    let column = (block_columns_at(row.first_block + block) - block) * params.side + position;
-    return Term(row.first_slot + position * params.side, column);
+    let column = block_columns_at(row.first_block + position) * params.side + row.column;
+    return term_unless_zero(row.first_slot + position * (params.side * params.side), column);
 }

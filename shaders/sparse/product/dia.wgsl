@@ -4,15 +4,17 @@
 // Traffic: each value once and no indices, x through the cache, y once.
 
 #use sparse/layout/dia
-#use sparse/product/rows zeros=true
+#use sparse/product/rows
 
 struct Row {
     index: u32,
     len: u32,
 }
 
-fn open_row(row: u32) -> Row { return Row(row, diagonals_len()); }
+fn share_of_row(row: u32, member: u32) -> T {
+    return sum_of_terms(Row(row, diagonals_len()), member, params.members);
+}
 
 fn term_of(row: Row, position: u32) -> Term {
-    return Term(position * params.height + row.index, row.index + diagonals_at(position));
+    return term_unless_zero(position * params.height + row.index, row.index + diagonals_at(position));
 }

@@ -4,16 +4,18 @@
 // Traffic: each slot's value and column once, x through the cache, y once.
 
 #use sparse/layout/ell
-#use sparse/product/rows zeros=false
+#use sparse/product/rows
 
 struct Row {
     index: u32,
     len: u32,
 }
 
-fn open_row(row: u32) -> Row { return Row(row, params.width); }
+fn share_of_row(row: u32, member: u32) -> T {
+    return sum_of_terms(Row(row, params.width), member, params.members);
+}
 
 fn term_of(row: Row, position: u32) -> Term {
     let slot = position * params.height + row.index;
-    return Term(slot, columns_at(slot));
+    return term_unless_outside(slot, columns_at(slot));
 }

@@ -4,19 +4,14 @@
 // Traffic: each slot's value and its 2 or 4 bytes of column once, x through the cache, y once.
 
 #use sparse/layout/sell
-#use sparse/product/rows zeros=false
+#use sparse/product/rows
 
-struct Row {
-    slice: Slice,
-    index: u32,
-    len: u32,
-}
-
-fn open_row(row: u32) -> Row {
-    let slice = slice_at(row / SLICE);
-    return Row(slice, row, slice.width);
+fn share_of_row(row: u32, member: u32) -> T {
+    return sum_of_terms(slice_row(row), member, params.members);
 }
 
 fn term_of(row: Row, position: u32) -> Term {
-    return Term(slot_in(row.slice, row.index, position), column_in(row.slice, row.index, position));
+    let offset = offset_in(row, position);
+    let column = min(row.least_column + offset, x_len() - 1u);
+    return Term(value_at(row.first_slot + position * SLICE), column, offset != row.padding);
 }

@@ -2,7 +2,9 @@
 // can read neighbouring words whichever way a layout runs.
 
 #param members: u32
+#param members_reciprocal: u32
 #param stride: u32
+#param stride_reciprocal: u32
 // The rows of a workgroup. Lanes that are left over have a seat past them.
 #param group_rows: u32
 
@@ -13,12 +15,13 @@ struct Seat {
     member: u32,
 }
 
+// A number below 256 over another, given 2^16 over that, rounded up. A real division takes 20 instructions.
+fn small_quotient(number: u32, reciprocal: u32) -> u32 { return (number * reciprocal) >> 16u; }
+
 fn seat_of(lane: u32) -> Seat {
-    if params.members == 1u {
-        return Seat(lane, 0u);
-    }
-    let strides = lane / params.stride;
-    return Seat(strides / params.members * params.stride + lane % params.stride, strides % params.members);
+    let strides = small_quotient(lane, params.stride_reciprocal);
+    let team = small_quotient(strides, params.members_reciprocal);
+    return Seat(lane - (strides - team) * params.stride, strides - team * params.members);
 }
 
 // The sum of a team's shares, in a fixed order, for its first member. Calls need no barrier between them.

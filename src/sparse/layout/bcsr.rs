@@ -14,7 +14,7 @@ pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/bcsr
 pub(in crate::sparse) static LEADERS: Kernel = Kernel::new("sparse/convert/block_leaders");
 pub(in crate::sparse) static PLACES: Kernel = Kernel::new("sparse/convert/block_places");
 
-/// The most terms of an average row for each member of its team.
+/// The most blocks of an average row for each member of its team.
 static SHARE: Tunable = Tunable::new("BCSR_SHARE", 16, 16);
 
 /// The sides that are tried when none is given.
@@ -26,6 +26,7 @@ const SAMPLE: usize = 1 << 14;
 pub(in crate::sparse) struct Bcsr {
     blocks: Arc<Pattern>,
     side: usize,
+    teams: Teams,
 }
 
 /// Flags for the leaders of blocks among `count` entries: all, or a sample.
@@ -66,7 +67,8 @@ impl Bcsr {
         let slots = count.saturating_mul((side as u64).pow(2));
         let size = Size { format: Format::Bcsr, slots, index_bytes: 0, allowance: 1 << 24 };
         request.check(size, || format!("the entries lie in {count} blocks of {side} x {side}"))?;
-        Ok(Self { blocks, side })
+        let teams = Teams::over_blocks(side, blocks.mean_row().div_ceil(gpu.tuned(&SHARE)));
+        Ok(Self { blocks, side, teams })
     }
 }
 
@@ -76,7 +78,10 @@ impl Bind for Bcsr {
     }
 
     fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
-        Pattern::bind(&self.blocks, launch, "block").param("side", self.side as u32)
+        let (along, across) = self.teams.along_and_across();
+        let launch = Pattern::bind(&self.blocks, launch, "block").param("side", self.side as u32);
+        let launch = launch.param("along", along as u32).param("across", across as u32);
+        launch.param("across_reciprocal", rows::reciprocal(across))
     }
 }
 
@@ -90,9 +95,12 @@ impl Layout for Bcsr {
     }
 
     fn schedule(&self) -> Schedule<'_> {
-        let Self { blocks, side } = self;
-        let teams = Teams::sharing((blocks.mean_row() * side).div_ceil(blocks.gpu().tuned(&SHARE)), *side);
-        Schedule::Rows(Rows { kernel: &PRODUCT, layout: self, teams, longest: blocks.profile.longest_row * side })
+        Schedule::Rows(Rows {
+            kernel: &PRODUCT,
+            layout: self,
+            teams: self.teams,
+            longest: self.blocks.profile.longest_row,
+        })
     }
 
     fn pads_with_zeros(&self) -> bool {

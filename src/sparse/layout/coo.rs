@@ -4,6 +4,7 @@ use super::{Bind, Layout, stored_columns};
 use crate::gpu::{Kernel, Launch};
 use crate::sparse::pattern::Pattern;
 use crate::sparse::product::Schedule;
+use crate::sparse::product::popular::PopularColumns;
 use crate::sparse::product::tiles::{RowSource, Spans, Tiles};
 use crate::{Array, Recorder, Result, View};
 
@@ -13,13 +14,16 @@ pub(in crate::sparse) struct Coo {
     rows: Array<u32>,
     columns: Array<u32>,
     spans: Spans,
+    popular: Option<PopularColumns>,
     has_empty_rows: bool,
 }
 
 impl Coo {
     pub(in crate::sparse) fn whole(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
-        let columns = rec.copied(pattern.columns.view())?;
-        Self::with_offsets(rec, pattern.offsets.view(), pattern.entries(), columns, pattern.profile.has_empty_rows)
+        let mut coo = Self::without_columns(rec, pattern.offsets.view(), pattern.entries())?;
+        (coo.columns, coo.has_empty_rows) = (rec.copied(pattern.columns.view())?, pattern.profile.has_empty_rows);
+        coo.popular = PopularColumns::find(rec, pattern, &coo.columns)?;
+        Ok(coo)
     }
 
     /// The entries of each row past its width, if there are any. A width holds for `rows_per_width` rows.
@@ -37,24 +41,15 @@ impl Coo {
         if entries == 0 {
             return Ok(None);
         }
-        let mut coo = Self::with_offsets(rec, offsets.view(), entries, gpu.zeros(0)?, true)?;
+        let mut coo = Self::without_columns(rec, offsets.view(), entries)?;
         coo.columns = stored_columns(rec, pattern, &coo, entries)?;
+        coo.popular = PopularColumns::find(rec, pattern, &coo.columns)?;
         Ok(Some(coo))
     }
 
-    fn with_offsets(
-        rec: &mut Recorder<'_>,
-        offsets: View<'_, u32>,
-        entries: usize,
-        columns: Array<u32>,
-        has_empty_rows: bool,
-    ) -> Result<Self> {
-        Ok(Self {
-            rows: rec.entry_rows(offsets, entries)?,
-            columns,
-            spans: Spans::new(rec, offsets, entries)?,
-            has_empty_rows,
-        })
+    fn without_columns(rec: &mut Recorder<'_>, offsets: View<'_, u32>, entries: usize) -> Result<Self> {
+        let (rows, spans) = (rec.entry_rows(offsets, entries)?, Spans::new(rec, offsets, entries)?);
+        Ok(Self { rows, columns: rec.gpu().zeros(0)?, spans, popular: None, has_empty_rows: true })
     }
 }
 
@@ -74,12 +69,13 @@ impl Layout for Coo {
     }
 
     fn indices(&self) -> Vec<View<'_, u32>> {
-        vec![self.rows.view(), self.columns.view()]
+        let own = [self.rows.view(), self.columns.view()];
+        own.into_iter().chain(self.popular.iter().flat_map(PopularColumns::indices)).collect()
     }
 
     fn schedule(&self) -> Schedule<'_> {
-        let Self { rows, columns, spans, has_empty_rows } = self;
+        let Self { rows, columns, spans, popular, has_empty_rows } = self;
         let rows = RowSource::Listed(rows);
-        Schedule::Tiles(Tiles { spans, rows, columns, x_order: None, has_empty_rows: *has_empty_rows })
+        Schedule::Tiles(Tiles { spans, rows, columns, popular: popular.as_ref(), has_empty_rows: *has_empty_rows })
     }
 }

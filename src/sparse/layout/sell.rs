@@ -41,7 +41,7 @@ impl Slicing {
         launch.write("overhangs", &mut overhangs).invocations(slices)?;
         let (overhang, mut slot_offsets) = (rec.total(overhangs.view())?, rec.copied(widths.view())?);
         let slots = rec.lengths_to_offsets(&mut slot_offsets)?.saturating_mul(SLICE);
-        let words = rec.lengths_to_offsets(&mut word_offsets)?.saturating_mul(SLICE);
+        let words = rec.lengths_to_offsets(&mut word_offsets)?.saturating_mul(SLICE / 2);
         Ok(Self { widths, least_columns, slot_offsets, word_offsets, slots, words, overhang })
     }
 

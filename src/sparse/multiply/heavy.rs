@@ -49,7 +49,7 @@ impl<T: Value> HeavyRows<T> {
             check_entries::<T>(rec.gpu(), entries)?;
             let (left, right) =
                 (rec.gathered(a.values(), a_entries.view())?, rec.gathered(b.values(), b_entries.view())?);
-            let mut terms = rec.gpu().zeros(products)?;
+            let mut terms = rec.unwritten(products)?;
             dense::multiply(rec, &left, &right, &mut terms)?;
 
             let all = rec.sequence(0, range.len())?;
@@ -115,9 +115,8 @@ impl<'a> Expansion<'a> {
         range: Range<usize>,
         products: usize,
     ) -> Result<(Assembly, [Array<u32>; 2])> {
-        let gpu = self.a.gpu();
         let (mut rows, mut a_entries, mut b_entries) =
-            (rec.scratch(products)?, gpu.zeros(products)?, gpu.zeros(products)?);
+            (rec.scratch(products)?, rec.unwritten(products)?, rec.unwritten(products)?);
         (self.a.launch(rec, &EXPAND))
             .param("first_row", range.start as u32)
             .param("end_row", range.end as u32)

@@ -64,7 +64,7 @@ impl<'a> Factors<'a> {
         let (gpu, longest) = (self.a.gpu(), self.a.profile.longest_row);
         let may_be_heavy = longest > gpu.tuned(self.merger.ways[0])
             || longest.saturating_mul(self.b.profile.longest_row) > MOST_PRODUCTS;
-        let mut lengths = gpu.zeros(self.a.rows() + 1)?;
+        let mut lengths = rec.filled(0, self.a.rows() + 1)?;
         let mut flags = may_be_heavy.then(|| rec.scratch(self.rows())).transpose()?;
         let launch = self.bind(rec.launch(self.merger.columns.plain())).unused("c_offsets").unused("c_columns");
         let launch = launch.write("lengths", &mut lengths).write_some("heavy", flags.as_mut().map(Array::view_mut));
@@ -104,11 +104,11 @@ impl<T: Value> Csr<T> {
         let entries = rec.lengths_to_offsets(&mut offsets)?;
         heavy::check_entries::<T>(gpu, entries)?;
 
-        let mut columns = gpu.zeros(entries)?;
+        let mut columns = rec.unwritten(entries)?;
         factors.write_columns(&mut rec, &offsets, &mut columns)?;
         // The device works on the columns while the host allocates.
         rec.flush()?;
-        let mut values = gpu.zeros(entries)?;
+        let mut values = rec.unwritten(entries)?;
         let launch = factors.bind(rec.launch(factors.merger.values.of::<T>())).read("c_offsets", &offsets);
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
         launch.write("c_values", &mut values).invocations(factors.rows())?;

@@ -1,5 +1,6 @@
 //! y = alpha A x + beta y, in the two ways that the formats share it out.
 
+pub(super) mod popular;
 pub(super) mod rows;
 pub(super) mod tiles;
 
@@ -7,8 +8,10 @@ use rows::Rows;
 use tiles::Tiles;
 
 use super::Value;
+use super::value::{is_integer, part_bytes};
 use crate::error::check_length;
 use crate::gpu::Launch;
+use crate::gpu::shader::Variant;
 use crate::{Recorder, Result, View, ViewMut};
 
 /// How a product is shared out.
@@ -32,12 +35,20 @@ pub(super) enum Values<'a, T> {
     Ones,
 }
 
+/// Whether a variant's type can have its values stored as it says.
+fn is_storable(variant: &Variant) -> bool {
+    variant.element().is_some_and(|element| {
+        !(variant.has("single") && part_bytes(element) == 4 || variant.has("half") && is_integer(element))
+    })
+}
+
 impl<'a, T: Value> Values<'a, T> {
     /// The choice `stored`.
     fn name(&self) -> &'static str {
         match self {
             Self::Full(_) => "full",
-            Self::Narrow { .. } => "narrow",
+            Self::Narrow { halves: false, .. } => "single",
+            Self::Narrow { halves: true, .. } => "half",
             Self::Ones => "ones",
         }
     }
@@ -48,7 +59,7 @@ impl<'a, T: Value> Values<'a, T> {
     {
         match self {
             Self::Full(values) => launch.read("values", values),
-            Self::Narrow { words, halves } => launch.flag("halves", halves).read("values", words),
+            Self::Narrow { words, .. } => launch.read("values", words),
             Self::Ones => launch,
         }
     }

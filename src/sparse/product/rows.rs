@@ -1,6 +1,6 @@
 //! Products with a team of invocations for each row.
 
-use super::{Operands, Values};
+use super::{Operands, Values, is_storable};
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::scalar::SCALARS;
 use crate::sparse::Value;
@@ -8,7 +8,8 @@ use crate::sparse::layout::Bind;
 use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// The terms that a member of a team loads at once.
-static STEP: Tunable = Tunable::new("ROW_STEP", 8, 1);
+static STEP: Tunable = Tunable::new("ROW_STEP", 4, 1);
+static FORM: Tunable = Tunable::new("ROW_FORM", 0, 0);
 /// The most terms of an average row for each member of its team, where a row's slots lie together.
 static SHARE: Tunable = Tunable::new("ROW_SHARE", 8, 8);
 /// The most workgroups when they also leave shares of a dot product.
@@ -22,21 +23,50 @@ const ENOUGH_INVOCATIONS: usize = 1 << 17;
 
 /// The kernel in this file, which uses `sparse/product/rows`.
 pub(in crate::sparse) const fn kernel(path: &'static str) -> Kernel {
-    static TUNING: [&Tunable; 1] = [&STEP];
-    Kernel::new(path).types(&[SCALARS]).choices(&[("stored", &["full", "narrow"])]).tuning(&TUNING)
+    static TUNING: [&Tunable; 2] = [&STEP, &FORM];
+    Kernel::new(path)
+        .types(&[SCALARS])
+        .choices(&[("stored", &["full", "single", "half"])])
+        .tuning(&TUNING)
+        .only(is_storable)
+}
+
+/// What `small_quotient` in `teams.wgsl` divides by.
+pub(in crate::sparse) fn reciprocal(divisor: usize) -> u32 {
+    (1usize << 16).div_ceil(divisor) as u32
 }
 
 /// The parameters of `shaders/sparse/product/teams.wgsl`.
 #[derive(Clone, Copy)]
 pub(in crate::sparse) struct Teams {
-    pub(super) members: usize,
-    pub(super) stride: usize,
+    members: usize,
+    stride: usize,
+    /// The members that take turns along a row's positions, and the terms that each has at one.
+    along: usize,
+    depth: usize,
 }
 
 impl Teams {
-    /// Teams as near to `members` as a workgroup allows.
-    pub(in crate::sparse) fn sharing(members: usize, stride: usize) -> Self {
-        Self { members: members.min(Kernel::WORKGROUP / stride).clamp(1, 32), stride }
+    /// Teams as near to `members` as a workgroup allows, whose members take turns.
+    pub(super) fn sharing(members: usize, stride: usize) -> Self {
+        let members = members.min(Kernel::WORKGROUP / stride).clamp(1, 32);
+        Self { members, stride, along: members, depth: 1 }
+    }
+
+    /// For positions that are square blocks, with about `along` members taking turns.
+    pub(in crate::sparse) fn over_blocks(side: usize, along: usize) -> Self {
+        match Kernel::WORKGROUP / side / side {
+            0 => Self { depth: side, ..Self::sharing(1, 1) },
+            most => {
+                let along = along.min(32 / side).clamp(1, most);
+                Self { members: side * along, stride: side, along, depth: 1 }
+            }
+        }
+    }
+
+    /// The members that take turns, and those that share a position.
+    pub(in crate::sparse) fn along_and_across(self) -> (usize, usize) {
+        (self.along, self.members / self.along)
     }
 
     /// For a layout in which a row's slots lie together, and an average row has `terms` of them.
@@ -50,10 +80,7 @@ impl Teams {
     }
 
     fn group_rows(self) -> usize {
-        match self.members {
-            1 => Kernel::WORKGROUP,
-            members => Kernel::WORKGROUP / (members * self.stride) * self.stride,
-        }
+        Kernel::WORKGROUP / (self.members * self.stride) * self.stride
     }
 
     /// The workgroups that cover these rows.
@@ -63,7 +90,8 @@ impl Teams {
 
     pub(in crate::sparse) fn bind<'a, 'e>(self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
         let launch = launch.param("members", self.members as u32).param("stride", self.stride as u32);
-        launch.param("group_rows", self.group_rows() as u32)
+        let launch = launch.param("members_reciprocal", reciprocal(self.members));
+        launch.param("stride_reciprocal", reciprocal(self.stride)).param("group_rows", self.group_rows() as u32)
     }
 }
 
@@ -72,14 +100,14 @@ pub(in crate::sparse) struct Rows<'a> {
     pub(in crate::sparse) kernel: &'static Kernel,
     pub(in crate::sparse) layout: &'a dyn Bind,
     pub(in crate::sparse) teams: Teams,
-    /// The terms of the longest row.
+    /// The positions of the longest row.
     pub(in crate::sparse) longest: usize,
 }
 
 impl Rows<'_> {
-    /// The terms of a row that one launch covers.
+    /// The positions of a row that one launch covers.
     fn reach(&self) -> usize {
-        MOST_TERMS * self.teams.members
+        MOST_TERMS / self.teams.depth * self.teams.along
     }
 
     fn launch<'a, 'e, T: Value>(
@@ -110,7 +138,8 @@ impl Rows<'_> {
 
     /// The shares that a dot product comes in, if one launch can make it along with the product.
     pub(in crate::sparse) fn dot_shares(&self, gpu: &Gpu, rows: usize) -> Option<usize> {
-        let most_rounds = MOST_TERMS / (self.longest.div_ceil(self.teams.members) + self.teams.members);
+        let Teams { members, along, depth, .. } = self.teams;
+        let most_rounds = MOST_TERMS / (self.longest.div_ceil(along) * depth + members);
         let groups = self.teams.groups(rows).max(1);
         (most_rounds > 0).then(|| groups.min(gpu.tuned(&DOT_GROUPS)).max(groups.div_ceil(most_rounds)))
     }

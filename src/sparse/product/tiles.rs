@@ -1,34 +1,31 @@
 //! Products that give each workgroup the same number of entries, however the rows fall.
 
+use super::popular::PopularColumns;
 use super::rows::Teams;
-use super::{Operands, Values};
-use crate::gpu::shader::Variant;
+use super::{Operands, Values, is_storable};
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::primitives::{Scan, Sum, gather};
 use crate::sparse::Value;
 use crate::sparse::pattern::Pattern;
-use crate::sparse::value::{VALUES, is_integer};
+use crate::sparse::value::VALUES;
 use crate::{Array, Recorder, Result, View, ViewMut, dense};
 
 /// The runs of four entries for each invocation.
 static QUADS: Tunable = Tunable::new("TILE_QUADS", 1, 1);
-static WORKGROUP: Tunable = Tunable::new("TILE_WORKGROUP", 256, 256);
+static WORKGROUP: Tunable = Tunable::new("TILE_WORKGROUP", 256, 128);
 
 /// The invocations that add up a row's carries.
-const CARRY_TEAMS: Teams = Teams { members: 8, stride: 1 };
+const CARRY_TEAM: usize = 8;
 
 const fn kernel(path: &'static str) -> Kernel {
     static TUNING: [&Tunable; 1] = [&QUADS];
-    Kernel::new(path).types(&[VALUES]).workgroup(&WORKGROUP).tuning(&TUNING).only(is_launched)
+    Kernel::new(path).types(&[VALUES]).workgroup(&WORKGROUP).tuning(&TUNING).only(is_storable)
 }
 
-fn is_launched(variant: &Variant) -> bool {
-    !(variant.has("narrow") && variant.element().is_some_and(is_integer))
-}
-
-pub(in crate::sparse) static COO: Kernel = kernel("sparse/product/coo").choices(&[("stored", &["full", "narrow"])]);
+pub(in crate::sparse) static COO: Kernel =
+    kernel("sparse/product/coo").choices(&[("stored", &["full", "single", "half"])]);
 pub(in crate::sparse) static CSR: Kernel =
-    kernel("sparse/product/csr_uneven").choices(&[("stored", &["full", "narrow", "ones"])]);
+    kernel("sparse/product/csr_uneven").choices(&[("stored", &["full", "single", "half", "ones"])]);
 pub(in crate::sparse) static CARRIES: Kernel = Kernel::new("sparse/product/carries").types(&[VALUES]);
 pub(in crate::sparse) static MARK_ROWS: Kernel = Kernel::new("sparse/product/mark_rows");
 pub(in crate::sparse) static LIST_ROWS: Kernel = Kernel::new("sparse/product/list_rows");
@@ -93,7 +90,7 @@ impl RowSource<'_> {
 
     fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
         match self {
-            Self::Listed(rows) => launch.param("entries", rows.len() as u32).read("rows", rows.view().whole_packs()),
+            Self::Listed(rows) => launch.read("rows", rows.view().whole_packs()),
             Self::Ends(RowEnds { ends, ranks, filled_rows, .. }) => {
                 launch.read("ends", ends).read("ranks", ranks).read("filled_rows", filled_rows)
             }
@@ -106,8 +103,7 @@ pub(in crate::sparse) struct Tiles<'a> {
     pub(in crate::sparse) spans: &'a Spans,
     pub(in crate::sparse) rows: RowSource<'a>,
     pub(in crate::sparse) columns: &'a Array<u32>,
-    /// If the columns have been renumbered, the element of x that each number stands for.
-    pub(in crate::sparse) x_order: Option<&'a Array<u32>>,
+    pub(in crate::sparse) popular: Option<&'a PopularColumns>,
     pub(in crate::sparse) has_empty_rows: bool,
 }
 
@@ -123,7 +119,7 @@ impl Tiles<'_> {
             dense::scale(rec, beta, &mut y)?;
             beta = if beta == T::ZERO { beta } else { T::ONE };
         }
-        let reordered = self.x_order.map(|order| {
+        let reordered = self.popular.map(|PopularColumns { order, .. }| {
             let mut reordered = rec.scratch(order.len())?;
             gather(rec, x, order, &mut reordered).map(|()| reordered)
         });
@@ -133,16 +129,14 @@ impl Tiles<'_> {
         let tiles = self.spans.0.len() / 2;
         let mut carries = rec.scratch::<T>(tiles)?;
         let launch = self.rows.bind(rec.launch(self.rows.kernel().of::<T>().with("stored", values.name())));
-        let launch = match values {
-            Values::Full(values) => launch.read("values", values.whole_packs()),
-            other => other.bind(launch),
-        };
-        let launch = Operands { alpha, x, beta, y: y.view_mut() }.bind(launch);
-        launch.read("columns", self.columns.view().whole_packs()).write("carries", &mut carries).workgroups(tiles)?;
+        let launch = Operands { alpha, x, beta, y: y.view_mut() }.bind(values.bind(launch));
+        let columns = self.popular.map_or(self.columns, |popular| &popular.renumbered);
+        launch.read("columns", columns).write("carries", &mut carries).workgroups(tiles)?;
         if tiles <= 1 {
             return Ok(());
         }
-        let launch = CARRY_TEAMS.bind(rec.launch(CARRIES.of::<T>())).param("alpha", alpha).read("spans", &self.spans.0);
-        launch.read("carries", &carries).write("y", y).workgroups(CARRY_TEAMS.groups(tiles))
+        let teams = Teams::sharing(CARRY_TEAM, 1);
+        let launch = teams.bind(rec.launch(CARRIES.of::<T>())).param("alpha", alpha).read("spans", &self.spans.0);
+        launch.read("carries", &carries).write("y", y).workgroups(teams.groups(tiles))
     }
 }

@@ -1,0 +1,50 @@
+//! Renumbering the columns of a power-law matrix, so that its product finds more of x in the cache.
+
+use crate::gpu::{Kernel, Tunable};
+use crate::sparse::pattern::Pattern;
+use crate::{Array, Recorder, Result, View};
+
+pub(in crate::sparse) static TALLY: Kernel = Kernel::new("sparse/index/tally");
+
+/// A shorter x fits a multiprocessor's cache well enough as it is.
+static FEWEST_COLUMNS: Tunable = Tunable::new("POPULAR_FEWEST_COLUMNS", 1 << 17, 1 << 17);
+
+/// The columns of a power-law matrix, renumbered by how many entries each has.
+///
+/// A product first gathers x into that order. The elements that most entries want then share cache lines.
+pub(in crate::sparse) struct PopularColumns {
+    /// The columns that have entries.
+    pub(super) order: Array<u32>,
+    pub(super) renumbered: Array<u32>,
+}
+
+impl PopularColumns {
+    /// For some of a pattern's entries. It is `None` unless its rows are uneven and a sixteenth of its columns has half
+    /// of those entries.
+    pub(in crate::sparse) fn find(
+        rec: &mut Recorder<'_>,
+        pattern: &Pattern,
+        columns: &Array<u32>,
+    ) -> Result<Option<Self>> {
+        let (gpu, width, entries) = (pattern.gpu(), pattern.width, columns.len());
+        if pattern.has_even_rows() || width.min(entries) < gpu.tuned(&FEWEST_COLUMNS) {
+            return Ok(None);
+        }
+        let mut counts = gpu.zeros(width)?;
+        rec.launch(TALLY.plain()).read("indices", columns).write("counts", &mut counts).invocations(entries)?;
+        let order = rec.order_of(counts.view(), pattern.rows() + 1)?;
+        let (counts, one) = (rec.gathered(counts.view(), order.view())?, rec.filled(1, 1)?);
+        if 2 * rec.total(counts.slice(width - width / 16..)?)? < entries {
+            return Ok(None);
+        }
+        let unused = rec.ranks(counts.view(), one.view())?;
+        let unused = rec.wait_for(unused.view())?[0] as usize;
+        let order = rec.copied(order.slice(unused..)?)?;
+        let numbers = rec.inverse(order.view(), width)?;
+        Ok(Some(Self { renumbered: rec.gathered(numbers.view(), columns.view())?, order }))
+    }
+
+    pub(in crate::sparse) fn indices(&self) -> [View<'_, u32>; 2] {
+        [self.order.view(), self.renumbered.view()]
+    }
+}
