@@ -9,12 +9,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::memory::{ARRAY_USAGE, Allocation};
-use super::scratch::MOST_IDLE;
-use super::{Array, Gpu, Recorder};
+use super::{Array, Gpu, MemoryUse, Recorder};
 use crate::{Element, Result};
 
 /// wgpu carves smaller buffers out of memory that it already has.
 const SMALLEST: u64 = 1 << 20;
+
+/// The most buffers that are kept.
+const MOST_IDLE: usize = 64;
 
 /// Each recorder that has unsubmitted work on a reusable buffer holds a clone of its claim.
 #[derive(Clone, Default)]
@@ -63,9 +65,7 @@ impl Gpu {
     /// Frees kept buffers to make up for a new one, so that keeping them barely raises the peak.
     pub(super) fn make_room(&self, bytes: u64) {
         let is_worth_freeing = |idle: &Allocation| idle.buffer.size() / 8 <= bytes && is_unclaimed(idle);
-        let mut freed = 0;
-        while let Some(idle) = (freed < bytes).then(|| self.0.recycled.take(is_worth_freeing)).flatten() {
-            freed += idle.buffer.size();
-        }
+        let raises_peak = |memory: MemoryUse| memory.device_bytes + bytes > memory.peak_device_bytes;
+        while raises_peak(self.memory()) && self.0.recycled.take(is_worth_freeing).is_some() {}
     }
 }

@@ -4,7 +4,7 @@
 #use sparse/pattern m=block
 
 #param side: u32
-// For the product: the members of a team that share a block, 1 or its side, and those that take turns at blocks.
+// For the product: the members of a team that share a block, and those that take turns at blocks.
 #param across: u32
 #param across_reciprocal: u32
 #param along: u32

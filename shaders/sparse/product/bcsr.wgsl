@@ -1,7 +1,7 @@
 // y = alpha A x + beta y for a matrix in BCSR layout.
 //
 // Neighbouring lanes take the elements of a block, and then those of the next, so together they read consecutive
-// values. A block with more elements than a workgroup has lanes gets one lane for each row.
+// values. A large block takes a launch for every few of its columns.
 // Traffic: each value once, one index for each block, x through the cache, y once.
 
 #use sparse/layout/bcsr
@@ -20,12 +20,10 @@ fn share_of_row(row: u32, member: u32) -> T {
     let block_row_index = row / side;
     let blocks = block_row(block_row_index);
     let turn = small_quotient(member, params.across_reciprocal);
-    var sum = t_zero();
-    for (var column = member - turn * params.across; column < side; column += params.across) {
-        let first_slot = (blocks.x * side + column - block_row_index) * side + row;
-        sum = t_add(sum, sum_of_terms(Row(blocks.x, first_slot, column, blocks.y - blocks.x), turn, params.along));
-    }
-    return sum;
+    let column = params.first_across + member - turn * params.across;
+    let first_slot = (blocks.x * side + column - block_row_index) * side + row;
+    let len = select(0u, blocks.y - blocks.x, column < side);
+    return sum_of_terms(Row(blocks.x, first_slot, column, len), turn, params.along);
 }
 
 fn term_of(row: Row, position: u32) -> Term {

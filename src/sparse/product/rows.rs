@@ -9,7 +9,8 @@ use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// The terms that a member of a team loads at once.
 static STEP: Tunable = Tunable::new("ROW_STEP", 4, 1);
-static FORM: Tunable = Tunable::new("ROW_FORM", 0, 0);
+static FORM: Tunable = Tunable::new("ROW_FORM", 2, 2);
+static LEAN: Tunable = Tunable::new("ROW_LEAN", 0, 0);
 /// The most terms of an average row for each member of its team, where a row's slots lie together.
 static SHARE: Tunable = Tunable::new("ROW_SHARE", 8, 8);
 /// The most workgroups when they also leave shares of a dot product.
@@ -23,7 +24,7 @@ const ENOUGH_INVOCATIONS: usize = 1 << 17;
 
 /// The kernel in this file, which uses `sparse/product/rows`.
 pub(in crate::sparse) const fn kernel(path: &'static str) -> Kernel {
-    static TUNING: [&Tunable; 2] = [&STEP, &FORM];
+    static TUNING: [&Tunable; 3] = [&STEP, &FORM, &LEAN];
     Kernel::new(path)
         .types(&[SCALARS])
         .choices(&[("stored", &["full", "single", "half"])])
@@ -41,7 +42,7 @@ pub(in crate::sparse) fn reciprocal(divisor: usize) -> u32 {
 pub(in crate::sparse) struct Teams {
     members: usize,
     stride: usize,
-    /// The members that take turns along a row's positions, and the terms that each has at one.
+    /// The members that take turns along a row's positions, and the terms that a row has at one.
     along: usize,
     depth: usize,
 }
@@ -55,13 +56,9 @@ impl Teams {
 
     /// For positions that are square blocks, with about `along` members taking turns.
     pub(in crate::sparse) fn over_blocks(side: usize, along: usize) -> Self {
-        match Kernel::WORKGROUP / side / side {
-            0 => Self { depth: side, ..Self::sharing(1, 1) },
-            most => {
-                let along = along.min(32 / side).clamp(1, most);
-                Self { members: side * along, stride: side, along, depth: 1 }
-            }
-        }
+        let across = side.min(Kernel::WORKGROUP.isqrt());
+        let along = along.min(32 / across).min(Kernel::WORKGROUP / across / across).max(1);
+        Self { members: across * along, stride: across, along, depth: side }
     }
 
     /// The members that take turns, and those that share a position.
@@ -105,9 +102,11 @@ pub(in crate::sparse) struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    /// The positions of a row that one launch covers.
-    fn reach(&self) -> usize {
-        MOST_TERMS / self.teams.depth * self.teams.along
+    /// Where each launch starts: at which position in a row, and which term at a position.
+    fn starts(&self) -> impl Iterator<Item = (usize, usize)> {
+        let ((along, across), depth) = (self.teams.along_and_across(), self.teams.depth);
+        let positions = (0..self.longest.max(1)).step_by(MOST_TERMS * along);
+        positions.flat_map(move |position| (0..depth).step_by(across).map(move |term| (position, term)))
     }
 
     fn launch<'a, 'e, T: Value>(
@@ -115,13 +114,14 @@ impl Rows<'_> {
         rec: &'a mut Recorder<'e>,
         values: Values<'a, T>,
         operands: Operands<'a, T>,
-        first_position: usize,
+        (first_position, first_across): (usize, usize),
     ) -> Launch<'a, 'e> {
         let launch = rec.launch(self.kernel.of::<T>().with("stored", values.name()));
         operands
             .bind(values.bind(self.teams.bind(self.layout.bind(launch))))
             .param("first_position", first_position as u32)
-            .param("end_position", (first_position + self.reach()) as u32)
+            .param("end_position", (first_position + MOST_TERMS * self.teams.along) as u32)
+            .param("first_across", first_across as u32)
     }
 
     pub(super) fn multiply<T: Value>(
@@ -131,17 +131,18 @@ impl Rows<'_> {
         mut operands: Operands<'_, T>,
     ) -> Result<()> {
         let groups = self.teams.groups(operands.y.len());
-        (0..self.longest.max(1)).step_by(self.reach()).try_for_each(|first| {
+        self.starts().try_for_each(|first| {
             self.launch(rec, values, operands.next_term(), first).unused("partials").unused("stop").workgroups(groups)
         })
     }
 
     /// The shares that a dot product comes in, if one launch can make it along with the product.
     pub(in crate::sparse) fn dot_shares(&self, gpu: &Gpu, rows: usize) -> Option<usize> {
-        let Teams { members, along, depth, .. } = self.teams;
-        let most_rounds = MOST_TERMS / (self.longest.div_ceil(along) * depth + members);
+        let Teams { members, along, .. } = self.teams;
+        let most_rounds = MOST_TERMS / (self.longest.div_ceil(along) + members);
         let groups = self.teams.groups(rows).max(1);
-        (most_rounds > 0).then(|| groups.min(gpu.tuned(&DOT_GROUPS)).max(groups.div_ceil(most_rounds)))
+        (most_rounds > 0 && self.starts().count() == 1)
+            .then(|| groups.min(gpu.tuned(&DOT_GROUPS)).max(groups.div_ceil(most_rounds)))
     }
 
     /// Records y = A x, and the shares of re(conj(x) · y), unless `stop[0]` is set.
@@ -154,6 +155,6 @@ impl Rows<'_> {
         stop: View<'_, u32>,
     ) -> Result<()> {
         let groups = shares.len();
-        self.launch(rec, values, operands, 0).write("partials", shares).read("stop", stop).workgroups(groups)
+        self.launch(rec, values, operands, (0, 0)).write("partials", shares).read("stop", stop).workgroups(groups)
     }
 }

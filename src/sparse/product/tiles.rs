@@ -10,16 +10,14 @@ use crate::sparse::pattern::Pattern;
 use crate::sparse::value::VALUES;
 use crate::{Array, Recorder, Result, View, ViewMut, dense};
 
-/// The runs of four entries for each invocation.
-static QUADS: Tunable = Tunable::new("TILE_QUADS", 1, 1);
+/// Each invocation has four entries.
 static WORKGROUP: Tunable = Tunable::new("TILE_WORKGROUP", 256, 128);
 
 /// The invocations that add up a row's carries.
 const CARRY_TEAM: usize = 8;
 
 const fn kernel(path: &'static str) -> Kernel {
-    static TUNING: [&Tunable; 1] = [&QUADS];
-    Kernel::new(path).types(&[VALUES]).workgroup(&WORKGROUP).tuning(&TUNING).only(is_storable)
+    Kernel::new(path).types(&[VALUES]).workgroup(&WORKGROUP).only(is_storable)
 }
 
 pub(in crate::sparse) static COO: Kernel =
@@ -44,7 +42,7 @@ impl Spans {
         entries: usize,
         [ends, counts]: [Option<ViewMut<'_, u32>>; 2],
     ) -> Result<Self> {
-        let tile = 4 * rec.gpu().tuned(&QUADS) * rec.gpu().tuned(&WORKGROUP);
+        let tile = 4 * rec.gpu().tuned(&WORKGROUP);
         let mut spans = rec.gpu().zeros(2 * entries.div_ceil(tile))?;
         let launch = rec.launch(MARK_ROWS.plain()).param("tile_entries", tile as u32).read("a_offsets", offsets);
         let launch = launch.write("spans", &mut spans).write_some("ends", ends).write_some("counts", counts);
@@ -80,24 +78,6 @@ pub(in crate::sparse) enum RowSource<'a> {
     Ends(&'a RowEnds),
 }
 
-impl RowSource<'_> {
-    fn kernel(&self) -> &'static Kernel {
-        match self {
-            Self::Listed(_) => &COO,
-            Self::Ends(_) => &CSR,
-        }
-    }
-
-    fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
-        match self {
-            Self::Listed(rows) => launch.read("rows", rows.view().whole_packs()),
-            Self::Ends(RowEnds { ends, ranks, filled_rows, .. }) => {
-                launch.read("ends", ends).read("ranks", ranks).read("filled_rows", filled_rows)
-            }
-        }
-    }
-}
-
 /// A product by tiles.
 pub(in crate::sparse) struct Tiles<'a> {
     pub(in crate::sparse) spans: &'a Spans,
@@ -108,6 +88,27 @@ pub(in crate::sparse) struct Tiles<'a> {
 }
 
 impl Tiles<'_> {
+    /// Begins the launch, with the matrix bound.
+    fn launch<'a, 'e, T: Value>(&'a self, rec: &'a mut Recorder<'e>, values: Values<'a, T>) -> Launch<'a, 'e> {
+        let columns = self.popular.map_or(self.columns, |popular| &popular.renumbered).view();
+        match self.rows {
+            RowSource::Ends(RowEnds { ends, ranks, filled_rows, .. }) => {
+                let launch =
+                    values.bind(rec.launch(CSR.of::<T>().with("stored", values.name()))).read("columns", columns);
+                launch.read("ends", ends).read("ranks", ranks).read("filled_rows", filled_rows)
+            }
+            RowSource::Listed(rows) => {
+                let launch =
+                    rec.launch(COO.of::<T>().with("stored", values.name())).param("entries", rows.len() as u32);
+                let launch = launch.read("rows", rows.view().whole_packs()).read("columns", columns.whole_packs());
+                match values {
+                    Values::Full(values) => launch.read("values", values.whole_packs()),
+                    narrow => narrow.bind(launch),
+                }
+            }
+        }
+    }
+
     pub(super) fn multiply<T: Value>(
         &self,
         rec: &mut Recorder<'_>,
@@ -128,10 +129,8 @@ impl Tiles<'_> {
 
         let tiles = self.spans.0.len() / 2;
         let mut carries = rec.scratch::<T>(tiles)?;
-        let launch = self.rows.bind(rec.launch(self.rows.kernel().of::<T>().with("stored", values.name())));
-        let launch = Operands { alpha, x, beta, y: y.view_mut() }.bind(values.bind(launch));
-        let columns = self.popular.map_or(self.columns, |popular| &popular.renumbered);
-        launch.read("columns", columns).write("carries", &mut carries).workgroups(tiles)?;
+        let launch = Operands { alpha, x, beta, y: y.view_mut() }.bind(self.launch(rec, values));
+        launch.write("carries", &mut carries).workgroups(tiles)?;
         if tiles <= 1 {
             return Ok(());
         }

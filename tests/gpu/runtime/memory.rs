@@ -90,10 +90,11 @@ fn a_dropped_array_is_reused_only_when_no_unsubmitted_work_can_reach_it() {
     late.submit().unwrap();
     assert_eq!((read_late.wait().unwrap(), mebibytes()), (vec![2], 2));
 
-    // A buffer that the caller has seen is freed, and a new allocation frees one that is kept.
+    // A buffer that the caller has seen is freed, and so is one that would raise the peak.
     drop(wgpu31::segments(&third));
     drop(third);
     assert_eq!(mebibytes(), 1);
+    gpu.reset_peak();
     drop(gpu.zeros::<u32>(LEN).unwrap());
     assert_eq!(mebibytes(), 0);
 }
