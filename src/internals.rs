@@ -36,6 +36,11 @@ pub fn poison_scratch(gpu: &Gpu) {
     gpu.poison_scratch();
 }
 
+/// Whether a solver makes its dot product along with this operator's product.
+pub fn fuses_dot<T: crate::Scalar>(operator: &dyn crate::Operator<T>) -> bool {
+    matches!(operator.fusion(), crate::operator::Fusion::Dot(_))
+}
+
 /// Replaces tunables by name.
 pub fn retune(gpu: &Gpu, overrides: &[(&str, u32)]) {
     gpu.retune(overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect());

@@ -17,8 +17,8 @@ const FEWEST_ENTRIES: usize = 1 << 17;
 const FEWEST_ROWS: usize = 256;
 
 /// The time that a byte takes in these formats, against one in those whose every load is of consecutive words.
-const CSR_WEIGHT: f64 = 1.1;
-const BCSR_WEIGHT: f64 = 1.05;
+const CSR_WEIGHT: f64 = 1.2;
+const BCSR_WEIGHT: f64 = 1.15;
 const OVERHANG_WEIGHT: f64 = 1.5;
 
 /// A format, and the layouts whose sum is the matrix. CSR has none, since the pattern is its layout.

@@ -7,6 +7,8 @@
 #param end_position: u32
 // Where a position is a block, the first of its columns that this launch covers.
 #param first_across: u32
+// Always 0, which the compiler cannot know.
+#param zero: u32
 
 struct Term {
     factor: T,
@@ -28,82 +30,40 @@ fn term_unless_zero(slot: u32, column: u32) -> Term {
     return Term(value, min(column, x_len() - 1u), (bits.x | bits.y | bits.z | bits.w) != 0u);
 }
 
-fn tied2(sum: T, terms: array<Term, ROW_STEP>, gathered: array<T, ROW_STEP>) -> T {
-    var all = params.first_position;
-    #for k in 0..ROW_STEP
-    all &= t_to_bits(terms[$k].factor).x & t_to_bits(gathered[$k]).x;
+// Adds a batch of terms. Unless it is `whole`, those at `end` and beyond are left out.
+fn add_batch(row: Row, first: u32, step: u32, end: u32, whole: bool, sum_before: T) -> T {
+    var terms: array<Term, ROW_BATCH>;
+    var gathered: array<T, ROW_BATCH>;
+    #for k in 0..ROW_BATCH
+    terms[$k] = term_of(row, select(min(first + $k * step, end - 1u), first + $k * step, whole));
     #end
-    var bits = t_to_bits(sum);
-    bits.x ^= all;
-    return t_from_bits(bits);
+    // To save registers, NVIDIA's compiler would wait for each term before it loads the next. This makes the sum
+    // depend on all the loads without changing it, so they are in flight together.
+    var nothing = params.zero;
+    #for k in 0..ROW_BATCH
+    gathered[$k] = x_at(terms[$k].column);
+    nothing &= t_to_bits(terms[$k].factor).x & t_to_bits(gathered[$k]).x;
+    #end
+    var sum = t_from_bits(t_to_bits(sum_before) ^ vec4u(nothing, 0u, 0u, 0u));
+    #for k in 0..ROW_BATCH
+    sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), (whole || first + $k * step < end) && terms[$k].is_entry);
+    #end
+    return sum;
 }
 
-// The sum at every `step`th position from `start`. Terms are taken several at a time so that their loads overlap.
-fn sum_of_terms(row: Row, start: u32, step_: u32) -> T {
-    let step = select(step_, 1u, ROW_LEAN == 2u);
+// The sum at every `step`th position from `start`.
+fn sum_of_terms(row: Row, start: u32, step: u32) -> T {
     let end = min(row.len, params.end_position);
     var sum = t_zero();
     var first = params.first_position + start;
-    if ROW_FORM == 5u {
-        if first >= end {
-            return sum;
-        }
-        var terms: array<Term, ROW_STEP>;
-        #for k in 0..ROW_STEP
-        terms[$k] = term_of(row, min(first + $k * step, end - 1u));
-        #end
-        loop {
-            var gathered: array<T, ROW_STEP>;
-            #for k in 0..ROW_STEP
-            gathered[$k] = x_at(terms[$k].column);
-            #end
-            #for k in 0..ROW_STEP
-            sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), first + $k * step < end && terms[$k].is_entry);
-            #end
-            first += step * ROW_STEP;
-            if first >= end {
-                break;
-            }
-            #for k in 0..ROW_STEP
-            terms[$k] = term_of(row, min(first + $k * step, end - 1u));
-            #end
-        }
-        return sum;
+    #for once in 0..ROW_WHOLE_BATCHES
+    for (; first + (ROW_BATCH - 1u) * step < end; first += step * ROW_BATCH) {
+        sum = add_batch(row, first, step, end, true, sum);
     }
-    if ROW_FORM == 2u || ROW_FORM == 3u {
-        for (; first + (ROW_STEP - 1u) * step < end; first += step * ROW_STEP) {
-            var terms: array<Term, ROW_STEP>;
-            var gathered: array<T, ROW_STEP>;
-            #for k in 0..ROW_STEP
-            terms[$k] = term_of(row, first + $k * step);
-            #end
-            #for k in 0..ROW_STEP
-            gathered[$k] = x_at(terms[$k].column);
-            #end
-            if ROW_FORM == 3u {
-                sum = tied2(sum, terms, gathered);
-            }
-            #for k in 0..ROW_STEP
-            sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), terms[$k].is_entry);
-            #end
-        }
-    }
-    for (; first < end; first += step * ROW_STEP) {
-        var terms: array<Term, ROW_STEP>;
-        var gathered: array<T, ROW_STEP>;
-        #for k in 0..ROW_STEP
-        terms[$k] = term_of(row, min(first + $k * step, end - 1u));
-        #end
-        #for k in 0..ROW_STEP
-        gathered[$k] = x_at(terms[$k].column);
-        #end
-        if ROW_FORM == 3u || ROW_FORM == 4u {
-            sum = tied2(sum, terms, gathered);
-        }
-        #for k in 0..ROW_STEP
-        sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), first + $k * step < end && terms[$k].is_entry);
-        #end
-        if ROW_FORM == 2u || ROW_FORM == 3u {
+    #end
+    for (; first < end; first += step * ROW_BATCH) {
+        sum = add_batch(row, first, step, end, false, sum);
+        if ROW_WHOLE_BATCHES != 0u {
             break;
         }
     }

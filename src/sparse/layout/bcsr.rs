@@ -3,19 +3,16 @@
 use std::sync::Arc;
 
 use super::{Bind, Layout, Request, Size};
-use crate::gpu::{Kernel, Launch, Tunable};
+use crate::gpu::{Kernel, Launch};
 use crate::sparse::pattern::Pattern;
 use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::sparse::{Assembly, Format};
 use crate::{Array, Recorder, Result, View};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/bcsr");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/bcsr", &rows::SMALL_BATCHES);
 pub(in crate::sparse) static LEADERS: Kernel = Kernel::new("sparse/convert/block_leaders");
 pub(in crate::sparse) static PLACES: Kernel = Kernel::new("sparse/convert/block_places");
-
-/// The most blocks of an average row for each member of its team.
-static SHARE: Tunable = Tunable::new("BCSR_SHARE", 16, 16);
 
 /// The sides that are tried when none is given.
 const SIDES: std::ops::RangeInclusive<usize> = 2..=8;
@@ -67,7 +64,7 @@ impl Bcsr {
         let slots = count.saturating_mul((side as u64).pow(2));
         let size = Size { format: Format::Bcsr, slots, index_bytes: 0, allowance: 1 << 24 };
         request.check(size, || format!("the entries lie in {count} blocks of {side} x {side}"))?;
-        let teams = Teams::over_blocks(side, blocks.mean_row().div_ceil(gpu.tuned(&SHARE)));
+        let teams = Teams::over_blocks(gpu, side, blocks.mean_row(), pattern.rows());
         Ok(Self { blocks, side, teams })
     }
 }

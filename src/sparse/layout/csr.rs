@@ -9,7 +9,7 @@ use crate::sparse::product::tiles::{RowSource, Tiles};
 use crate::sparse::value::is_integer;
 use crate::{Result, WgslType};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/csr");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/csr", &rows::ONE_BATCH);
 
 impl Bind for Pattern {
     fn name(&self) -> &'static str {

@@ -7,7 +7,7 @@ use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::{Result, View};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dense");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dense", &rows::SMALL_BATCHES);
 
 pub(in crate::sparse) struct Panel {
     height: usize,

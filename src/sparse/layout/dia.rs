@@ -7,7 +7,7 @@ use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::{Array, Recorder, Result, View};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dia");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dia", &rows::SMALL_BATCHES);
 pub(in crate::sparse) static DIAGONALS: Kernel = Kernel::new("sparse/convert/diagonals");
 
 /// Up to this many diagonals may be mostly padding, unless the matrix is large.

@@ -8,7 +8,7 @@ use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::{Array, Recorder, Result, View};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/ell");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/ell", &rows::SMALL_BATCHES);
 
 pub(in crate::sparse) struct Ell {
     height: usize,

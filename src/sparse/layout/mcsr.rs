@@ -7,7 +7,7 @@ use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::{Array, Error, Recorder, Result, View, dense};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/mcsr");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/mcsr", &rows::ONE_BATCH);
 
 pub(in crate::sparse) struct Mcsr {
     offsets: Array<u32>,

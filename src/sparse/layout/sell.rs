@@ -8,7 +8,7 @@ use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::{Array, Recorder, Result, View};
 
-pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/sell");
+pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/sell", &rows::LARGE_BATCHES);
 pub(in crate::sparse) static SHAPES: Kernel = Kernel::new("sparse/convert/slice_shapes");
 pub(in crate::sparse) static COLUMNS: Kernel = Kernel::new("sparse/convert/slice_columns");
 

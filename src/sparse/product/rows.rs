@@ -8,11 +8,23 @@ use crate::sparse::layout::Bind;
 use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// The terms that a member of a team loads at once.
-static STEP: Tunable = Tunable::new("ROW_STEP", 4, 1);
-static FORM: Tunable = Tunable::new("ROW_FORM", 2, 2);
-static LEAN: Tunable = Tunable::new("ROW_LEAN", 0, 0);
+static SMALL_BATCH: Tunable = Tunable::new("ROW_BATCH", 4, 1);
+static LARGE_BATCH: Tunable = Tunable::new("ROW_BATCH", 8, 1);
+/// 1 if whole batches have a loop of their own, without the checks that a row's last batch needs.
+static TWO_LOOPS: Tunable = Tunable::new("ROW_WHOLE_BATCHES", 1, 0);
+static ONE_LOOP: Tunable = Tunable::new("ROW_WHOLE_BATCHES", 0, 0);
+
+/// The tuning for a layout whose teams leave each member about one batch.
+pub(in crate::sparse) static ONE_BATCH: [&Tunable; 2] = [&LARGE_BATCH, &ONE_LOOP];
+/// For one whose members walk along a row and take many instructions to find a column.
+pub(in crate::sparse) static LARGE_BATCHES: [&Tunable; 2] = [&LARGE_BATCH, &TWO_LOOPS];
+/// For the others, which gain more from having registers to spare.
+pub(in crate::sparse) static SMALL_BATCHES: [&Tunable; 2] = [&SMALL_BATCH, &TWO_LOOPS];
+
 /// The most terms of an average row for each member of its team, where a row's slots lie together.
 static SHARE: Tunable = Tunable::new("ROW_SHARE", 8, 8);
+/// The same, in blocks.
+static BLOCK_SHARE: Tunable = Tunable::new("ROW_BLOCK_SHARE", 32, 32);
 /// The most workgroups when they also leave shares of a dot product.
 static DOT_GROUPS: Tunable = Tunable::new("ROW_DOT_GROUPS", 4096, 1024);
 
@@ -23,12 +35,11 @@ const MOST_TERMS: usize = 16_384;
 const ENOUGH_INVOCATIONS: usize = 1 << 17;
 
 /// The kernel in this file, which uses `sparse/product/rows`.
-pub(in crate::sparse) const fn kernel(path: &'static str) -> Kernel {
-    static TUNING: [&Tunable; 3] = [&STEP, &FORM, &LEAN];
+pub(in crate::sparse) const fn kernel(path: &'static str, tuning: &'static [&'static Tunable]) -> Kernel {
     Kernel::new(path)
         .types(&[SCALARS])
         .choices(&[("stored", &["full", "single", "half"])])
-        .tuning(&TUNING)
+        .tuning(tuning)
         .only(is_storable)
 }
 
@@ -54,10 +65,13 @@ impl Teams {
         Self { members, stride, along: members, depth: 1 }
     }
 
-    /// For positions that are square blocks, with about `along` members taking turns.
-    pub(in crate::sparse) fn over_blocks(side: usize, along: usize) -> Self {
+    /// For positions that are square blocks, of which an average row has `blocks`.
+    pub(in crate::sparse) fn over_blocks(gpu: &Gpu, side: usize, blocks: usize, rows: usize) -> Self {
         let across = side.min(Kernel::WORKGROUP.isqrt());
-        let along = along.min(32 / across).min(Kernel::WORKGROUP / across / across).max(1);
+        // A team should read at least 8 consecutive values, and there should be enough invocations in all.
+        let least = 8usize.div_ceil(across * across).max((blocks / 4).min(ENOUGH_INVOCATIONS / (rows * across).max(1)));
+        let along = blocks.div_ceil(gpu.tuned(&BLOCK_SHARE)).max(least);
+        let along = along.min(32 / across).min(Kernel::WORKGROUP / across / across);
         Self { members: across * along, stride: across, along, depth: side }
     }
 
@@ -121,6 +135,7 @@ impl Rows<'_> {
             .bind(values.bind(self.teams.bind(self.layout.bind(launch))))
             .param("first_position", first_position as u32)
             .param("end_position", (first_position + MOST_TERMS * self.teams.along) as u32)
+            .param("zero", 0u32)
             .param("first_across", first_across as u32)
     }
 
