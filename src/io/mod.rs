@@ -27,7 +27,7 @@ pub(crate) mod text;
 mod triplets;
 mod vector;
 
-pub use matrix_market::{Field, Layout, MatrixWriter, write_triplets};
+pub use matrix_market::{Field, Layout, MatrixWriter, check_matrix_path, write_triplets};
 pub(crate) use reader::TITLE_LINES;
 pub use reader::{Reader, read_triplets, read_vector};
 pub use spy::Spy;

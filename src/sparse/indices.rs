@@ -75,13 +75,6 @@ impl Recorder<'_> {
         Ok(rows)
     }
 
-    /// Submits the work so far, and waits for the contents.
-    pub(super) fn wait_for<T: Element>(&mut self, source: View<'_, T>) -> Result<Vec<T>> {
-        let contents = self.read(source)?;
-        self.flush()?;
-        contents.wait()
-    }
-
     /// Waits for a sum that fits in a word.
     pub(super) fn total(&mut self, counts: View<'_, u32>) -> Result<usize> {
         let mut total = self.scratch(1)?;

@@ -99,15 +99,7 @@ impl<T: Value> Csr<T> {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn submatrix(&self, rows: impl RangeBounds<usize>, columns: impl RangeBounds<usize>) -> Result<Self> {
-        let outside = |_| {
-            Error::shape(format!(
-                "the ranges of a submatrix must lie within this {} x {} matrix",
-                self.rows(),
-                self.columns()
-            ))
-        };
-        let (rows, columns) =
-            (resolve(rows, self.rows()).map_err(outside)?, resolve(columns, self.columns()).map_err(outside)?);
+        let (rows, columns) = (resolve(rows, self.rows(), "rows")?, resolve(columns, self.columns(), "columns")?);
         let rec = &mut self.gpu().record();
         let (rows, list) =
             (rec.sequence(rows.start as u32, rows.len())?, rec.sequence(columns.start as u32, columns.len())?);

@@ -37,33 +37,8 @@ fn positive_definite_matrices_solve_within_a_tenth_of_scipys_iterations() {
 #[test]
 #[ignore = "needs LANEWORK_DATA"]
 fn each_matrix_has_scipys_entry_count_and_product() {
-    // The entries, and the norm of A x with x[i] = 1 + i mod 7.
-    let answers = [
-        ("494_bus", 1666, 9.243463591688e4),
-        ("bcsstk03", 640, 1.329139597595e12),
-        ("bcsstk13", 83883, 1.584670162474e13),
-        ("gr_30_30", 7744, 5.285357130791e2),
-        ("Journals", 12068, 1.171572919043e6),
-        ("mhd1280b", 22778, 6.119539539382e2),
-        ("young1c", 4089, 1.235759606226e4),
-        ("olm1000", 3996, 2.797381063564e6),
-        ("sherman5", 20793, 3.360695270411e4),
-        ("cryg2500", 12349, 6.566498255951e4),
-        ("west0067", 294, 7.730958522168e1),
-        ("west0479", 1910, 3.990281857095e6),
-        ("bayer10", 94926, 1.117786734704e5),
-        ("adder_dcop_05", 11097, 2.948811740862e1),
-        ("hangGlider_2", 14754, 5.482473788159e4),
-        ("plskz362", 1760, 1.895050918756e1),
-        ("bcspwr10", 21842, 1.306334566641e3),
-        ("ca-GrQc", 28980, 2.799649263747e3),
-        ("rajat01", 43250, 9.138551198084e3),
-        ("zenios", 27191, 9.053740399327e1),
-        ("lp_e226", 2768, 1.496386626857e4),
-        ("well1033", 4732, 8.691082318014e1),
-    ];
     let folder = Folder::new();
-    for (name, entries, expected) in answers {
+    for (name, entries, expected) in include!("../data/public_matrices.rs") {
         let info = run_on(&folder, "matrix info", name, &[]);
         assert_eq!(info["entries"], entries, "{name}");
         let x: String = (0..info["columns"].as_u64().unwrap()).map(|index| format!("{}\n", 1 + index % 7)).collect();

@@ -1,16 +1,18 @@
-//! `lanework matrix`: describing a sparse matrix, and multiplying a vector by it.
+//! `lanework matrix`: describing, converting and multiplying sparse matrices.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use lanework::io::Symmetry;
-use lanework::sparse::Csr;
-use lanework::{Operator, Scalar};
-use serde_json::json;
+use indicatif::HumanBytes;
+use lanework::io::{self, MatrixWriter, Symmetry, Triplets};
+use lanework::sparse::{self, Csr, Format, Matrix, Stored};
+use lanework::{Error, Operator, Scalar};
+use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::operands::{Precision, Storage, VectorFile, describe_size, with_scalar, write_vector};
-use crate::outcome::{Outcome, Success};
+use crate::operands::{Precision, Storage, VectorFile, by_name, describe_size, with_scalar, write_vector};
+use crate::outcome::{Failure, Outcome, Success};
+use crate::progress;
 use crate::source::{self, Opened, Source};
 
 #[derive(Subcommand)]
@@ -22,6 +24,12 @@ pub enum Command {
     },
     /// Multiply a vector by a matrix: y = A x
     Apply(Apply),
+    /// Write a matrix to another file, or see what a format on the device makes of it
+    ///
+    /// Without --format or --store, this needs no adapter.
+    Convert(Convert),
+    /// Multiply two matrices: C = A B
+    Multiply(Multiply),
     /// Draw a matrix's pattern before and after reordering
     Spy(crate::spy::Options),
 }
@@ -39,7 +47,82 @@ pub struct Apply {
     output: PathBuf,
 
     #[command(flatten)]
+    device: OnDevice,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    #[arg(help = source::HELP, value_parser = Source::parser())]
+    matrix: Source,
+
+    /// Where to write the matrix, as .mtx or .mtx.gz
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write only the lower triangle of a matrix that has this symmetry
+    #[arg(long, ignore_case = true, requires = "output", value_parser = by_name(&SYMMETRIES, Symmetry::name))]
+    symmetry: Option<Symmetry>,
+
+    #[command(flatten)]
+    device: OnDevice,
+}
+
+#[derive(Args)]
+pub struct Multiply {
+    #[arg(help = source::HELP, value_parser = Source::parser())]
+    a: Source,
+
+    /// The matrix on the right
+    #[arg(value_parser = Source::parser())]
+    b: Source,
+
+    /// Where to write C, as .mtx or .mtx.gz
+    #[arg(short, long, value_name = "C")]
+    output: Option<PathBuf>,
+
+    /// The precision of the arithmetic, which is complex if either matrix is
+    #[arg(long, value_enum, ignore_case = true, default_value_t)]
+    precision: Precision,
+}
+
+#[derive(Args)]
+struct OnDevice {
+    #[command(flatten)]
     storage: Storage,
+
+    /// Round the matrix's values to this narrower type; the arithmetic stays as it is
+    #[arg(long, value_name = "TYPE", ignore_case = true, value_parser = by_name(&[Stored::F32, Stored::F16], stored_name))]
+    store: Option<Stored>,
+}
+
+/// In the order in which `info` tries them.
+const SYMMETRIES: [Symmetry; 3] = [Symmetry::Hermitian, Symmetry::Symmetric, Symmetry::SkewSymmetric];
+
+fn stored_name(stored: Stored) -> &'static str {
+    if stored == Stored::F16 { "f16" } else { "f32" }
+}
+
+impl OnDevice {
+    fn options(&self) -> Result<sparse::Storage, Failure> {
+        Ok(self.storage.options()?.values(self.store.unwrap_or_default()))
+    }
+
+    /// What the device holds, in words and as the keys of a report.
+    fn describe<T: Scalar>(&self, a: &Matrix<T>) -> (String, Value) {
+        let blocks = a.block().map(|side| format!(", {side} x {side} blocks")).unwrap_or_default();
+        let stored = self.store.map(|stored| format!(", stored as {}", stored_name(stored))).unwrap_or_default();
+        let words = format!("{}{blocks}{stored}, {}", self.storage.describe::<T>(a.format()), HumanBytes(a.bytes()));
+        let mut json = json!({
+            "format": a.format().name(),
+            "bytes": a.bytes(),
+            "precision": self.storage.precision_name(),
+            "adapter": a.gpu().adapter().name,
+        });
+        if a.format() == Format::Bcsr {
+            json["block"] = a.block().into();
+        }
+        (words, json)
+    }
 }
 
 pub fn run(command: &Command, context: &Context) -> Outcome {
@@ -53,7 +136,17 @@ pub fn run(command: &Command, context: &Context) -> Outcome {
             options.matrix.check_output(&options.output)?;
             let (matrix, x) = (options.matrix.open()?, VectorFile::open(&options.x)?);
             let complex = matrix.is_complex() || x.is_complex();
-            with_scalar!(options.storage.precision, complex, apply(options, matrix, x, context))
+            with_scalar!(options.device.storage.precision, complex, apply(options, matrix, x, context))
+        }
+        Command::Convert(options) => {
+            check_output(options.output.as_deref(), &[&options.matrix])?;
+            let matrix = options.matrix.open()?;
+            with_scalar!(options.device.storage.precision, matrix.is_complex(), convert(options, matrix, context))
+        }
+        Command::Multiply(options) => {
+            check_output(options.output.as_deref(), &[&options.a, &options.b])?;
+            let (a, b) = (options.a.open()?, options.b.open()?);
+            with_scalar!(options.precision, a.is_complex() || b.is_complex(), multiply(options, [a, b], context))
         }
     }
 }
@@ -63,8 +156,7 @@ fn info<T: Scalar>(source: &Source, matrix: Opened, context: &Context) -> Outcom
         (generator.rows, generator.rows, generator.entries() as usize, Symmetry::Symmetric)
     } else {
         let matrix = matrix.load::<T>(context)?;
-        let kinds = [Symmetry::Hermitian, Symmetry::Symmetric, Symmetry::SkewSymmetric];
-        let symmetry = kinds
+        let symmetry = SYMMETRIES
             .into_iter()
             .filter(|&kind| matrix.rows() == matrix.columns() && (T::COMPLEX || kind != Symmetry::Hermitian))
             .find(|&kind| matrix.find_asymmetry(kind, 0.0).is_none());
@@ -78,32 +170,91 @@ fn info<T: Scalar>(source: &Source, matrix: Opened, context: &Context) -> Outcom
 }
 
 fn apply<T: Scalar>(options: &Apply, matrix: Opened, x: VectorFile, context: &Context) -> Outcome {
-    let Apply { matrix: source, output, storage, .. } = options;
+    let Apply { matrix: source, output, device, .. } = options;
+    let storage = device.options()?;
     let matrix = matrix.load::<T>(context)?;
     source::check_vectors_fit(context, source, &matrix)?;
     let x = x.read::<T>(matrix.columns(), "column")?;
-    let (rows, columns, entries) = (matrix.rows(), matrix.columns(), matrix.entries());
 
     let gpu = context.gpu()?;
-    let a = Csr::new(gpu, &matrix)?;
+    let a = Csr::new(gpu, &matrix)?.into_format(storage)?;
     drop(matrix);
-    let (x, mut y) = (gpu.upload(&x)?, gpu.zeros(rows)?);
+    let (x, mut y) = (gpu.upload(&x)?, gpu.zeros(a.rows())?);
     let mut rec = gpu.record();
     a.apply(&mut rec, x.view(), y.view_mut())?;
     rec.submit()?;
     write_vector(output, &y.to_vec()?)?;
+    Ok(report::<T>(source, (a.rows(), a.columns(), a.entries()), Some(device.describe(&a)), Some(output)))
+}
 
-    let size = describe_size(rows, columns, entries);
-    Ok(Success {
-        summary: format!("{source}: {size} ({})\nwrote {}", storage.describe::<T>(), output.display()),
-        json: json!({
-            "rows": rows,
-            "columns": columns,
-            "entries": entries,
-            "format": storage.format_name(),
-            "precision": storage.precision_name(),
-            "complex": T::COMPLEX,
-            "adapter": gpu.adapter().name,
-        }),
+fn convert<T: Scalar>(options: &Convert, matrix: Opened, context: &Context) -> Outcome {
+    let Convert { matrix: source, output, symmetry, device } = options;
+    let storage = device.options()?;
+    let (mut matrix, mut details) = (matrix.load::<T>(context)?, None);
+    if device.storage.format.is_some() || device.store.is_some() {
+        source::check_vectors_fit(context, source, &matrix)?;
+        let a = Csr::new(context.gpu()?, &matrix)?.into_format(storage)?;
+        details = Some(device.describe(&a));
+        if output.is_some() {
+            matrix = a.to_csr()?.to_triplets()?;
+        }
+    }
+    output.iter().try_for_each(|path| write_matrix(path, &matrix, *symmetry))?;
+    Ok(report::<T>(source, (matrix.rows(), matrix.columns(), matrix.entries()), details, output.as_deref()))
+}
+
+fn multiply<T: Scalar>(options: &Multiply, [a, b]: [Opened; 2], context: &Context) -> Outcome {
+    let upload = |source: &Source, matrix: Opened| -> Result<Csr<T>, Failure> {
+        let matrix = matrix.load::<T>(context)?;
+        source::check_vectors_fit(context, source, &matrix)?;
+        Ok(Csr::new(context.gpu()?, &matrix)?)
+    };
+    let name = format!("{} times {}", options.a, options.b);
+    let (a, b) = (upload(&options.a, a)?, upload(&options.b, b)?);
+    let spinner = progress::spinner("multiplying".into());
+    let c = a.multiply(&b).map_err(|error| {
+        let message = format!("{name}: {error}");
+        Failure::from(error).reworded(message)
+    })?;
+    drop((a, b, spinner));
+    options.output.iter().try_for_each(|path| write_matrix(path, &c.to_triplets()?, None))?;
+    let mut success = report::<T>(name, (c.rows(), c.columns(), c.entries()), None, options.output.as_deref());
+    success.json["adapter"] = c.gpu().adapter().name.as_str().into();
+    Ok(success)
+}
+
+/// Fails if a matrix could not be written there, or would replace an input.
+fn check_output(output: Option<&Path>, inputs: &[&Source]) -> Result<(), Failure> {
+    let Some(output) = output else { return Ok(()) };
+    io::check_matrix_path(output)?;
+    inputs.iter().try_for_each(|input| input.check_not_replaced_by(output))
+}
+
+/// The path was checked before the work, so a failure to write, such as a full disk, is not bad input.
+fn write_matrix<T: Scalar>(path: &Path, matrix: &Triplets<T>, symmetry: Option<Symmetry>) -> Result<(), Failure> {
+    let _spinner = progress::spinner(format!("writing {}", path.display()));
+    let written = match symmetry {
+        Some(symmetry) => MatrixWriter::new().symmetry(symmetry).write(path, matrix),
+        None => io::write_triplets(path, matrix),
+    };
+    written.map_err(|error| match error {
+        Error::Io { .. } => Failure::not_done("write_failed", error),
+        other => other.into(),
     })
+}
+
+fn report<T: Scalar>(
+    name: impl std::fmt::Display,
+    (rows, columns, entries): (usize, usize, usize),
+    details: Option<(String, Value)>,
+    output: Option<&Path>,
+) -> Success {
+    let mut summary = format!("{name}: {}", describe_size(rows, columns, entries));
+    let mut json = json!({ "rows": rows, "columns": columns, "entries": entries, "complex": T::COMPLEX });
+    if let Some((words, Value::Object(keys))) = details {
+        summary += &format!(" ({words})");
+        keys.into_iter().for_each(|(key, value)| json[key] = value);
+    }
+    summary.extend(output.map(|path| format!("\nwrote {}", path.display())));
+    Success { summary, json }
 }

@@ -2,29 +2,38 @@
 
 use std::path::Path;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use lanework::Scalar;
 use lanework::io::{self, Reader};
+use lanework::sparse::{self, Format};
 
 use crate::outcome::Failure;
 use crate::progress;
 
 #[derive(Args)]
 pub struct Storage {
-    /// How the matrix is stored on the device
-    #[arg(long, value_enum, ignore_case = true, default_value_t)]
-    format: Format,
+    /// How the matrix is stored on the device; without this, whichever format suits it
+    #[arg(long, ignore_case = true, value_parser = by_name(Format::ALL, Format::name))]
+    pub format: Option<Format>,
+
+    /// The side of bcsr's blocks [default: the one from 2 to 8 that needs the fewest bytes]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), allow_negative_numbers = true)]
+    block: Option<u16>,
 
     /// The precision of the arithmetic, which is complex if the matrix or a vector is
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub precision: Precision,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Auto,
-    Csr,
+/// Parses one of the library's options by its name.
+pub fn by_name<V: Copy + Send + Sync>(
+    values: &'static [V],
+    name: fn(V) -> &'static str,
+) -> impl TypedValueParser<Value = V> {
+    PossibleValuesParser::new(values.iter().map(|&value| name(value))).try_map(move |given| {
+        values.iter().copied().find(|&value| name(value).eq_ignore_ascii_case(&given)).ok_or("no such value")
+    })
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -35,9 +44,13 @@ pub enum Precision {
 }
 
 impl Storage {
-    pub fn format_name(&self) -> &'static str {
-        match self.format {
-            Format::Auto | Format::Csr => "csr",
+    /// The library's options. Call it before long work, since it refuses flags that don't go together.
+    pub fn options(&self) -> Result<sparse::Storage, Failure> {
+        let storage = sparse::Storage::new(self.format.unwrap_or_default());
+        match self.block {
+            None => Ok(storage),
+            Some(side) if self.format == Some(Format::Bcsr) => Ok(storage.block(side.into())),
+            Some(_) => Err(Failure::bad_input("--block needs --format bcsr")),
         }
     }
 
@@ -49,8 +62,8 @@ impl Storage {
     }
 
     /// Such as `csr, complex f64`.
-    pub fn describe<T: Scalar>(&self) -> String {
-        format!("{}, {}{}", self.format_name(), if T::COMPLEX { "complex " } else { "" }, self.precision_name())
+    pub fn describe<T: Scalar>(&self, format: Format) -> String {
+        format!("{format}, {}{}", if T::COMPLEX { "complex " } else { "" }, self.precision_name())
     }
 }
 

@@ -122,6 +122,7 @@ fn check_flags_apply(options: &Options) -> Result<(), Failure> {
 
 fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, context: &Context) -> Outcome {
     let Options { matrix: source, storage, .. } = options;
+    let stored_as = storage.options()?;
     let (matrix, rhs) = load_system::<T>(options, matrix, rhs, context)?;
     let (rows, entries) = (matrix.rows(), matrix.entries());
     let tolerance = options.tol.unwrap_or(match storage.precision {
@@ -139,6 +140,7 @@ fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, 
         Some(Err(Error::ZeroDiagonal { .. })) if options.precond == Preconditioner::Auto => None,
         other => other.transpose()?,
     };
+    let a = a.into_format(stored_as)?;
     let (mut x, prepared) = (gpu.zeros(rows)?, Instant::now());
     let mut report = match iterate(options, tolerance, &a, (jacobi.as_ref(), spike.as_ref()), &b, &mut x) {
         Ok(report) | Err(Error::NotConverged { report, .. }) => report,
@@ -156,7 +158,7 @@ fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, 
         "relative_residual": report.relative_residual,
         "tolerance": tolerance,
         "preconditioner": preconditioner,
-        "format": storage.format_name(),
+        "format": a.format().name(),
         "precision": storage.precision_name(),
         "complex": T::COMPLEX,
         "rows": rows,
@@ -173,7 +175,7 @@ fn solve<T: Scalar>(options: &Options, matrix: Opened, rhs: Option<VectorFile>, 
         return Err(Failure::not_done(report.status.name(), format!("{report}{caveat}")).with(json));
     }
     let mut lines = vec![
-        format!("{source}: {} ({})", describe_size(rows, rows, entries), storage.describe::<T>()),
+        format!("{source}: {} ({})", describe_size(rows, rows, entries), storage.describe::<T>(a.format())),
         report.to_string(),
         format!("tolerance {tolerance:e}, preconditioner {preconditioner}, {seconds:.3} s on {}", gpu.adapter()),
     ];

@@ -8,4 +8,4 @@ pub(crate) use header::Header;
 pub use header::{Field, Layout};
 pub(crate) use read::{read_triplets, read_vector};
 pub(super) use write::write_vector;
-pub use write::{MatrixWriter, write_triplets};
+pub use write::{MatrixWriter, check_matrix_path, write_triplets};

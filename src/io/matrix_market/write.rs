@@ -21,6 +21,19 @@ pub fn write_triplets<T: Scalar>(path: impl AsRef<Path>, matrix: &Triplets<T>) -
     MatrixWriter::new().write(path, matrix)
 }
 
+/// Fails if [`write_triplets`] would refuse the extension or could not create the file. Call it before long work.
+pub fn check_matrix_path(path: impl AsRef<Path>) -> Result<()> {
+    check_extension(path.as_ref())?;
+    output::check(path.as_ref())
+}
+
+fn check_extension(path: &Path) -> Result<()> {
+    if matches!(output::extension(path).as_str(), "mtx" | "mm") {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("{}: the name of a matrix file must end in .mtx or .mtx.gz", path.display())))
+}
+
 /// Writes a Matrix Market file of a chosen kind, and refuses a kind that cannot hold the matrix exactly.
 ///
 /// ```
@@ -69,9 +82,7 @@ impl MatrixWriter {
     pub fn write<T: Scalar>(&self, path: impl AsRef<Path>, matrix: &Triplets<T>) -> Result<()> {
         let path = path.as_ref();
         let refuse = |cause: String| Error::invalid(format!("{}: {cause}", path.display()));
-        if !matches!(output::extension(path).as_str(), "mtx" | "mm") {
-            return Err(refuse("the name of a matrix file must end in .mtx or .mtx.gz".into()));
-        }
+        check_extension(path)?;
         let mut kind = self.kind::<T>();
         if kind.symmetry == Symmetry::Hermitian && kind.field != Field::Complex {
             // The format keeps `hermitian` for complex files.

@@ -1,0 +1,76 @@
+//! Products of two sparse matrices.
+
+use lanework::io::Triplets;
+use lanework::sparse::{Csr, Stencil};
+use lanework::{Complex, Error, Gpu, Limit, Scalar};
+use proptest::prelude::*;
+
+use super::{assert_matrix, entries_of, scattered, summed, triplets, upload, whole};
+use crate::support::{Random, gpu, open, seeded};
+
+fn check<T: Scalar>(gpu: &Gpu, a: &Triplets<T>, b: &Triplets<T>) {
+    let (left, right) = (entries_of(a), entries_of(b));
+    let terms = left.iter().flat_map(|(&(row, k), &factor)| {
+        right.range((k, 0)..(k + 1, 0)).map(move |(&(_, column), &value)| ((row, column), factor * value))
+    });
+    let product = Csr::new(gpu, a).unwrap().multiply(&Csr::new(gpu, b).unwrap()).unwrap();
+    assert_matrix(&product, (a.rows(), b.columns()), &summed(terms), format_args!("{product:?}"));
+}
+
+/// Rows with every length up to `size`, in a shuffled order.
+fn staircase<T: Scalar>(random: &mut Random, size: usize) -> Triplets<T> {
+    let places: Vec<_> = (0..size).flat_map(|row| (0..row * 37 % size).map(move |k| (row, (row + k) % size))).collect();
+    triplets((size, size), places.into_iter().map(|place| (place, whole(random))))
+}
+
+#[test]
+fn stencils_square_in_real_and_complex_arithmetic() {
+    let (real, complex) = (Stencil::Poisson3d.triplets::<f64>(7).unwrap(), scattered(&mut Random(1), (90, 90), 100));
+    check(gpu(), &real, &real);
+    check::<Complex<f32>>(gpu(), &complex, &complex);
+}
+
+#[test]
+fn rows_of_every_length_mix_in_one_product() {
+    let a = staircase::<f32>(&mut Random(2), 100);
+    check(gpu(), &a, &a);
+}
+
+#[test]
+fn a_row_of_the_product_may_be_very_long() {
+    let long = triplets((2, 70_000), (0..70_000).flat_map(|k| [((0, k), 1.0f32), ((1, k / 2 * 2), 2.0)]));
+    check(gpu(), &triplets((3, 2), [((0, 0), 2.0), ((0, 1), -1.0), ((2, 1), 3.0)]), &long);
+    check(gpu(), &long, &triplets((70_000, 1), (0..70_000).map(|k| ((k, 0), 1.0))));
+}
+
+#[test]
+fn heavy_rows_go_in_batches_that_fit_a_binding_and_a_larger_result_is_refused() {
+    let small = open(Gpu::builder().limit(Limit::BindingBytes, 1 << 16));
+    let a = staircase::<f32>(&mut Random(3), 70);
+    check(&small, &a, &a);
+    let column = Csr::new(&small, &triplets((200, 1), (0..200).map(|row| ((row, 0), 1.0f32)))).unwrap();
+    let error = column.multiply(&column.transpose().unwrap()).unwrap_err();
+    insta::assert_snapshot!(error, @"entries of a product of sparse matrices on this adapter: 40000 is past the limit of 16384");
+}
+
+#[test]
+fn integers_multiply_and_shapes_must_match() {
+    let pattern = upload(&triplets((2, 2), [(0, 0), (0, 1), (1, 0)].map(|place| (place, 1.0f32))));
+    let fibonacci = pattern.with_values(&gpu().upload(&[1i32; 3]).unwrap()).unwrap();
+    assert_eq!(fibonacci.multiply(&fibonacci).unwrap().values().to_vec().unwrap(), [2, 1, 1, 1]);
+    assert!(matches!(fibonacci.multiply(&Csr::identity(gpu(), 3).unwrap()), Err(Error::Shape { .. })));
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn products_agree_with_the_host(
+        seed: u64,
+        sizes in [prop_oneof![1 => 0..3usize, 4 => 0..300usize], prop_oneof![1 => 0..3usize, 4 => 0..99usize], prop_oneof![1 => 0..3usize, 4 => 0..300usize]],
+        counts in [prop_oneof![0..3usize, 0..3000usize, 0..3000usize], prop_oneof![0..3usize, 0..900usize, 0..900usize]],
+    ) {
+        let random = &mut Random(seed);
+        check::<f32>(gpu(), &scattered(random, (sizes[0], sizes[1]), counts[0]), &scattered(random, (sizes[1], sizes[2]), counts[1]));
+    }
+}
