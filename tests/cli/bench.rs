@@ -23,7 +23,7 @@ fn every_case_runs_at_the_quick_size_and_checks_its_result() {
 #[test]
 fn filters_pick_cases_by_part_of_their_name() {
     let picked = Folder::new().run("bench --list --json SPMV/*/csr cg/192$").json(0);
-    assert_eq!(names(&picked), ["spmv/7pt/csr", "spmv/27pt/csr", "spmv/rmat/csr", "cg/192"]);
+    assert_eq!(names(&picked), ["cg/192", "spmv/7pt/csr", "spmv/27pt/csr", "spmv/rmat/csr", "spmv/block/csr"]);
 }
 
 /// A baseline in version 1 of the format, which every later release must read.

@@ -79,10 +79,11 @@ impl<'a, T: Value> Operands<'a, T> {
         Self { alpha: T::ONE, x, beta: T::ZERO, y }
     }
 
-    /// Fails unless the vectors suit a matrix of this shape.
+    /// Fails unless the vectors suit a matrix of this shape, before any of its launches has changed y.
     pub(super) fn check(&self, rows: usize, columns: usize) -> Result<()> {
         check_length("the vector x", self.x.len(), columns)?;
         check_length("the vector y", self.y.len(), rows)?;
+        self.x.check_on(self.y.view().gpu(), "the vector x")?;
         self.y.check_apart_from(self.x, "`x` and `y` of a sparse product")
     }
 
