@@ -76,10 +76,10 @@ impl Problem {
 
     /// The cases of one matrix run together, so the latest is kept for the next.
     fn of(model: Model, size: Size) -> Result<Arc<Self>> {
-        static LATEST: Mutex<Option<((Model, Size), Arc<Problem>)>> = Mutex::new(None);
+        static LATEST: Mutex<Option<(Model, Size, Arc<Problem>)>> = Mutex::new(None);
         let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
-        let problem = match latest.take().filter(|(made_for, _)| *made_for == (model, size)) {
-            Some((_, problem)) => problem,
+        let problem = match latest.take().filter(|made| (made.0, made.1) == (model, size)) {
+            Some((.., problem)) => problem,
             None => Arc::new(Self::new(match model {
                 Model::SevenPoint => Stencil::Poisson3d.triplets(size.pick(256, 28)),
                 Model::Box => Stencil::Box27.triplets(size.pick(160, 18)),
@@ -87,7 +87,7 @@ impl Problem {
                 Model::Block => inputs::in_blocks(&Stencil::Box27.triplets(size.pick(80, 9))?, 3),
             }?)),
         };
-        Ok(latest.insert(((model, size), problem)).1.clone())
+        Ok(latest.insert((model, size, problem)).2.clone())
     }
 
     fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {

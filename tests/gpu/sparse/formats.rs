@@ -196,14 +196,14 @@ fn refusals_give_the_reason_and_the_size() {
 
 #[test]
 fn auto_picks_the_format_that_suits_the_structure() {
+    type Places = dyn FnMut(&mut Random, usize) -> Vec<(usize, usize)>;
     let mut random = Random(11);
-    let mut picked =
-        |shape: (usize, usize), places: &mut dyn FnMut(&mut Random, usize) -> Vec<(usize, usize)>, count: usize| {
-            let entries: Vec<_> =
-                (0..count).flat_map(|index| places(&mut random, index)).map(|place| (place, 1.0f32)).collect();
-            let a = upload(&triplets(shape, entries)).into_format(Format::Auto).unwrap();
-            (a.format(), a.block())
-        };
+    let mut picked = |shape: (usize, usize), places: &mut Places, count: usize| {
+        let entries: Vec<_> =
+            (0..count).flat_map(|index| places(&mut random, index)).map(|place| (place, 1.0f32)).collect();
+        let a = upload(&triplets(shape, entries)).into_format(Format::Auto).unwrap();
+        (a.format(), a.block())
+    };
     let band = &mut |_: &mut Random, row: usize| (0..20).map(|k| (row, row + 3 * k)).collect();
     assert_eq!(picked((7000, 7100), band, 7000), (Format::Dia, None));
     assert_eq!(picked((7000, 7100), band, 70), (Format::Csr, None));
