@@ -4,8 +4,8 @@ use super::Orientation;
 use super::panels::{Panels, patches};
 use super::tasks::{Batch, Extent, Group, Table, Width};
 use super::tuning::{
-    MEDIUM_TILE, MEDIUM_TILE_RUNS, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS,
-    PATCH_DEPTH, PATCH_ROWS, SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, WIDE_TILE_RUNS, launches,
+    MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS,
+    SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, launches,
 };
 use crate::gpu::{Kernel, Launch};
 use crate::scalar::SCALARS;
@@ -15,12 +15,10 @@ pub(super) static FACTOR_NARROW: Kernel =
     Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
 pub(super) static FACTOR_MEDIUM: Kernel = Kernel::new("banded/factor/medium")
     .types(&[SCALARS])
-    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH, &MEDIUM_TILE_RUNS])
+    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH])
     .workgroup(&MEDIUM_WORKGROUP);
-pub(super) static WIDE_PANEL: Kernel = Kernel::new("banded/factor/wide_panel")
-    .types(&[SCALARS])
-    .tuning(&[&WIDE_TILE, &WIDE_TILE_RUNS])
-    .workgroup(&PANEL_WORKGROUP);
+pub(super) static WIDE_PANEL: Kernel =
+    Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]).workgroup(&PANEL_WORKGROUP);
 
 pub(super) static SWEEP_NARROW: Kernel =
     Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
@@ -73,8 +71,7 @@ impl<T: Scalar> Elimination<'_, T> {
                 })?,
                 Width::Medium => {
                     let (tile, lanes) = (gpu.tuned_for::<T>(&MEDIUM_TILE), gpu.tuned(&MEDIUM_WORKGROUP));
-                    let rounds =
-                        [tile * tile, lower + upper, patches::<T>(&gpu, lower, upper)].map(|items| items / lanes + 2);
+                    let rounds = [lower + upper, patches::<T>(&gpu, lower, upper)].map(|items| items / lanes + 2);
                     for steps in launches(rows.div_ceil(tile), rounds.iter().sum::<usize>() * (tile + 2)) {
                         let launch = group.bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), table, &steps);
                         self.bind(launch).workgroups(group.count)?;

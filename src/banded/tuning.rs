@@ -20,12 +20,9 @@ fn held(length: u32, element: WgslType, target: &Target) -> u32 {
 pub(super) static NARROW: Tunable = Tunable::new("NARROW", 8, 8).fitted(held);
 /// The widest band that one workgroup factors.
 pub(super) static MEDIUM: Tunable = Tunable::new("MEDIUM", 48, 48);
-/// The columns in a panel, a power of two.
+/// The columns in a panel: a power of two from 4, whose square is at most four times the panel's workgroup.
 pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16).fitted(unrolled);
 pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16).fitted(held);
-/// The same in runs of four.
-pub(super) static MEDIUM_TILE_RUNS: Tunable = Tunable::new("TILE_RUNS", 4, 4).fitted(unrolled);
-pub(super) static WIDE_TILE_RUNS: Tunable = Tunable::new("TILE_RUNS", 8, 4).fitted(held);
 pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(unrolled);
 pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(unrolled);
 pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4).fitted(held);

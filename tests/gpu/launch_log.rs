@@ -3,6 +3,7 @@
 //! Each line is `TEST KERNEL subgroups` or `TEST KERNEL plain`. `.ci/run` picks from it the tests to repeat at other
 //! subgroup widths and on GL.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::Write;
@@ -24,7 +25,13 @@ pub fn start() {
     watch_launches(note);
 }
 
+thread_local! {
+    /// The launches that this thread has recorded.
+    pub static LAUNCHES: Cell<usize> = const { Cell::new(0) };
+}
+
 fn note(program: &Program) {
+    LAUNCHES.set(LAUNCHES.get() + 1);
     // The harness names each test's thread after the test.
     let thread = std::thread::current();
     let (Some(log), Some(test)) = (&*LOG, thread.name()) else { return };

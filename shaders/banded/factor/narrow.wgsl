@@ -6,6 +6,20 @@
 #use banded/factor/pivots
 #use banded/lib/steps
 
+// Rows j - NARROW to j + NARROW of column j.
+alias Column = array<T, 2u * NARROW + 1u>;
+
+// What lies outside the band is rubbish.
+fn load_column(a: Square, j: u32) -> Column {
+    var column: Column;
+    column[NARROW] = diagonal_of(a, j);
+    #for k in 0..NARROW
+    column[$k] = factors_at(place(a.block, j + $k - NARROW, j));
+    column[NARROW + 1u + $k] = factors_at(place(a.block, j + 1u + $k, j));
+    #end
+    return column;
+}
+
 fn run(group: u32, lane: u32) {
     let task = group * WORKGROUP + lane;
     if task >= params.task_count {
@@ -21,17 +35,18 @@ fn run(group: u32, lane: u32) {
     var earlier: array<array<T, NARROW>, NARROW>;
     var reciprocals: array<T, NARROW>;
     // A later launch starts early, to read back the columns that it builds on.
-    for (var j = max(params.first_step, NARROW) - NARROW; j < min(params.end_step, a.rows); j++) {
-        // Rows j - NARROW to j + NARROW.
-        var column: array<T, 2u * NARROW + 1u>;
+    let first = max(params.first_step, NARROW) - NARROW;
+    var next = load_column(a, first);
+    for (var j = first; j < min(params.end_step, a.rows); j++) {
         let diagonal = place(a.block, j, j);
         let above = select(min(a.upper, j), 0u, is_hermitian(a));
         let below = min(a.lower, a.rows - 1u - j);
-        column[NARROW] = factors_at(diagonal);
+        var column = next;
         #for k in 0..NARROW
-        column[NARROW - 1u - $k] = t_select(t_zero(), factors_at(diagonal - ($k + 1u) * a.block.down), $k < above);
-        column[NARROW + 1u + $k] = t_select(t_zero(), factors_at(diagonal + ($k + 1u) * a.block.down), $k < below);
+        column[$k] = t_select(t_zero(), column[$k], NARROW - $k <= above);
+        column[NARROW + 1u + $k] = t_select(t_zero(), column[NARROW + 1u + $k], $k < below);
         #end
+        next = load_column(a, j + 1u);
 
         let is_new = j >= params.first_step;
         if is_new {

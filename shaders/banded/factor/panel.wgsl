@@ -7,7 +7,7 @@
 #use banded/factor/pivots
 
 // The diagonal tile by columns, of which the inverse of U is kept. The inverse of L follows, by rows.
-var<workgroup> tile: array<T, 2u * TILE * TILE>;
+var<workgroup> tile: array<array<T, TILE>, 2u * TILE>;
 var<workgroup> reciprocals: array<T, TILE>;
 
 fn set_entry(triangle: Triangle, row: u32, column: u32, value: T) {
@@ -20,37 +20,44 @@ fn set_entry(triangle: Triangle, row: u32, column: u32, value: T) {
 fn invert_tile(a: Square, top: u32, lane: u32) {
     let scale = matrix_scale();
     let size = min(TILE, a.rows - top);
-    // An invocation's entries are all in one row.
+    // An invocation owns four entries of one row, this many columns apart.
+    const SPACING = TILE / 4u;
     let i = lane % TILE;
-    for (var j = lane / TILE; j < TILE; j += WORKGROUP / TILE) {
+    let first = select(TILE, lane / TILE, lane / TILE < SPACING);
+    for (var j = first; j < TILE; j += SPACING) {
         let entry = entry_of(triangle_of(a, i < j), top + max(i, j), top + min(i, j));
-        tile[j * TILE + i] = t_select(entry, diagonal_of(a, top + i), i == j);
+        tile[j][i] = t_select(entry, diagonal_of(a, top + i), i == j);
     }
     for (var p = 0u; p < size; p++) {
         // The pivot's owner has just finished it.
-        if lane == (p * TILE + p) % WORKGROUP {
-            reciprocals[p] = t_div(t_one(), boosted(a, tile[p * TILE + p], scale));
+        if i == p && first == p % SPACING {
+            reciprocals[p] = t_div(t_one(), boosted(a, tile[p][p], scale));
         }
         workgroupBarrier();
-        let multiplier = t_mul(tile[p * TILE + i], t_neg(reciprocals[p]));
-        for (var first = 0u; first < TILE; first += WORKGROUP / TILE) {
-            let j = first + lane / TILE;
-            if i != p && j != p && max(i, j) > p && j < TILE {
-                tile[j * TILE + i] = t_fma(multiplier, tile[j * TILE + p], tile[j * TILE + i]);
+        if i != p && first < TILE {
+            let multiplier = t_mul(tile[p][i], t_neg(reciprocals[p]));
+            var updated: array<T, 4>;
+            #for k in 0..4
+            updated[$k] = t_fma(multiplier, tile[first + $k * SPACING][p], tile[first + $k * SPACING][i]);
+            #end
+            #for k in 0..4
+            if (first + $k * SPACING != p) & (max(i, first + $k * SPACING) > p) {
+                tile[first + $k * SPACING][i] = updated[$k];
             }
+            #end
         }
     }
     workgroupBarrier();
-    for (var j = lane / TILE; j < TILE; j += WORKGROUP / TILE) {
-        let found = tile[j * TILE + i];
+    for (var j = first; j < TILE; j += SPACING) {
+        let found = tile[j][i];
         if i == j && i < size {
             report_pivot(a, top + i, found, scale);
             factors_set(place(a.block, top + i, top + i), boosted(a, found, scale));
         }
         let value = t_mul(t_neg(found), reciprocals[min(min(i, j), size - 1u)]);
         let unit = t_select(t_zero(), t_one(), i == j);
-        tile[j * TILE + i] = t_select(unit, value, i < j);
-        tile[(TILE + i) * TILE + j] = t_select(unit, value, i > j);
+        tile[j][i] = t_select(unit, value, i < j);
+        tile[TILE + i][j] = t_select(unit, value, i > j);
         set_entry(triangle_of(a, i < j), top + max(i, j), top + min(i, j), value);
     }
     workgroupBarrier();
@@ -77,15 +84,10 @@ fn factor_panel(task: u32, a: Square, top: u32, lane: u32) {
         }
         let slots = start_line(task, a, is_upper, row);
         for (var c = 0u; c < TILE; c++) {
-            let inverse = (select(0u, TILE, is_upper) + c) * TILE;
+            let inverse = select(0u, TILE, is_upper) + c;
             var sums = array<T, 2>();
-            // The inverse is zero past its diagonal.
-            #for run in 0..TILE_RUNS
-            if $run * 4u <= c {
-                #for k in 0..4
-                sums[$k % 2u] = t_fma(given[$run * 4u + $k], tile[inverse + $run * 4u + $k], sums[$k % 2u]);
-                #end
-            }
+            #for k in 0..TILE
+            sums[$k % 2u] = t_fma(given[$k], tile[inverse][$k], sums[$k % 2u]);
             #end
             let sum = t_add(sums[0], sums[1]);
             let value = t_mul(sum, reciprocals[c]);

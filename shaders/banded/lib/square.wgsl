@@ -75,14 +75,13 @@ fn holds(triangle: Triangle, row: u32, column: u32) -> bool {
     return (column < row) & (row < triangle.rows) & (row - column <= triangle.width);
 }
 
-// The load is made even if the result is to be zero, so that a run of them is issued together.
-fn entry_if(triangle: Triangle, at: u32, is_held: bool) -> T {
-    let value = factors_at(at);
-    return t_select(t_zero(), t_select(value, t_conj(value), triangle.mirrored), is_held);
+fn kept_if(triangle: Triangle, stored: T, is_held: bool) -> T {
+    return t_select(t_zero(), t_select(stored, t_conj(stored), triangle.mirrored), is_held);
 }
 
+// Zero outside the triangle. The load is made either way, so that a run of them is issued together.
 fn entry_of(triangle: Triangle, row: u32, column: u32) -> T {
-    return entry_if(triangle, place(triangle.block, row, column), holds(triangle, row, column));
+    return kept_if(triangle, factors_at(place(triangle.block, row, column)), holds(triangle, row, column));
 }
 
 fn diagonal_of(a: Square, row: u32) -> T {

@@ -20,28 +20,32 @@ fn run(group: u32, lane: u32) {
     let end = min(params.end_step * SWEEP_ROWS, triangle.rows);
 
     var owed: array<T, NARROW + 1u>;
-    for (var top = params.first_step * SWEEP_ROWS; top < end; top += SWEEP_ROWS) {
-        var given: array<T, SWEEP_ROWS>;
-        var pivots: array<T, SWEEP_ROWS>;
-        var columns: array<array<T, NARROW>, SWEEP_ROWS>;
-        #for j in 0..SWEEP_ROWS
-        given[$j] = x_at(place(system.sides, top + $j, side));
-        pivots[$j] = diagonal_of(system.a, top + $j);
-        // What is owed to rows past the last is rubbish, and is never paid.
-        #for r in 0..NARROW
-        columns[$j][$r] = oriented(entry_if(triangle, place(triangle.block, top + $j + 1u + $r, top + $j), $r < triangle.width));
-        #end
-        #end
-        #for j in 0..SWEEP_ROWS
-        given[$j] = t_sub(given[$j], owed[0]);
-        #for r in 0..NARROW
-        owed[$r] = t_fma(columns[$j][$r], given[$j], owed[$r + 1u]);
-        #end
-        #end
-        #for j in 0..SWEEP_ROWS
-        if top + $j < end {
-            x_set(place(system.sides, top + $j, side), t_mul(given[$j], finishing_factor(pivots[$j])));
+    var given: array<T, SWEEP_ROWS>;
+    var pivots: array<T, SWEEP_ROWS>;
+    var columns: array<array<T, NARROW>, SWEEP_ROWS>;
+    // Each turn of the loop loads the next one's rows. Otherwise the compiler would put each load just before its use.
+    let first = params.first_step * SWEEP_ROWS;
+    for (var next = first; next < end + SWEEP_ROWS; next += SWEEP_ROWS) {
+        if next != first {
+            #for j in 0..SWEEP_ROWS
+            given[$j] = t_sub(given[$j], owed[0]);
+            // What is owed to rows past the last is rubbish, and is never paid.
+            #for r in 0..NARROW
+            owed[$r] = t_fma(oriented(kept_if(triangle, columns[$j][$r], $r < triangle.width)), given[$j], owed[$r + 1u]);
+            #end
+            #end
+            #for j in 0..SWEEP_ROWS
+            if next - SWEEP_ROWS + $j < end {
+                x_set(place(system.sides, next - SWEEP_ROWS + $j, side), t_mul(given[$j], finishing_factor(pivots[$j])));
+            }
+            #end
         }
+        #for j in 0..SWEEP_ROWS
+        given[$j] = x_at(place(system.sides, next + $j, side));
+        pivots[$j] = diagonal_of(system.a, next + $j);
+        #for r in 0..NARROW
+        columns[$j][$r] = factors_at(place(triangle.block, next + $j + 1u + $r, next + $j));
+        #end
         #end
     }
     for (var row = end; row < min(end + NARROW, triangle.rows); row++) {

@@ -4,6 +4,7 @@ use lanework::banded::{Band, Factors, Method, Options, Shape};
 use lanework::{Error, Scalar};
 
 use super::host::{HostBand, distance, solve};
+use crate::launch_log::LAUNCHES;
 use crate::support::{Random, assert_close, epsilon, gpu};
 
 #[track_caller]
@@ -88,18 +89,13 @@ fn a_batch_of_no_systems_and_a_matrix_of_no_rows_have_empty_solutions() {
 
 #[test]
 fn the_systems_of_a_batch_are_factored_side_by_side() {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    static STAGES: AtomicUsize = AtomicUsize::new(0);
-    let stages = [1, 1000].map(|count| {
+    let launches = [1, 1000].map(|count| {
         let systems: Vec<_> = (0..count).map(|seed| HostBand::random(seed, 200, 2, 2, 0.0)).collect();
-        let options = Options::new().method(Method::Pivoted).on_progress(|progress| {
-            STAGES.fetch_add(usize::from(progress.columns < 200), Relaxed);
-            std::ops::ControlFlow::Continue(())
-        });
-        assert_eq!(assert_each_is_solved(&systems, options).partitions(), count as usize);
-        STAGES.swap(0, Relaxed)
+        let before = LAUNCHES.get();
+        assert_each_is_solved(&systems, Options::new().method(Method::Pivoted).max_refinements(0));
+        LAUNCHES.get() - before
     });
-    assert_eq!(stages, [1, 1]);
+    assert_eq!(launches[0], launches[1]);
 }
 
 #[test]

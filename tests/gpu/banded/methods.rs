@@ -1,12 +1,13 @@
 //! Each method, asked for by name.
 
-use lanework::banded::{Method, Options, Tips};
+use lanework::banded::{Band, Method, Options, Tips};
+use lanework::io::Triplets;
 use lanework::solve::{Cg, Status};
 use lanework::{Complex, Error, Scalar};
 use proptest::prelude::*;
 
 use super::host::{HostBand, apply, assert_solves_every_way, distance, solve, try_solve};
-use crate::support::{Random, epsilon, gpu, seeded};
+use crate::support::{Random, epsilon, gpu, host_product, seeded};
 
 /// Rows and bandwidths for the narrow, medium and wide kernels.
 const SHAPES: [(usize, usize, usize); 3] = [(203, 2, 1), (331, 11, 19), (397, 53, 40)];
@@ -205,6 +206,22 @@ fn a_partition_longer_than_one_launch_is_factored_and_swept() {
     ] {
         let host = HostBand::<f64>::laplacian(rows, width, -0.5);
         assert_solves_every_way(&host, &options.partitions(1).max_refinements(0).factor(&host.upload()).unwrap(), 1);
+    }
+}
+
+#[test]
+fn a_band_of_two_thousand_diagonals_is_solved() {
+    let (rows, mut random) = (2100, Random(11));
+    let mut matrix = Triplets::<f32>::new(rows, rows).unwrap();
+    for (row, offset) in (0..rows).flat_map(|row| [-2000, -700, -1, 0, 3].map(|offset| (row, offset))) {
+        if let Some(column) = row.checked_add_signed(offset).filter(|&column| column < rows) {
+            matrix.push(row, column, if offset == 0 { 3.0 } else { random.scalar() }).unwrap();
+        }
+    }
+    let (band, b) = (Band::from_sparse(gpu(), &matrix).unwrap(), random.scalars(rows));
+    for method in [Method::Exact, Method::Pivoted] {
+        let x = apply(&Options::new().method(method).factor(&band).unwrap(), &b);
+        assert!(distance(&b, &host_product(&matrix, &x)) < 1e-5);
     }
 }
 
