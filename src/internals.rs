@@ -1,5 +1,7 @@
 //! The kernel machinery, for this repository's tests and tuner. It is not part of the API.
 
+use std::time::Duration;
+
 pub use naga;
 
 pub use crate::gpu::Launch;
@@ -44,6 +46,11 @@ pub fn fuses_dot<T: crate::Scalar>(operator: &dyn crate::Operator<T>) -> bool {
 /// Replaces tunables by name.
 pub fn retune(gpu: &Gpu, overrides: &[(&str, u32)]) {
     gpu.retune(overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect());
+}
+
+/// Gives the kernel and the time of the first `most` launches that `work` records and submits.
+pub fn profile(gpu: &Gpu, most: usize, work: impl FnOnce() -> Result<()>) -> Result<Vec<(String, Duration)>> {
+    gpu.profile(most, work)
 }
 
 /// The number of variants that the device has assembled.

@@ -152,14 +152,19 @@ impl<'a> Launch<'a, '_> {
         let bind_group = rec.bind_groups.get(&gpu, pipeline, bound)?;
         let indirect: Option<Array<u32>> =
             counted.map(|(count, items)| grid::fold_on_device(rec, count, items, grid)).transpose()?;
-        let pass = rec.pass_with(&arguments.slot)?;
-        pass.set_pipeline(&pipeline.raw);
-        pass.set_bind_group(1, &bind_group, &[]);
-        match indirect {
-            Some(extents) => pass.dispatch_workgroups_indirect(extents.view().region().buffer, 0),
-            None => pass.dispatch_workgroups(grid[0], grid[1], grid[2]),
-        }
-        Ok(())
+        let dispatch = |rec: &mut Recorder<'_>| {
+            let pass = rec.pass_with(&arguments.slot)?;
+            pass.set_pipeline(&pipeline.raw);
+            pass.set_bind_group(1, &bind_group, &[]);
+            match indirect {
+                Some(extents) => pass.dispatch_workgroups_indirect(extents.view().region().buffer, 0),
+                None => pass.dispatch_workgroups(grid[0], grid[1], grid[2]),
+            }
+            Ok(())
+        };
+        #[cfg(feature = "internals")]
+        let dispatch = |rec: &mut Recorder<'_>| rec.profiled(&arguments.program.name, dispatch);
+        dispatch(rec)
     }
 }
 

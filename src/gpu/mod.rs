@@ -13,6 +13,8 @@ mod launch;
 mod memory;
 mod parameters;
 mod pool;
+#[cfg(feature = "internals")]
+mod profile;
 mod readback;
 mod recorder;
 mod recycle;
@@ -59,7 +61,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[&convert::CONVERT, &copy::COPY, &copy:
 #[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
-/// Nothing here holds a [`Gpu`], so there is no cycle to keep the device alive.
+/// Nothing here holds a [`Gpu`] for longer than a call, so there is no cycle to keep the device alive.
 struct Shared {
     device: Device,
     adapter: Adapter,
@@ -74,6 +76,8 @@ struct Shared {
     recycled: Pool<Allocation>,
     poison_scratch: AtomicBool,
     staging: staging::Staging,
+    #[cfg(feature = "internals")]
+    profile: profile::Profile,
 }
 
 impl Gpu {
@@ -104,6 +108,8 @@ impl Gpu {
             recycled: Default::default(),
             poison_scratch: Default::default(),
             staging: Default::default(),
+            #[cfg(feature = "internals")]
+            profile: Default::default(),
         })))
     }
 

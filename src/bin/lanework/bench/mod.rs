@@ -40,6 +40,10 @@ pub struct Arguments {
     #[cfg(feature = "internals")]
     #[arg(long, hide = true)]
     tune: Vec<String>,
+
+    #[cfg(feature = "internals")]
+    #[arg(long, hide = true)]
+    profile: Option<usize>,
 }
 
 fn matches(filter: &str, name: &str) -> bool {
@@ -64,8 +68,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
     let baseline = arguments.baseline.as_deref().map(|path| Baseline::read(path, arguments.quick)).transpose()?;
     let size = if arguments.quick { Size::Quick } else { Size::Full };
     #[cfg(feature = "internals")]
-    if !arguments.tune.is_empty() {
-        return tuner::sweep(context, &selected, size, &arguments.tune);
+    if !arguments.tune.is_empty() || arguments.profile.is_some() {
+        return tuner::sweep(context, &selected, size, &arguments.tune, arguments.profile);
     }
 
     let gpu = context.gpu()?;
@@ -118,5 +122,5 @@ fn measure(context: &Context, case: &Case, size: Size) -> lanework::Result<Measu
 
 fn row(Measurement { name, seconds, spread, device_bytes, verified, .. }: &Measurement) -> String {
     let (time, memory) = (Duration::from_secs_f64(*seconds), HumanBytes(*device_bytes).to_string());
-    format!("{name:<20} {time:>10.1?} {:>6.1}% {memory:>12}{}", spread * 100.0, if *verified { "" } else { "  WRONG" })
+    format!("{name:<20} {time:>10.2?} {:>6.1}% {memory:>12}{}", spread * 100.0, if *verified { "" } else { "  WRONG" })
 }

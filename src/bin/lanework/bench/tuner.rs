@@ -1,4 +1,9 @@
 //! `--tune A=1,2:B=4,8` times the cases with every combination of those tunables. It may be repeated.
+//! `--profile N` also times the first N launches of each, one by one.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use lanework::bench::{Case, Size, Stopwatch};
 use serde_json::json;
@@ -20,9 +25,25 @@ fn combinations(grid: &str) -> Option<Vec<Vec<(&str, u32)>>> {
     })
 }
 
-pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -> Outcome {
+/// Prints each kernel's launches and their mean time, with the largest total first.
+fn print_profile(launches: Vec<(String, Duration)>) {
+    let mut totals = BTreeMap::<_, (Duration, u32)>::new();
+    for (kernel, time) in launches {
+        let (total, count) = totals.entry(kernel).or_default();
+        (*total, *count) = (*total + time, *count + 1);
+    }
+    let mut totals = Vec::from_iter(totals);
+    totals.sort_by_key(|&(_, total)| Reverse(total));
+    for (kernel, (total, count)) in totals {
+        note(format_args!("  {count:>5} x {:>9.1?}  {kernel}", total / count));
+    }
+}
+
+/// With no grid, it runs each case as it is tuned.
+pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String], profiled: Option<usize>) -> Outcome {
     let settings = grids.iter().map(|grid| combinations(grid)).collect::<Option<Vec<_>>>();
     let settings = settings.ok_or_else(|| Failure::bad_input("write --tune A=1,2:B=4,8"))?.concat();
+    let settings = if settings.is_empty() { vec![Vec::new()] } else { settings };
     for case in cases {
         let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
         for (tried, overrides) in settings.iter().enumerate() {
@@ -36,6 +57,10 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String]) -
                 outcome.map_or_else(|error| error.to_string(), |measured| row(&measured)),
                 setting.join(" ")
             ));
+            if let Some(most) = profiled {
+                let again = || measure(&Stopwatch { gpu: &gpu, warm_up: Duration::ZERO }).map(drop);
+                print_profile(lanework::internals::profile(&gpu, most, again)?);
+            }
         }
     }
     Ok(Success {
