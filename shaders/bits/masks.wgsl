@@ -28,3 +28,9 @@ fn lowest_bit(pack: vec4u) -> u32 {
     let positions = firstTrailingBit(pack) | vec4u(0u, 32u, 64u, 96u);
     return min(min(positions.x, positions.y), min(positions.z, positions.w));
 }
+
+// That bit alone.
+fn only_lowest_bit(pack: vec4u) -> vec4u {
+    let earlier = vec4u(0u, pack.x, pack.x | pack.y, pack.x | pack.y | pack.z);
+    return select(vec4u(), pack & (vec4u() - pack), earlier == vec4u());
+}

@@ -27,7 +27,8 @@ fn run(group: u32, lane: u32) {
     let count = min(found_at(item), params.depth);
     if lane < count {
         let step = item * params.depth + lane;
-        remember(lane, Step(steps_at(2u * step), steps_at(2u * step + 1u)));
+        known[lane] = Step(steps_at(2u * step), steps_at(2u * step + 1u));
+        known_columns[lane] = lowest_bit(steps_at(2u * step));
         chosen_rows[lane] = chosen_at(step);
     }
     workgroupBarrier();

@@ -13,13 +13,12 @@
 // The rows that a workgroup can choose.
 #param depth: u32
 #read candidates: u32
+#read candidate_steps: vec4u
 #read unused: u32
 #read panel: vec4u
 #write chosen: u32
 #write steps: vec4u
 #write found: u32
-
-const NEAR = 3u;
 
 var<workgroup> offers: array<Step, WORKGROUP>;
 // The highest bid so far. A later turn outbids an earlier one, and then a lower lane a higher, so it is never reset.
@@ -35,6 +34,18 @@ fn candidate_row(item: u32, index: u32) -> u32 {
     return select(NONE, params.first_row + index, unused_at(item * params.rows + params.first_row + index) != 0u);
 }
 
+// The first of a run of candidates that an earlier workgroup found to have a pivot in all 128 columns, if any did.
+fn complete_run(item: u32, first: u32, end: u32) -> u32 {
+    var first_complete = NONE;
+    let offset = item * params.candidate_count;
+    if candidates_len() != 0u && params.depth == 128u {
+        for (var start = offset + first; start < offset + end; start += 128u) {
+            first_complete = min(first_complete, select(NONE, start, candidates_at(start + 127u) != NONE));
+        }
+    }
+    return first_complete;
+}
+
 fn run(group: u32, lane: u32) {
     let groups_each = (params.candidate_count + BITS_CANDIDATES - 1u) / BITS_CANDIDATES;
     let item = group / groups_each;
@@ -44,8 +55,20 @@ fn run(group: u32, lane: u32) {
         atomicStore(&highest_bid, 0u);
     }
     var count = 0u;
+    let complete = complete_run(item, first, end);
+    if complete != NONE {
+        count = 128u;
+        if lane < count {
+            known[lane] = Step(candidate_steps_at(2u * (complete + lane)), candidate_steps_at(2u * (complete + lane) + 1u));
+            chosen_set(group * params.depth + lane, candidates_at(complete + lane));
+        }
+    }
     var turn = 0u;
     for (var start = first; start < end && count < params.depth; start += WORKGROUP) {
+        workgroupBarrier();
+        if lane < count {
+            known_columns[lane] = lowest_bit(known[lane].bits);
+        }
         workgroupBarrier();
         let row = candidate_row(item, start + lane);
         var own = Step();
@@ -57,35 +80,26 @@ fn run(group: u32, lane: u32) {
                 own = plus_if(own, known[step], needs(own, step));
             }
         }
-        // Bids queue up, so while the winners come close together, only the lanes just after the last one bid.
-        var bidders = NEAR;
-        var last_winner = 0u;
         while count < params.depth {
             turn++;
-            if !is_zero(own.bits) && lane < bidders {
+            if !is_zero(own.bits) {
                 offers[lane] = own;
                 atomicMax(&highest_bid, turn * WORKGROUP + (WORKGROUP - 1u - lane));
             }
             let bid = workgroupUniformLoad(&highest_bid);
             if bid / WORKGROUP != turn {
-                if bidders >= WORKGROUP {
-                    break;
-                }
-                bidders = WORKGROUP;
-                continue;
+                break;
             }
             // The winner's row becomes zero, so it leaves its offer alone while the others read it.
             let winner = WORKGROUP - 1u - bid % WORKGROUP;
             if !is_zero(own.bits) {
                 let next = Step(offers[winner].bits, offers[winner].mix | only_bit(count));
                 if lane == winner {
-                    remember(count, next);
+                    known[count] = next;
                     chosen_set(group * params.depth + count, row);
                 }
-                own = plus_if(own, next, has_bit(own.bits, lowest_bit(next.bits)));
+                own = plus_if(own, next, !is_zero(own.bits & only_lowest_bit(next.bits)));
             }
-            bidders = select(WORKGROUP, winner + 1u + NEAR, winner <= last_winner + NEAR);
-            last_winner = winner;
             count++;
         }
     }
@@ -93,13 +107,11 @@ fn run(group: u32, lane: u32) {
     if lane >= count && lane < params.depth {
         chosen_set(group * params.depth + lane, NONE);
     }
-    if groups_each == 1u {
-        if lane < count {
-            steps_set(2u * (item * params.depth + lane), known[lane].bits);
-            steps_set(2u * (item * params.depth + lane) + 1u, known[lane].mix);
-        }
-        if lane == 0u {
-            found_set(item, count);
-        }
+    if lane < count {
+        steps_set(2u * (group * params.depth + lane), known[lane].bits);
+        steps_set(2u * (group * params.depth + lane) + 1u, known[lane].mix);
+    }
+    if lane == 0u {
+        found_set(group, count);
     }
 }

@@ -13,11 +13,6 @@ struct Step {
 var<workgroup> known: array<Step, 128>;
 var<workgroup> known_columns: array<u32, 128>;
 
-fn remember(step: u32, row: Step) {
-    known[step] = row;
-    known_columns[step] = lowest_bit(row.bits);
-}
-
 fn needs(row: Step, step: u32) -> bool {
     return has_bit(row.bits, known_columns[step]);
 }

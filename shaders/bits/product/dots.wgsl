@@ -38,5 +38,7 @@ fn run(group: u32, lane: u32) {
         #end
         bits |= select(u32(!is_zero(both)), countOneBits(both.x ^ both.y ^ both.z ^ both.w) & 1u, CANCELS) << bit;
     }
-    add_word(c_first_pack(cell.item, cell.row) * 4u + word, bits);
+    if bits != 0u {
+        add_word(c_first_pack(cell.item, cell.row) * 4u + word, bits);
+    }
 }

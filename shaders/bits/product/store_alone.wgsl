@@ -1,4 +1,4 @@
-// Adds to packs of C that no other invocation touches. The sum starts from the pack, so that its load is early.
+// Adds to packs of C that no other invocation touches. A sum holds what `start_sum` gives.
 
 #use bits/block x=c
 

@@ -31,49 +31,34 @@ const TILE_STRIPS = TEAMS * BITS_STRIPS;
 
 var<workgroup> tables: array<vec4u, (8u << BITS_K)>;
 
-// The first 8 k invocations each fetch one pack of one of a round's rows of B. Rows past the end are never selected,
-// so the last stands in for them.
-fn fetch_row(item: u32, pack: u32, round: u32, lane: u32) -> vec4u {
-    let row = (2u * round + lane / 4u % 2u) * params.k + lane / 8u;
-    return b_at(b_first_pack(item, min(row, params.inner - 1u)) + min(pack, params.packs - 1u));
+// What lies past the end of B is never selected.
+fn fetch_row(first: u32, row: u32) -> vec4u {
+    return b_at(min(first + row * (params.b_block.y / 4u), b_len() - 1u));
 }
 
-// Fills in the entries that are sums of several rows, given those of one. An invocation takes a run of them.
-fn complete_tables(lane: u32) {
+// An invocation builds its part of a run of entries, each the sum of an earlier one and a row.
+fn build_tables(first_pack: u32, lane: u32) {
+    var rows: array<vec4u, BITS_K>;
+    #for j in 0..BITS_K
+    rows[$j] = fetch_row(first_pack, $j);
+    #end
     let first = lane / 8u * BITS_RUN;
-    if first >= (1u << params.k) {
-        return;
-    }
     var entries: array<vec4u, BITS_RUN>;
     #for j in 0..BITS_K
     if (1u << $j) >= BITS_RUN && (first & (1u << $j)) != 0u {
-        entries[0] = add(entries[0], tables[(8u << $j) + lane % 8u]);
+        entries[0] = add(entries[0], rows[$j]);
     }
     #end
-    var rows: array<vec4u, BITS_RUN>;
+    let place = first * 8u + lane % 8u;
+    tables[place] = entries[0];
     #for e in 1..BITS_RUN
-    if countOneBits($e) == 1u {
-        rows[$e] = tables[$e * 8u + lane % 8u];
-    }
+    entries[$e] = add(entries[$e & ($e - 1u)], rows[firstTrailingBit($e)]);
+    tables[place + $e * 8u] = entries[$e];
     #end
-    if countOneBits(first) != 1u {
-        tables[first * 8u + lane % 8u] = entries[0];
-    }
-    #for e in 1..BITS_RUN
-    entries[$e] = add(entries[$e & ($e - 1u)], rows[$e & ~($e - 1u)]);
-    if first != 0u || countOneBits($e) != 1u {
-        tables[(first + $e) * 8u + lane % 8u] = entries[$e];
-    }
-    #end
-}
-
-fn fetch_indices(item: u32, round: u32, strip: u32) -> vec4u {
-    let strips = (params.rows + 7u) / 8u;
-    return selectors_at((item * params.rounds + round) * strips + min(strip, strips - 1u));
 }
 
 fn look_up(indices: u32, byte: u32, lane: u32) -> vec4u {
-    return tables[extractBits(indices, byte * 8u, BITS_K) * 8u + ((lane % 8u) ^ (byte % 2u * 4u))];
+    return tables[extractBits(indices, byte * 8u, 8u) * 8u + ((lane % 8u) ^ (byte % 2u * 4u))];
 }
 
 // The rounds, from x up to y, that can add anything to a tile.
@@ -104,34 +89,35 @@ fn run(group: u32, lane: u32) {
         return;
     }
 
-    let pack = tile.x * 4u + lane % 4u;
     let first_strip = tile.y * TILE_STRIPS + lane / 4u;
-    var sums: array<array<vec4u, 8>, BITS_STRIPS>;
-    #for s in 0..BITS_STRIPS
-    #for r in 0..8
-    sums[$s][$r] = start_sum(
-        c_first_pack(item, min((first_strip + $s * TEAMS) * 8u + $r, params.rows - 1u)) + min(pack, params.packs - 1u),
-    );
-    #end
-    #end
-
-    // One workgroup fills a multiprocessor, so nothing else hides a load. Each is issued a round before its use.
-    var row = fetch_row(item, pack, first_round, lane);
+    let builds = lane / 8u * BITS_RUN < (1u << params.k);
+    var next_rows = b_first_pack(item, (2u * first_round + lane / 4u % 2u) * params.k) + tile.x * 4u + lane % 4u;
+    var next_strip = (item * params.rounds + first_round) * strips + first_strip;
     var indices: array<vec4u, BITS_STRIPS>;
     #for s in 0..BITS_STRIPS
-    indices[$s] = fetch_indices(item, first_round, first_strip + $s * TEAMS);
+    if first_strip + $s * TEAMS < strips {
+        indices[$s] = selectors_at(next_strip + $s * TEAMS);
+    }
     #end
+    next_strip += strips;
+
+    // One workgroup fills a multiprocessor, so nothing else hides a load, and each is issued a round before its use.
+    // There are no registers to hold the next rows of B, so the last invocations only bring them into the cache.
+    var sums: array<array<vec4u, 8>, BITS_STRIPS>;
+    var touched = vec2u();
     for (var round = first_round; round < end_round; round++) {
         workgroupBarrier();
-        if lane < 8u * params.k {
-            tables[(8u << (lane / 8u)) + lane % 8u] = row;
-            row = fetch_row(item, pack, round + 1u, lane);
+        if builds {
+            build_tables(next_rows, lane);
+        }
+        next_rows += params.k * (params.b_block.y / 2u);
+        if lane >= WORKGROUP - 8u * BITS_K {
+            touched = vec2u(touched.x ^ touched.y, fetch_row(next_rows, (WORKGROUP - 1u - lane) / 8u).x);
         }
         workgroupBarrier();
-        complete_tables(lane);
-        workgroupBarrier();
+        // Besides skipping zeros, the branch keeps a compiler from interleaving the strips, which spills registers.
         #for s in 0..BITS_STRIPS
-        if BITS_SKIP == 0u || !is_zero(indices[$s]) {
+        if !is_zero(indices[$s]) {
             #for r in 0..8
             sums[$s][$r] = add(
                 add(sums[$s][$r], look_up(indices[$s][$r / 2u], $r % 2u * 2u, lane)),
@@ -139,15 +125,26 @@ fn run(group: u32, lane: u32) {
             );
             #end
         }
-        indices[$s] = fetch_indices(item, min(round + 1u, end_round - 1u), first_strip + $s * TEAMS);
+        if round + 1u < end_round && first_strip + $s * TEAMS < strips {
+            indices[$s] = selectors_at(next_strip + $s * TEAMS);
+        }
         #end
+        next_strip += strips;
     }
 
+    // k is never 0, but a compiler cannot know that, and so it keeps the reads that warm the cache.
+    let pack = tile.x * 4u + lane % 4u + select(0u, touched.x, params.k == 0u);
     #for s in 0..BITS_STRIPS
-    #for r in 0..8
-    if (first_strip + $s * TEAMS) * 8u + $r < params.rows && pack < params.packs {
-        finish_sum(c_first_pack(item, (first_strip + $s * TEAMS) * 8u + $r) + pack, sums[$s][$r]);
+    if first_strip + $s * TEAMS < strips && pack < params.packs {
+        let first_row = (first_strip + $s * TEAMS) * 8u;
+        #for r in 0..8
+        sums[$s][$r] = add(sums[$s][$r], start_sum(c_first_pack(item, min(first_row + $r, params.rows - 1u)) + pack));
+        #end
+        #for r in 0..8
+        if first_row + $r < params.rows {
+            finish_sum(c_first_pack(item, first_row + $r) + pack, sums[$s][$r]);
+        }
+        #end
     }
-    #end
     #end
 }

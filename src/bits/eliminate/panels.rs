@@ -15,7 +15,7 @@ use crate::{Array, Gpu, Recorder, Result, View};
 /// The rows that one workgroup searches. It is a multiple of the workgroup's size.
 static CANDIDATES: Tunable = Tunable::new("BITS_CANDIDATES", 2048, 2048);
 /// At least a panel's columns.
-static SEARCH_WORKGROUP: Tunable = Tunable::new("BITS_SEARCH_WORKGROUP", 256, 256);
+static SEARCH_WORKGROUP: Tunable = Tunable::new("BITS_SEARCH_WORKGROUP", 128, 128);
 
 pub(in crate::bits) static SEARCH: Kernel =
     Kernel::new("bits/eliminate/search").tuning(&[&CANDIDATES]).workgroup(&SEARCH_WORKGROUP);
@@ -52,7 +52,7 @@ pub(super) struct Panel<'a> {
     pub(super) lower: Option<Target<'a>>,
 }
 
-/// The steps that a search found for each item. They are scratch.
+/// The steps that a search found for each workgroup, and in the end for each item. They are scratch.
 struct Steps {
     /// The most steps of an item.
     depth: usize,
@@ -127,27 +127,29 @@ impl Pivots {
     fn search(&self, rec: &mut Recorder<'_>, panel: &Panel<'_>) -> Result<Steps> {
         let (items, mut count) = (self.items, panel.candidates.len());
         let depth = count.min(panel.bits.area.columns).min(PACK_BITS);
-        let (mut steps, mut found) = (rec.scratch::<Pack>(2 * items * depth)?, rec.scratch::<u32>(items)?);
-        let mut candidates: Option<Array<u32>> = None;
+        let mut earlier: Option<Steps> = None;
         loop {
             let groups = count.div_ceil(rec.gpu().tuned(&CANDIDATES));
-            let mut chosen = rec.scratch(items * groups * depth)?;
+            let (mut chosen, mut found) = (rec.scratch(items * groups * depth)?, rec.scratch(items * groups)?);
+            let mut steps = rec.scratch(2 * chosen.len())?;
             rec.launch(SEARCH.plain())
                 .size("rows", self.rows)
                 .size("first_row", panel.candidates.start)
                 .size("candidate_count", count)
                 .size("depth", depth)
-                .read_some("candidates", candidates.as_ref().map(Array::view))
+                .read_some("candidates", earlier.as_ref().map(|earlier| earlier.chosen.view()))
+                .read_some("candidate_steps", earlier.as_ref().map(|earlier| earlier.steps.view()))
                 .read("unused", &self.unused)
                 .read_packs("panel", panel.bits)
                 .write("chosen", &mut chosen)
                 .write("steps", &mut steps)
                 .write("found", &mut found)
                 .workgroups(items * groups)?;
+            let level = Steps { depth, chosen, steps, found };
             if groups == 1 {
-                return Ok(Steps { depth, chosen, steps, found });
+                return Ok(level);
             }
-            (candidates, count) = (Some(chosen), groups * depth);
+            (earlier, count) = (Some(level), groups * depth);
         }
     }
 

@@ -23,8 +23,8 @@ pub(super) struct Pass<'a> {
     pub(super) c: Target<'a>,
     /// The row less the column along the diagonal of B, if it is upper triangular.
     pub(super) b_diagonal: Option<isize>,
-    /// The length of the longest pass. Scratch is made for that, so that a short last pass takes the same buffers.
-    pub(super) most_inner: usize,
+    /// The kernel's scratch. It is that of the longest pass, so that a short last one takes the same buffer.
+    pub(super) scratch_words: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl Product {
         // A survey takes a word for each row, and two for each tile.
         let room = a.area.words().max(b.area.words()).saturating_sub(2 * c.area.items * c.area.rows).max(SMALL_SCRATCH);
         let packs = (room / words_for_each_pack).clamp(1, longest.min(inner).div_ceil(PACK_BITS));
-        let step = packs * PACK_BITS;
+        let (step, items) = (packs * PACK_BITS, c.area.items);
 
         for first in (0..inner).step_by(step) {
             let (part, all_columns) = (first..inner.min(first + step), 0..c.area.columns);
@@ -84,19 +84,19 @@ impl Product {
 
             let a_part = cut(a, self.a.transposed, taken.clone(), part.clone());
             let b_part = cut(b, self.b.transposed, part, all_columns);
-            let a_copy = prepare(rec, a_part, (turns_a, a_mask), c.area.items * a_words * packs)?;
-            let b_copy = prepare(rec, b_part, (turns_b, b_mask), c.area.items * b_words * packs)?;
+            let a_copy = prepare(rec, a_part, (turns_a, a_mask), items * a_words * packs)?;
+            let b_copy = prepare(rec, b_part, (turns_b, b_mask), items * b_words * packs)?;
             let pass = Pass {
                 a: a_copy.as_ref().map_or(a_part, |copy| copy.source().rows(skipped..taken.len())),
                 b: b_copy.as_ref().map_or(b_part, |copy| copy.source()),
                 c: c.target(),
                 b_diagonal,
-                most_inner: step.min(inner),
+                scratch_words: items * kernel_words * packs,
             };
             match kind {
                 Kind::Rows => cubic::by_rows(rec, self.semiring, pass, None),
                 Kind::Dots => cubic::by_dots(rec, self.semiring, pass),
-                Kind::Tables(tables) => tables.record(rec, self.semiring, pass),
+                Kind::Tables(tables) => tables.for_pass(rec.gpu(), &pass).record(rec, self.semiring, pass),
             }?;
         }
         Ok(())

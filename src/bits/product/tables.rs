@@ -27,7 +27,7 @@ static FULL_GROUPS: Tunable = Tunable::new("BITS_FULL_GROUPS", 128, 128);
 const FEW_ROUNDS: usize = 8;
 
 /// Long work is sliced until there are this many, so that the last wave of them is a small part of it.
-static EVEN_GROUPS: Tunable = Tunable::new("BITS_EVEN_GROUPS", 1024, 1024);
+static EVEN_GROUPS: Tunable = Tunable::new("BITS_EVEN_GROUPS", 400, 400);
 const MANY_ROUNDS: usize = 256;
 
 /// The large tile is for products with at least this many rounds.
@@ -52,14 +52,13 @@ const fn kernel(workgroup: &'static Tunable, tuning: &'static [&'static Tunable]
 }
 
 /// The entries of a table that one invocation builds. It is a power of two.
-static RUN: Tunable = Tunable::new("BITS_RUN", 8, 8);
-static SKIP: Tunable = Tunable::new("BITS_SKIP", 1, 1);
+static RUN: Tunable = Tunable::new("BITS_RUN", 16, 16);
 
 static SMALL_WORKGROUP: Tunable = Tunable::new("BITS_SMALL_WORKGROUP", 256, 256);
 static SMALL_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 1, 1);
 static SMALL_K: Tunable = Tunable::new("BITS_K", 6, 6);
 pub(in crate::bits) static SMALL: Tile = Tile {
-    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_STRIPS, &SMALL_K, &RUN, &SKIP]),
+    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_STRIPS, &SMALL_K, &RUN]),
     workgroup: &SMALL_WORKGROUP,
     strips: &SMALL_STRIPS,
     k: &SMALL_K,
@@ -69,7 +68,7 @@ static LARGE_WORKGROUP: Tunable = Tunable::new("BITS_LARGE_WORKGROUP", 512, 256)
 static LARGE_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 2, 2);
 static LARGE_K: Tunable = Tunable::new("BITS_K", 8, 7);
 pub(in crate::bits) static LARGE: Tile = Tile {
-    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &RUN, &SKIP]),
+    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &RUN]),
     workgroup: &LARGE_WORKGROUP,
     strips: &LARGE_STRIPS,
     k: &LARGE_K,
@@ -124,6 +123,13 @@ impl Tables {
         Self { tile, k: k.unwrap_or(usize::MAX).min(tile.largest_k(gpu)), takes_every_row: k.is_some() }
     }
 
+    /// The tables for a pass, which may be a short last one: those that suit it, if their selectors fit its scratch.
+    pub(super) fn for_pass(self, gpu: &Gpu, pass: &Pass<'_>) -> Self {
+        let (c, inner) = (pass.c.area, pass.a.area.columns);
+        let suited = Self::choose(gpu, c, inner, self.takes_every_row.then_some(self.k));
+        if c.items * suited.scratch_words(c.rows, inner) <= pass.scratch_words { suited } else { self }
+    }
+
     /// A round takes two tables' worth of the inner dimension.
     fn rounds(self, inner: usize) -> usize {
         inner.div_ceil(2 * self.k)
@@ -140,7 +146,7 @@ impl Tables {
     }
 
     pub(super) fn record(self, rec: &mut Recorder<'_>, semiring: Semiring, pass: Pass<'_>) -> Result<()> {
-        let Pass { a, b, mut c, b_diagonal, most_inner } = pass;
+        let Pass { a, b, mut c, b_diagonal, scratch_words } = pass;
         let (area, inner) = (c.area, a.area.columns);
         let (rounds, strips) = (self.rounds(inner), area.rows.div_ceil(STRIP_ROWS));
         let (gpu, tiles) = (rec.gpu().clone(), self.tile.count(rec.gpu(), area));
@@ -148,10 +154,10 @@ impl Tables {
         let is_large = tiles.saturating_mul(rounds) >= gpu.tuned(&SURVEYED_ROUNDS);
         let survey = is_large.then(|| Survey::new(rec, a, self.tile.rows(&gpu), light_limit)).transpose()?;
         if survey.as_ref().is_some_and(Survey::finds_light_rows) {
-            cubic::by_rows(rec, semiring, Pass { a, b, c: c.target(), b_diagonal, most_inner }, survey.as_ref())?;
+            cubic::by_rows(rec, semiring, Pass { a, b, c: c.target(), b_diagonal, scratch_words }, survey.as_ref())?;
         }
 
-        let mut selectors = rec.scratch::<Pack>(area.items * self.rounds(most_inner) * strips)?;
+        let mut selectors = rec.scratch::<Pack>(scratch_words / 4)?;
         let run = rounds.min(SECTOR_ROUNDS);
         rec.launch(SELECTORS.plain())
             .size("a_rows", area.rows)

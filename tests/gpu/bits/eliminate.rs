@@ -81,6 +81,10 @@ fn pivots_are_found_anywhere_in_a_tall_matrix() {
     let narrow = open(Gpu::builder());
     internals::retune(&narrow, &[("BITS_CANDIDATES", 256)]);
     check_reduced(&narrow, &a);
+    // Here a workgroup in the middle finds a whole panel's pivots by itself.
+    a.rows.splice(1000..1300, Plain::random(random, 300, 140, 2).rows);
+    check_reduced(&narrow, &a);
+    check_pluq(&a, &a.reduce().1);
 }
 
 #[test]
