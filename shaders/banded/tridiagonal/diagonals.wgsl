@@ -12,7 +12,8 @@
 #read upper: T
 
 fn place_in_diagonals(system: System, row: u32) -> u32 {
-    return select(system.start + row * params.row_stride, row, params.one_matrix != 0u);
+    let is_shared = params.one_matrix != 0u;
+    return select(system.start, 0u, is_shared) + row * select(params.row_stride, 1u, is_shared);
 }
 
 // The entries of a row, from left to right. Those outside the matrix are 0, whatever the arrays hold there.

@@ -9,8 +9,6 @@
 
 const PIVOTING = $pivoting;
 const ITEMS = TRIDIAGONAL_ROWS;
-// Without exchanges, a pivot row reaches neither two columns ahead nor outside the run.
-const RUN_COLUMNS = select(0x62u, 0x76u, PIVOTING);
 
 #read b: T
 
@@ -82,10 +80,10 @@ fn reduced(below: Run, on: Run, above: Run, rhs: Run, rows: u32, pivots: ptr<fun
         var next = Row(below[$k], on[$k], above[$k], zero, zero, zero, rhs[$k]);
         contest(&last, &next);
         contest(&last, &first);
-        let pivot = normalised(last, RUN_COLUMNS, noise);
+        let pivot = normalised(last, COLUMNS, noise);
         (*pivots)[$k] = pivot;
-        first = eliminated(first, pivot, RUN_COLUMNS);
-        last = eliminated(next, pivot, RUN_COLUMNS);
+        first = eliminated(first, pivot, COLUMNS);
+        last = eliminated(next, pivot, COLUMNS);
     }
     #end
     return Link(first, last, scale);
@@ -99,7 +97,7 @@ fn substitute_run(own: u32, rows: u32, found: Ends, pivots: ptr<function, array<
         const K = ITEMS + 1u - $step;
         cells[own + K] = window[0];
         let next = array<T, 3>(window[0], window[1], t_zero());
-        window = Pair(substituted((*pivots)[K], RUN_COLUMNS, next, found.left), window[0]);
+        window = Pair(substituted((*pivots)[K], COLUMNS, next, found.left), window[0]);
     }
     #end
     cells[own + 1u] = window[0];

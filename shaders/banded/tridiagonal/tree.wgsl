@@ -16,8 +16,11 @@
 
 // In memory, a link is five entries of each row and the scale.
 const LINK_CELLS = 11u;
-const FIRST_COLUMNS = 0x7eu;
-const SECOND_COLUMNS = 0x76u;
+
+// The entries of a merge's first pivot row, and of any other, that may not be zero. Without exchanges a pivot row
+// reaches only the next unknown and the first of its run.
+const FIRST_COLUMNS = select(0x62u, 0x7eu, PIVOTING);
+const COLUMNS = select(0x62u, 0x76u, PIVOTING);
 
 var<workgroup> cells: array<T, max(11u * WORKGROUP, ITEMS * WORKGROUP * 9u / 8u)>;
 var<workgroup> scales: array<u32, WORKGROUP>;
@@ -59,10 +62,14 @@ fn link_in(slot: u32) -> Link {
 // The second pivot row has nothing in column 3, so its right-hand side is kept in that column's place.
 fn put_pivots(slot: u32, first: Row, second: Row) {
     #for k in 1..7
-    cells[($k - 1u) * WORKGROUP + slot] = first[$k];
+    if (FIRST_COLUMNS >> $k & 1u) != 0u {
+        cells[($k - 1u) * WORKGROUP + slot] = first[$k];
+    }
     #end
     #for k in 1..6
-    cells[($k + 5u) * WORKGROUP + slot] = second[select($k, RHS, $k == 3u)];
+    if $k == 3u || (COLUMNS >> $k & 1u) != 0u {
+        cells[($k + 5u) * WORKGROUP + slot] = second[select($k, RHS, $k == 3u)];
+    }
     #end
 }
 
@@ -112,8 +119,8 @@ fn merge(earlier_slot: u32, later_slot: u32, row_bits: u32) {
     last = eliminated(last, pivot, FIRST_COLUMNS);
     contest(&next, &first);
     contest(&next, &last);
-    next = normalised(next, SECOND_COLUMNS, noise);
-    put_link(earlier_slot, Link(eliminated(first, next, SECOND_COLUMNS), eliminated(last, next, SECOND_COLUMNS), scale));
+    next = normalised(next, COLUMNS, noise);
+    put_link(earlier_slot, Link(eliminated(first, next, COLUMNS), eliminated(last, next, COLUMNS), scale));
     if !is_reducing() {
         put_pivots(later_slot, pivot, next);
     }
@@ -190,7 +197,7 @@ fn solve_tile(lane: u32, tile: Tile, has_items: bool, own: Link) -> Ends {
             let pivots = pivots_in(lane);
             let outer = ends_in(lane - half);
             let right = outer.right;
-            let second = substituted(pivots[1], SECOND_COLUMNS, array<T, 3>(right[0], right[1], t_zero()), outer.left);
+            let second = substituted(pivots[1], COLUMNS, array<T, 3>(right[0], right[1], t_zero()), outer.left);
             let first = substituted(pivots[0], FIRST_COLUMNS, array<T, 3>(second, right[0], right[1]), outer.left);
             put_pair(lane - half, 1u, Pair(first, second));
             put_pair(lane, 0u, Pair(first, second));

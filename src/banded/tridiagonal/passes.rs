@@ -5,13 +5,14 @@
 
 use super::Tridiagonal;
 use super::batch::{Batch, Class};
+use crate::gpu::shader::Target;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::scalar::SCALARS;
-use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut, WgslType};
 
 /// A power of two. Each lane has eleven elements of workgroup memory.
 static LANES: Tunable = Tunable::new("TRIDIAGONAL_LANES", 128, 128)
-    .fitted(|lanes, element, _| if element.bytes > 8 { lanes / 2 } else { lanes });
+    .fitted(for_element);
 
 /// The rows that a lane holds: 2, 4, 8 or 16. Each is unrolled, which costs far more code in software `f64`.
 static RUN: Tunable = Tunable::new("TRIDIAGONAL_ROWS", 8, 8).fitted(|rows, element, target| match element.part {
@@ -20,8 +21,13 @@ static RUN: Tunable = Tunable::new("TRIDIAGONAL_ROWS", 8, 8).fitted(|rows, eleme
     None => rows,
 });
 
-/// The fewest interleaved systems that a workgroup takes side by side, so that it uses whole sectors of memory.
-static SIDE_BY_SIDE: Tunable = Tunable::new("TRIDIAGONAL_SIDE_BY_SIDE", 4, 4);
+/// The fewest interleaved systems that a workgroup takes side by side, so that it uses whole lines of the cache.
+static SIDE_BY_SIDE: Tunable = Tunable::new("TRIDIAGONAL_SIDE_BY_SIDE", 16, 16).fitted(for_element);
+
+/// Half as many of the largest elements.
+fn for_element(count: u32, element: WgslType, _: &Target) -> u32 {
+    if element.bytes > 8 { count / 2 } else { count }
+}
 
 static DETERMINANT_ITEMS: Tunable = Tunable::new("DETERMINANT_ITEMS", 64, 64);
 
@@ -80,7 +86,7 @@ impl<T: Scalar> Passes<'_, T> {
         let (gpu, class) = (rec.gpu(), self.class);
         let lanes = gpu.tuned_for::<T>(&LANES);
         let side_by_side =
-            if class.row_stride == 1 { 1 } else { gpu.tuned(&SIDE_BY_SIDE).min(class.count.next_power_of_two()) };
+            if class.row_stride == 1 { 1 } else { gpu.tuned_for::<T>(&SIDE_BY_SIDE).min(class.count.next_power_of_two()) };
         let (count, item_bits, run, largest_team) = match items {
             Items::Rows(_) => (class.longest, 0, gpu.tuned_for::<T>(&RUN), lanes / side_by_side),
             Items::Links { count, bits, .. } => (count, bits, 1, lanes),
