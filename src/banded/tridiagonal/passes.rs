@@ -11,8 +11,7 @@ use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut, WgslType};
 
 /// A power of two. Each lane has eleven elements of workgroup memory.
-static LANES: Tunable = Tunable::new("TRIDIAGONAL_LANES", 128, 128)
-    .fitted(for_element);
+static LANES: Tunable = Tunable::new("TRIDIAGONAL_LANES", 128, 128).fitted(for_element);
 
 /// The rows that a lane holds: 2, 4, 8 or 16. Each is unrolled, which costs far more code in software `f64`.
 static RUN: Tunable = Tunable::new("TRIDIAGONAL_ROWS", 8, 8).fitted(|rows, element, target| match element.part {
@@ -85,8 +84,11 @@ impl<T: Scalar> Passes<'_, T> {
     fn solve(&mut self, rec: &mut Recorder<'_>, items: Items<'_, T>, output: ViewMut<'_, T>) -> Result<()> {
         let (gpu, class) = (rec.gpu(), self.class);
         let lanes = gpu.tuned_for::<T>(&LANES);
-        let side_by_side =
-            if class.row_stride == 1 { 1 } else { gpu.tuned_for::<T>(&SIDE_BY_SIDE).min(class.count.next_power_of_two()) };
+        let side_by_side = if class.row_stride == 1 {
+            1
+        } else {
+            gpu.tuned_for::<T>(&SIDE_BY_SIDE).min(class.count.next_power_of_two())
+        };
         let (count, item_bits, run, largest_team) = match items {
             Items::Rows(_) => (class.longest, 0, gpu.tuned_for::<T>(&RUN), lanes / side_by_side),
             Items::Links { count, bits, .. } => (count, bits, 1, lanes),

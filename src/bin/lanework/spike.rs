@@ -16,7 +16,7 @@ use crate::progress;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Options of --method spike")]
 pub struct Flags {
-    /// How the band is factored; auto tries truncated, exact and pivoted until one is accurate
+    /// How the band is factored; auto takes the quickest way that proves accurate
     #[arg(long, value_name = "MODE", value_enum, ignore_case = true, default_value_t)]
     spike_mode: Mode,
 
@@ -61,6 +61,7 @@ enum Mode {
     Truncated,
     TruncatedLuOnly,
     Exact,
+    PivotedPartitions,
     Pivoted,
 }
 
@@ -75,6 +76,7 @@ impl Flags {
             Mode::BlockDiagonal => Method::BlockDiagonal,
             Mode::Truncated | Mode::TruncatedLuOnly => Method::Truncated,
             Mode::Exact => Method::Exact,
+            Mode::PivotedPartitions => Method::PivotedPartitions,
             Mode::Pivoted => Method::Pivoted,
         };
         let spinner = progress::spinner("reordering".into());

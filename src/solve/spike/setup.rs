@@ -139,8 +139,8 @@ impl Setup {
         let start = Instant::now();
         self.report.dominance = band.dominance();
         let is_whole = self.report.dropped_entries == 0 && !is_rounded::<T>(&self.options);
-        let mut method = self.first_method();
-        let mut may_fall_back = self.options.method == Method::Auto;
+        let is_automatic = self.options.method == Method::Auto;
+        let (mut method, mut fallbacks) = self.ladder();
         let factors = loop {
             let mut factors = match earlier.take().filter(|factors| factors.method == method) {
                 Some(factors) => factors,
@@ -148,22 +148,18 @@ impl Setup {
             };
             self.report.boosted_pivots = match factors.factor(band) {
                 // The band is singular, but the matrix may not be. Boosted pivots still make a preconditioner.
-                Err(Error::Singular { .. }) if may_fall_back && !is_whole => {
-                    (method, may_fall_back) = (Method::Exact, false);
+                Err(Error::Singular { .. }) if is_automatic && method == Method::Pivoted && !is_whole => {
+                    method = Method::Exact;
                     continue;
                 }
                 Err(Error::Singular { .. }) => return Err(singular(is_whole)),
                 other => other?,
             };
-            let next = if method == Method::Truncated { Method::Exact } else { Method::Pivoted };
-            let is_final = !may_fall_back || method == next;
-            if is_final
-                || (self.report.boosted_pivots == 0 && factors.prove_accurate(band)?)
-                || self.design::<T>(next).is_err()
-            {
+            if fallbacks.is_empty() || (self.report.boosted_pivots == 0 && factors.prove_accurate(band)?) {
                 break factors;
             }
-            method = next;
+            let Some(index) = fallbacks.iter().position(|&next| self.design::<T>(next).is_ok()) else { break factors };
+            (method, fallbacks) = (fallbacks[index], &fallbacks[index + 1..]);
         };
         let blocks = if method == Method::Pivoted { &self.partitions.systems } else { &self.partitions.parts };
         (self.report.method, self.report.partitions, self.report.device_bytes) = (method, blocks.len(), factors.bytes);
@@ -171,12 +167,14 @@ impl Setup {
         Ok(factors)
     }
 
-    fn first_method(&self) -> Method {
-        let is_split = self.partitions.parts.len() > self.partitions.systems.len();
+    /// The first method to try, and those to fall back on.
+    fn ladder(&self) -> (Method, &'static [Method]) {
+        use Method::{Auto, Exact, Pivoted, PivotedPartitions, Truncated};
         match self.options.method {
-            Method::Auto if is_split && self.report.dominance >= CLEARLY_DOMINANT => Method::Truncated,
-            Method::Auto => Method::Exact,
-            chosen => chosen,
+            Auto if self.partitions.parts.len() == self.partitions.systems.len() => (Exact, &[Pivoted]),
+            Auto if self.report.dominance >= CLEARLY_DOMINANT => (Truncated, &[Exact, PivotedPartitions, Pivoted]),
+            Auto => (Exact, &[PivotedPartitions, Pivoted]),
+            chosen => (chosen, &[]),
         }
     }
 }

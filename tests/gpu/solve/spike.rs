@@ -85,8 +85,11 @@ fn closer_coupling_takes_fewer_iterations() {
 #[test]
 fn a_second_reordering_narrows_short_partitions_and_stays_exact() {
     let a = Stencil::Poisson2d.triplets::<f64>(20).unwrap();
-    for (again, widest) in [(true, 5), (false, 20)] {
-        let spike = SpikeOptions::new().partitions(5).reorder_partitions(again).factor(gpu(), &a).unwrap();
+    for (method, again, widest) in
+        [(Method::Auto, true, 5), (Method::PivotedPartitions, true, 5), (Method::Auto, false, 20)]
+    {
+        let spike =
+            SpikeOptions::new().method(method).partitions(5).reorder_partitions(again).factor(gpu(), &a).unwrap();
         assert!(bandwidths(&spike)[2] == 20 && bandwidths(&spike)[3].abs_diff(widest) <= 1, "{spike:?}");
         assert_eq!(iterations(gpu(), &spike, &a), 1);
     }
@@ -148,8 +151,11 @@ fn zero_pivots_fall_back_to_row_exchanges() {
     let options = SpikeOptions::new().matching(false).partitions(3);
     let spike = options.factor(gpu(), &a).unwrap();
     assert_eq!((spike.report().method, iterations(gpu(), &spike, &a)), (Method::Pivoted, 1));
-    // Only the diagonal is left, and that is zero, but the matrix is not singular for that.
-    assert!(options.max_bandwidth(0).factor(gpu(), &a).unwrap().report().boosted_pivots > 0);
+    let even_halves = options.clone().partitions(2).factor(gpu(), &a).unwrap();
+    assert_eq!((even_halves.report().method, iterations(gpu(), &even_halves, &a)), (Method::PivotedPartitions, 1));
+    // Dropping leaves a zero on the diagonal, but the matrix is not singular for that.
+    let spike = options.max_bandwidth(0).factor(gpu(), &matrix_case("sv05_missing_diagonal")).unwrap();
+    assert_eq!((spike.report().method, spike.report().boosted_pivots), (Method::Exact, 1));
 }
 
 #[test]

@@ -65,7 +65,10 @@ fn lengths_around_a_run_a_tile_and_a_tile_of_tiles_solve() {
 fn complex_systems_solve() {
     solve_lengths::<Complex<f32>>([1, 5, 513, 3000], true);
     solve_lengths::<Complex<f32>>([1, 5, 513], false);
-    solve_lengths::<Complex<f64>>([1, 6, 101], true);
+    // A software adapter takes half a minute to compile this in software f64.
+    if gpu().capabilities().native_f64 {
+        solve_lengths::<Complex<f64>>([1, 6, 101], true);
+    }
 }
 
 fn solve_hard_matrices<T: Scalar>(len: usize, tiny: f64) {
