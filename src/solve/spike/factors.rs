@@ -162,14 +162,16 @@ impl<T: Scalar> Factors<T> {
     /// Whether a trial solve keeps about half of the factors' digits, so that an iteration or two will restore the rest.
     pub(super) fn prove_accurate(&self, band: &Band<T>) -> Result<bool> {
         let is_double = size_of::<T::Real>() == 8 && matches!(self.stored, Precision::Full(_));
-        let chirp = (0..band.size).map(|index| (index as f64).powi(2).cos().into());
-        let host_b = rounded::<T>(band.times(&rounded(chirp)).into_iter());
+        let chirp = |index: usize| (index as f64).powi(2).cos();
+        let product = band.times(&rounded((0..band.size).map(|index| chirp(index).into())));
+        let allowed = product.iter().map(|b| b.norm()).fold(0.0, f64::max) * if is_double { 1e-7 } else { 1e-3 };
+        // The nudge takes b out of a singular band's range, so that singular factors fail too.
+        let nudged = product.iter().enumerate().map(|(index, b)| b + (4.0 * allowed).copysign(chirp(3 * index)));
+        let host_b = rounded::<T>(nudged);
         let gpu = self.positions.gpu();
         let (b, mut x, mut rec) = (gpu.upload(&host_b)?, gpu.zeros(band.size)?, gpu.record());
         self.apply(&mut rec, b.view(), x.view_mut())?;
         rec.submit()?;
-        let largest = host_b.iter().map(|b| b.to_complex().norm()).fold(0.0, f64::max);
-        let allowed = largest * if is_double { 1e-7 } else { 1e-3 };
         Ok(band.times(&x.to_vec()?).iter().zip(host_b).all(|(product, b)| (product - b.to_complex()).norm() <= allowed))
     }
 }
