@@ -15,7 +15,7 @@ fn assert_singular<T: Scalar>(system: &System<T>, name: &str) {
 
 /// Conduction along a rod with insulated ends, or around a ring. Each row adds up to exactly 0.
 fn insulated<T: Scalar>(len: usize, periodic: bool, conductance: impl Fn(usize) -> f64) -> System<T> {
-    let before = |row: usize| if periodic || row % len != 0 { conductance(row % len) } else { 0.0 };
+    let before = |row: usize| if periodic || !row.is_multiple_of(len) { conductance(row % len) } else { 0.0 };
     System { periodic, ..System::from_rows(len, |row| [-before(row), before(row) + before(row + 1), -before(row + 1)]) }
 }
 

@@ -74,7 +74,8 @@ fn complex_systems_solve() {
 fn solve_hard_matrices<T: Scalar>(len: usize, tiny: f64) {
     let mut random = Random(2);
     let middle = len as f64 / 2.0;
-    let families: [(&str, &mut dyn FnMut(usize) -> [f64; 3]); 8] = [
+    type Rows<'a> = &'a mut dyn FnMut(usize) -> [f64; 3];
+    let families: [(&str, Rows<'_>); 8] = [
         ("Laplacian", &mut |_| [-1.0, 2.0, -1.0]),
         ("Helmholtz", &mut |_| [-1.0, 1.99, -1.0]),
         ("convection", &mut |_| [-50.0, 2.0, 48.0]),
