@@ -225,5 +225,6 @@ int main() {
     time_blocks("spmv/block/bcsr", stencil(80, 3), 3);
     time_square("spgemm", stencil(128, 1));
     time_square("spgemm/27pt", stencil(64, 3));
+    time_square("spgemm/block", in_blocks(stencil(40, 1), 5));
     time_square("spgemm/rmat", rmat(15));
 }

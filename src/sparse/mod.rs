@@ -72,6 +72,8 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &magnitudes::DISCS,
     &magnitudes::WEIGH,
     &multiply::EXPAND,
+    &multiply::LONG.columns,
+    &multiply::LONG.values,
     &multiply::NARROW.columns,
     &multiply::NARROW.values,
     &multiply::WIDE.columns,

@@ -2,7 +2,7 @@
 //
 // One invocation merges one row. Traffic: A and C once, B through the cache.
 
-#use sparse/multiply/merge
+#use sparse/multiply/merge_$cursors
 
 // For the first launch. The flags of the heavy rows may be left out.
 #write lengths: u32

@@ -2,7 +2,7 @@
 //
 // One invocation merges one row. Traffic: A and C once, B through the cache.
 
-#use sparse/multiply/merge
+#use sparse/multiply/merge_$cursors
 
 #read a_values: T
 #read b_values: T

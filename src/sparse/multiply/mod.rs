@@ -11,46 +11,62 @@ use heavy::HeavyRows;
 use super::pattern::Pattern;
 use super::value::VALUES;
 use super::{Csr, Value};
+use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::{Array, Error, Recorder, Result};
 
-/// A row with more products is heavy, since one invocation would take too long over it.
+/// A row with more products, or with cursors in memory more entries, would take one invocation too long.
 const MOST_PRODUCTS: usize = 2048;
 
 /// The kernels that merge up to `ways` rows of B. A row of A with more entries is heavy.
 pub(super) struct Merger {
-    ways: &'static [&'static Tunable; 1],
+    ways: &'static Tunable,
+    cursors: &'static str,
     pub(super) columns: Kernel,
     pub(super) values: Kernel,
 }
 
+/// The choice of where the cursors are, with its one value.
+type Cursors = [(&'static str, &'static [&'static str]); 1];
+
+const IN_REGISTERS: Cursors = [("cursors", &["registers"])];
+const IN_MEMORY: Cursors = [("cursors", &["memory"])];
+
 impl Merger {
-    const fn new(ways: &'static [&'static Tunable; 1]) -> Self {
-        let values = Kernel::new("sparse/multiply/values").types(&[VALUES]).tuning(ways);
-        Self { ways, columns: Kernel::new("sparse/multiply/columns").tuning(ways), values }
+    const fn new(ways: &'static [&'static Tunable; 1], cursors: &'static Cursors) -> Self {
+        let columns = Kernel::new("sparse/multiply/columns").choices(cursors).tuning(ways);
+        let values = Kernel::new("sparse/multiply/values").types(&[VALUES]).choices(cursors).tuning(ways);
+        Self { ways: ways[0], cursors: cursors[0].1[0], columns, values }
     }
 }
 
 static FEW_WAYS: Tunable = Tunable::new("MERGE_WAYS", 8, 4);
 static MANY_WAYS: Tunable = Tunable::new("MERGE_WAYS", 32, 8);
+static MOST_WAYS: Tunable = Tunable::new("MERGE_WAYS", 128, 64);
 
-pub(super) static NARROW: Merger = Merger::new(&[&FEW_WAYS]);
-pub(super) static WIDE: Merger = Merger::new(&[&MANY_WAYS]);
+pub(super) static NARROW: Merger = Merger::new(&[&FEW_WAYS], &IN_REGISTERS);
+pub(super) static WIDE: Merger = Merger::new(&[&MANY_WAYS], &IN_REGISTERS);
+pub(super) static LONG: Merger = Merger::new(&[&MOST_WAYS], &IN_MEMORY);
 
 /// The patterns of A and B.
 struct Factors<'a> {
     a: &'a Pattern,
     b: &'a Pattern,
     merger: &'static Merger,
+    may_be_heavy: bool,
 }
 
 impl<'a> Factors<'a> {
     fn new(a: &'a Pattern, b: &'a Pattern) -> Self {
-        let is_narrow = a.profile.longest_row <= a.gpu().tuned(&FEW_WAYS);
-        Self { a, b, merger: if is_narrow { &NARROW } else { &WIDE } }
+        let longest = a.profile.longest_row;
+        let in_registers = [&NARROW, &WIDE].into_iter().find(|merger| longest <= a.gpu().tuned(merger.ways));
+        let may_be_heavy = in_registers.is_none() || longest.saturating_mul(b.profile.longest_row) > MOST_PRODUCTS;
+        Self { a, b, merger: in_registers.unwrap_or(&LONG), may_be_heavy }
     }
 
-    fn bind<'l, 'e>(&'l self, launch: Launch<'l, 'e>) -> Launch<'l, 'e> {
+    /// Begins a launch of one of the merger's kernels.
+    fn launch<'l, 'e>(&'l self, rec: &'l mut Recorder<'e>, variant: Variant) -> Launch<'l, 'e> {
+        let launch = rec.launch(variant.with("cursors", self.merger.cursors));
         self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
     }
 
@@ -61,19 +77,16 @@ impl<'a> Factors<'a> {
 
     /// The lengths of the light rows and a spare word, and the list of heavy rows if there may be any.
     fn measure(&self, rec: &mut Recorder<'_>) -> Result<(Array<u32>, Option<Array<u32>>)> {
-        let (gpu, longest) = (self.a.gpu(), self.a.profile.longest_row);
-        let may_be_heavy = longest > gpu.tuned(self.merger.ways[0])
-            || longest.saturating_mul(self.b.profile.longest_row) > MOST_PRODUCTS;
         let mut lengths = rec.filled(0, self.a.rows() + 1)?;
-        let mut flags = may_be_heavy.then(|| rec.scratch(self.rows())).transpose()?;
-        let launch = self.bind(rec.launch(self.merger.columns.plain())).unused("c_offsets").unused("c_columns");
+        let mut flags = self.may_be_heavy.then(|| rec.scratch(self.rows())).transpose()?;
+        let launch = self.launch(rec, self.merger.columns.plain()).unused("c_offsets").unused("c_columns");
         let launch = launch.write("lengths", &mut lengths).write_some("heavy", flags.as_mut().map(Array::view_mut));
         launch.invocations(self.rows())?;
         Ok((lengths, flags.map(|flags| rec.flagged(flags.view(), 0)).transpose()?))
     }
 
     fn write_columns(&self, rec: &mut Recorder<'_>, offsets: &Array<u32>, columns: &mut Array<u32>) -> Result<()> {
-        let launch = self.bind(rec.launch(self.merger.columns.plain())).unused("lengths").unused("heavy");
+        let launch = self.launch(rec, self.merger.columns.plain()).unused("lengths").unused("heavy");
         launch.read("c_offsets", offsets).write("c_columns", columns).invocations(self.rows())
     }
 }
@@ -109,7 +122,7 @@ impl<T: Value> Csr<T> {
         // The device works on the columns while the host allocates.
         rec.flush()?;
         let mut values = rec.unwritten(entries)?;
-        let launch = factors.bind(rec.launch(factors.merger.values.of::<T>())).read("c_offsets", &offsets);
+        let launch = factors.launch(&mut rec, factors.merger.values.of::<T>()).read("c_offsets", &offsets);
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
         launch.write("c_values", &mut values).invocations(factors.rows())?;
         heavy.map_or(Ok(()), |heavy| heavy.paste(&mut rec, &offsets, &mut columns, &mut values))?;

@@ -26,14 +26,16 @@ fn staircase<T: Scalar>(random: &mut Random, size: usize) -> Triplets<T> {
 #[test]
 fn stencils_square_in_real_and_complex_arithmetic() {
     let (real, complex) = (Stencil::Poisson3d.triplets::<f64>(7).unwrap(), scattered(&mut Random(1), (90, 90), 100));
+    let wide = Stencil::Box27.triplets::<f32>(5).unwrap();
     check(gpu(), &real, &real);
+    check(gpu(), &wide, &wide);
     check::<Complex<f32>>(gpu(), &complex, &complex);
 }
 
 #[test]
 fn rows_of_every_length_mix_in_one_product() {
-    let a = staircase::<f32>(&mut Random(2), 100);
-    check(gpu(), &a, &a);
+    let random = &mut Random(2);
+    check::<f32>(gpu(), &staircase(random, 150), &scattered(random, (150, 170), 3000));
 }
 
 #[test]
@@ -46,8 +48,8 @@ fn a_row_of_the_product_may_be_very_long() {
 #[test]
 fn heavy_rows_go_in_batches_that_fit_a_binding_and_a_larger_result_is_refused() {
     let small = open(Gpu::builder().limit(Limit::BindingBytes, 1 << 16));
-    let a = staircase::<f32>(&mut Random(3), 70);
-    check(&small, &a, &a);
+    let random = &mut Random(3);
+    check::<f32>(&small, &scattered(random, (30, 200), 9000), &scattered(random, (200, 40), 3000));
     let column = Csr::new(&small, &triplets((200, 1), (0..200).map(|row| ((row, 0), 1.0f32)))).unwrap();
     let error = column.multiply(&column.transpose().unwrap()).unwrap_err();
     insta::assert_snapshot!(error, @"entries of a product of sparse matrices on this adapter: 40000 is past the limit of 16384");
