@@ -10,7 +10,7 @@ use super::plan::automatic_partitions;
 use super::precision::Spike;
 use super::{Band, Method, Options, Orientation, epsilon};
 use crate::operator::check_vectors;
-use crate::{Error, Operator, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Error, Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
 
 /// The factors of a [`Band`], which they keep a handle to for their residuals.
 ///
@@ -97,9 +97,15 @@ impl<T: Scalar> Factors<T> {
         self.partitions = partitions.len();
         let earlier = self.pivoted.take();
         for (index, &method) in self.candidates(&partitions).iter().enumerate() {
-            if self.try_method(method, &partitions, index > 0)? {
-                self.method = Some(method);
-                return Ok(());
+            match self.try_method(method, &partitions, index > 0) {
+                Ok(true) => {
+                    self.method = Some(method);
+                    return Ok(());
+                }
+                Ok(false) => {}
+                // Whole systems need no tips and no padding, so they may still fit.
+                Err(Error::Limit { .. } | Error::OutOfMemory { .. }) if self.options.method == Method::Auto => break,
+                Err(error) => return Err(error),
             }
         }
         self.spike = None;
@@ -140,12 +146,21 @@ impl<T: Scalar> Factors<T> {
         let words = words.wait()?;
         let state = if spike.is_single() { State::new::<f32>(&words) } else { State::new::<f64>(&words) };
         self.boosted_pivots = state.boosted_pivots;
-        match state.failed_row {
-            // Rounding to single precision may be the cause, which pivoting is free of.
-            _ if !state.largest.is_finite() && is_automatic => return Ok(false),
-            _ if !state.largest.is_finite() => return Err(super::non_finite("the matrix, in the factors' precision,")),
-            Some(row) if !spike.has_exchanges() => return Err(Error::NotPositiveDefinite { row }),
-            _ => {}
+        let is_rounded = !matches!(spike, Spike::Full(_));
+        let indefinite_row = state.failed_row.filter(|_| !spike.has_exchanges());
+        // Rounding to single precision may be the cause of either fault, and pivoting is free of that.
+        if is_automatic && is_rounded && (indefinite_row.is_some() || !state.largest.is_finite()) {
+            return Ok(false);
+        }
+        if !state.largest.is_finite() {
+            return Err(super::non_finite(if is_rounded {
+                "the matrix, once rounded to single precision,"
+            } else {
+                "the matrix"
+            }));
+        }
+        if let Some(row) = indefinite_row {
+            return Err(Error::NotPositiveDefinite { row });
         }
         let measures = probe.map(Measure::wait::<T>).transpose()?.unwrap_or_default();
         Ok(measures.iter().all(|measure| is_accurate::<T>(measure, method, spike.is_single())))
@@ -179,7 +194,7 @@ impl<T: Scalar> Factors<T> {
 }
 
 /// Records solving for a random right-hand side, and measuring the result.
-fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, spike: &Spike<T>) -> Result<crate::Readback<u32>> {
+fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, spike: &Spike<T>) -> Result<Readback<u32>> {
     let (mut b, mut x) = (rec.scratch(band.size())?, rec.scratch(band.size())?);
     band.multiply(rec, Job::Probe, b.view_mut())?;
     spike.solve(rec, b.view(), x.view_mut(), Orientation::Plain)?;

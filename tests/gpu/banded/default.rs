@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
-use lanework::banded::{Factors, Method, Options};
-use lanework::{Complex, Error};
+use lanework::banded::{Band, Factors, Method, Options};
+use lanework::{Complex, Error, Gpu, Limit};
 use proptest::prelude::*;
 
 use super::host::{HostBand, apply, assert_solves_every_way, distance, solve, try_solve};
-use crate::support::{Random, gpu, seeded};
+use crate::support::{Random, gpu, open, seeded};
 
 /// The method that the default settles on, once it has solved every way.
 #[track_caller]
@@ -87,6 +87,28 @@ fn a_solve_that_its_factors_cannot_finish_falls_back_to_pivoting() {
     let (x, report) = solve(&factors, &b);
     assert_eq!((factors.method(), report.method), (Method::Truncated, Method::Pivoted));
     assert!(host.backward_error(&b, &x) <= 100.0);
+}
+
+#[test]
+fn a_band_that_needs_pivoting_keeps_its_partitions() {
+    let host = HostBand::new(600, 3, 3, |i, j| f64::from(i == j ^ 1) + if i.abs_diff(j) == 3 { 0.4 } else { 0.0 });
+    // Boosting at this size spoils every factorisation that doesn't pivot.
+    assert_eq!(method_for(&host, Options::new().partitions(6).boost(0.5)), Method::PivotedPartitions);
+}
+
+#[test]
+fn rounding_to_single_precision_does_not_make_a_matrix_indefinite() {
+    let host = HostBand::new(2, 1, 1, |i, j| if i + j == 2 { 1.0 + 1e-10 } else { 1.0 });
+    assert_eq!(method_for(&host, Options::new().cholesky(true).single_precision(true)), Method::Pivoted);
+}
+
+#[test]
+fn a_band_whose_tips_would_not_fit_is_pivoted_instead() {
+    let small = open(Gpu::builder().limit(Limit::BindingBytes, 7000));
+    let band = Band::from_diagonals(&small, 100, &[(-2, &[1.0; 98]), (0, &[4.0; 100]), (2, &[1.0; 98])]).unwrap();
+    let options = Options::new().partitions(33);
+    assert!(matches!(options.clone().method(Method::Exact).factor::<f64>(&band), Err(Error::Limit { .. })));
+    assert_eq!(options.factor(&band).unwrap().method(), Method::Pivoted);
 }
 
 #[test]
