@@ -102,7 +102,8 @@ impl Setup {
         self.report.components = self.partitions.components;
         match self.design::<T>(self.options.method) {
             Err(Error::Limit { requested, limit, .. }) if may_drop => {
-                Ok(Some((0.95 * self.bandwidth as f64 * limit as f64 / requested as f64) as usize))
+                // Memory grows at most as the square of the bandwidth, so this drops little more than it must.
+                Ok(Some((0.97 * self.bandwidth as f64 * (limit as f64 / requested as f64).sqrt()) as usize))
             }
             other => other.map(|_| None),
         }
