@@ -46,7 +46,10 @@ fn add_batch(row: Row, first: u32, step: u32, end: u32, whole: bool, sum_before:
     #end
     var sum = t_from_bits(t_to_bits(sum_before) ^ vec4u(nothing, 0u, 0u, 0u));
     #for k in 0..ROW_BATCH
-    sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), (whole || first + $k * step < end) && terms[$k].is_entry);
+    {
+        let counts = (whole || first + $k * step < end) && terms[$k].is_entry;
+        sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), counts);
+    }
     #end
     return sum;
 }

@@ -26,7 +26,7 @@ pub enum Command {
     Apply(Apply),
     /// Write a matrix to another file, or see what a format on the device makes of it
     ///
-    /// Without --format or --store, this needs no adapter.
+    /// Without --format or --store, converting a file needs no adapter.
     Convert(Convert),
     /// Multiply two matrices: C = A B
     Multiply(Multiply),
