@@ -42,7 +42,7 @@ pub use half::f16;
 pub use num_complex::Complex;
 pub use operator::{Operator, Reducer};
 pub use registry::Family;
-pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, WgslType};
+pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, Value, WgslType};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

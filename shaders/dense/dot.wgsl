@@ -1,5 +1,6 @@
-// Each workgroup's share of the sum of conj(x) * y. Traffic: x and y once.
+// Each workgroup's share of the sum of x * y, with x conjugated or plain. Traffic: x and y once.
 
+#use dense/dot_$x
 #use lib/fold Total=T
 #use lib/workgroup_reduce name=workgroup_total T=T combine=t_add
 
@@ -12,7 +13,7 @@ fn accumulate(before: T, pack: u32) -> T {
     let ys = y_pack(pack);
     var total = before;
     #for k in 0..T_PACK
-    total = t_select(total, t_fma(t_conj(xs[$k]), ys[$k], total), pack * T_PACK + $k < x_len());
+    total = t_select(total, t_fma(left(xs[$k]), ys[$k], total), pack * T_PACK + $k < x_len());
     #end
     return total;
 }

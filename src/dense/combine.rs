@@ -70,6 +70,17 @@ pub fn multiply<'v, T: Number>(
     rec.launch(MULTIPLY.of::<T>()).read("x", x).read("y", y).write("product", product).invocations(x.packs())
 }
 
+/// Records `y[i] = x[i] · y[i]`.
+pub fn multiply_in_place<'v, T: Number>(
+    rec: &mut Recorder<'_>,
+    x: impl Into<View<'v, T>>,
+    y: impl Into<ViewMut<'v, T>>,
+) -> Result<()> {
+    let (x, y) = (x.into(), y.into());
+    check_length("the vector y", y.len(), x.len())?;
+    rec.launch(MULTIPLY.of::<T>()).read("x", x).unused("y").write("product", y).invocations(x.packs())
+}
+
 type Term<'v, T> = Option<(T, View<'v, T>)>;
 
 fn combine<'v, T: Number>(

@@ -14,13 +14,27 @@
 //! # Ok::<(), lanework::Error>(())
 //! ```
 
+mod aggregates;
 mod combine;
+mod norms;
+mod power;
 pub(crate) mod sums;
 
-pub use combine::{axpby, axpbypcz, axpy, multiply, scale, xpay};
-pub use sums::{dot, norm};
+pub use aggregates::Aggregates;
+pub use combine::{axpby, axpbypcz, axpy, multiply, multiply_in_place, scale, xpay};
+pub use norms::{arg_max_abs, max_norm, norm, one_norm};
+pub use power::power;
+pub use sums::{dot, dot_unconjugated};
 
 use crate::gpu::Kernel;
 
-pub(crate) static KERNELS: &[&Kernel] =
-    &[&combine::COMBINE, &combine::MULTIPLY, &sums::DOT, &sums::TOTAL, &sums::NORM_SQUARES, &sums::NORM];
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &combine::COMBINE,
+    &combine::MULTIPLY,
+    &sums::DOT,
+    &sums::TOTAL,
+    &sums::NORM_SQUARES,
+    &sums::NORM,
+    &norms::MAGNITUDES,
+    &power::POWER,
+];

@@ -15,19 +15,28 @@ pub(crate) type Stream = Box<dyn Read + Send>;
 pub(crate) struct Origin {
     path: PathBuf,
     gzipped: bool,
+    /// The file within an archive.
+    member: Option<String>,
     /// The size on disk, or 0 for a pipe.
     pub(crate) bytes: u64,
 }
 
 impl Origin {
+    /// The origin of a member of this archive.
+    pub(crate) fn member(&self, name: &str) -> Self {
+        Self { member: Some(name.to_owned()), ..self.clone() }
+    }
+
     /// A fault in the contents.
     pub(crate) fn fault(&self, line: Option<u64>, message: impl Into<String>) -> Error {
-        Error::Parse { path: self.path.clone(), line, message: message.into() }
+        let place = self.member.as_ref().map(|name| format!("in {name}, ")).unwrap_or_default();
+        Error::Parse { path: self.path.clone(), line, message: place + &message.into() }
     }
 
     /// A failure to read from the stream.
     pub(crate) fn failure(&self, source: io::Error) -> Error {
         match source.kind() {
+            _ if self.member.is_some() => self.fault(None, format!("the data is damaged ({source})")),
             ErrorKind::UnexpectedEof if self.gzipped => self.fault(None, "the gzip data is cut short"),
             ErrorKind::InvalidInput | ErrorKind::InvalidData if self.gzipped => {
                 self.fault(None, format!("the gzip data is damaged ({source})"))
@@ -46,7 +55,7 @@ impl Origin {
 
 /// Opens `path`. Nothing seeks in the stream, so it may be a pipe.
 pub(crate) fn open(path: &Path) -> Result<(Origin, Stream)> {
-    let mut origin = Origin { path: path.to_owned(), gzipped: false, bytes: 0 };
+    let mut origin = Origin { path: path.to_owned(), gzipped: false, member: None, bytes: 0 };
     let file = File::open(path).map_err(|error| origin.failure(error))?;
     origin.bytes = file.metadata().map_or(0, |metadata| metadata.len());
     let (gzipped, stream) = origin.starts_with(Box::new(file), b"\x1f\x8b")?;

@@ -1,6 +1,6 @@
 //! File formats, as plain host data.
 //!
-//! Matrices are Matrix Market files. Vectors are NumPy `.npy` files, Matrix Market files, or text with one number
+//! Matrices are Matrix Market files or SciPy's sparse npz. Vectors are NumPy `.npy` files, Matrix Market files, or text with one number
 //! a line. Any of them may be gzipped. An input's format is told from its contents, and an output's from its
 //! extension. Written numbers read back exactly, and a file appears whole or not at all.
 //!
@@ -17,8 +17,10 @@
 //! ```
 
 pub(crate) mod input;
+mod matrix;
 pub(crate) mod matrix_market;
 pub(crate) mod npy;
+mod npz;
 pub(crate) mod output;
 mod reader;
 mod spy;
@@ -27,7 +29,8 @@ pub(crate) mod text;
 mod triplets;
 mod vector;
 
-pub use matrix_market::{Field, Layout, MatrixWriter, check_matrix_path, write_triplets};
+pub use matrix::{check_matrix_path, write_triplets};
+pub use matrix_market::{Field, Layout, MatrixWriter};
 pub(crate) use reader::TITLE_LINES;
 pub use reader::{Reader, read_triplets, read_vector};
 pub use spy::Spy;

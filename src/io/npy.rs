@@ -28,13 +28,13 @@ macro_rules! as_concrete {
 }
 
 /// An npy file whose header has been read.
-pub(crate) struct Npy {
+pub(crate) struct Npy<R = Stream> {
     header: NpyHeader,
-    data: BufReader<Stream>,
+    data: BufReader<R>,
 }
 
-impl Npy {
-    pub(crate) fn open(origin: &Origin, stream: Stream) -> Result<Self> {
+impl<R: Read> Npy<R> {
+    pub(crate) fn open(origin: &Origin, stream: R) -> Result<Self> {
         let mut data = BufReader::with_capacity(1 << 16, stream);
         let bytes = read_header(origin, &mut data)?;
         let header = NpyHeader::from_reader(&bytes[..]).map_err(|_| origin.fault(None, "the npy header is damaged"))?;
@@ -80,6 +80,11 @@ impl Npy {
 
     pub(super) fn vector<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
         self.check_shape(origin)?;
+        self.scalars(origin)
+    }
+
+    /// The elements of an array of any shape, in the file's order.
+    pub(super) fn scalars<T: Scalar>(self, origin: &Origin) -> Result<Vec<T>> {
         if self.is_complex() && !T::COMPLEX {
             return Err(origin.fault(None, "the array is complex, and reading it as real would lose a part"));
         }
@@ -94,6 +99,20 @@ impl Npy {
             reserve(&mut values, 1).map(|()| values.push(value))
         })?;
         Ok(values)
+    }
+
+    /// The one string of an array of bytes or of text.
+    pub(super) fn text(self, origin: &Origin) -> Result<String> {
+        let mut text = String::new();
+        let is_short = self.header.len() == 1 && self.element().is_some_and(|(_, size)| size <= LONGEST_HEADER as u64);
+        if !is_short {
+            return Err(origin.fault(None, "a name was expected"));
+        }
+        self.visit(origin, |name: String| {
+            text = name;
+            Ok(())
+        })?;
+        Ok(text)
     }
 
     pub(crate) fn shape(&self) -> &[u64] {
@@ -192,9 +211,17 @@ fn read_header(origin: &Origin, data: &mut impl Read) -> Result<Vec<u8>> {
     Ok([start, length_field, dictionary].concat())
 }
 
-pub(super) fn write<T: Number>(out: &mut dyn Write, values: &[T]) -> io::Result<()> {
+pub(super) fn write<T: Number>(out: &mut dyn Write, values: impl ExactSizeIterator<Item = T>) -> io::Result<()> {
     let shape = [values.len() as u64];
-    as_concrete!(T as S => write_shaped(out, &shape, bytemuck::cast_slice::<T, S>(values).iter().copied()))
+    as_concrete!(T as S => write_shaped(out, &shape, values.map(bytemuck::cast::<T, S>)))
+}
+
+/// Writes a string of bytes as an array with no axes.
+pub(super) fn write_name(out: &mut dyn Write, name: &str) -> io::Result<()> {
+    let dtype = DType::Plain(format!("|S{}", name.len()).parse().map_err(io::Error::other)?);
+    let mut writer = WriteOptions::<[u8]>::new().dtype(dtype).shape(&[]).writer(out).begin_nd()?;
+    writer.push(name.as_bytes())?;
+    writer.finish()
 }
 
 /// Writes an array whose last index changes fastest.

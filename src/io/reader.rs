@@ -6,11 +6,12 @@ use std::path::Path;
 use super::input::{self, Origin};
 use super::matrix_market::{self, Field, Header};
 use super::npy::{self, Npy};
+use super::npz::{self, Npz};
 use super::text::{Lines, is_number, quote};
 use super::{Triplets, vector};
 use crate::{Error, Number, Result, Scalar};
 
-/// Reads a Matrix Market file of any kind. A symmetric kind is expanded to the whole matrix.
+/// Reads a Matrix Market file of any kind, or a sparse matrix that SciPy saved as npz. A symmetric kind is expanded to the whole matrix.
 ///
 /// Entries stay in the file's order, with repeats and stored zeros. It is an error to read a complex file as real,
 /// or a finite number that is too large for `T`.
@@ -44,6 +45,7 @@ pub struct Reader {
 enum Contents {
     MatrixMarket(Header, Lines),
     Npy(Npy),
+    Npz(Npz),
     /// Text with no Matrix Market header, from its first number on, and the error for a title that may be a value.
     Plain(Lines, Option<Error>),
 }
@@ -57,7 +59,10 @@ impl Reader {
         let (origin, stream) = input::open(path.as_ref())?;
         let contents = match origin.starts_with(stream, npy::MAGIC)? {
             (true, stream) => Contents::Npy(Npy::open(&origin, stream)?),
-            (false, stream) => open_text(Lines::new(origin.clone(), stream))?,
+            (false, stream) => match origin.starts_with(stream, npz::MAGIC)? {
+                (true, stream) => Contents::Npz(Npz::open(&origin, stream)?),
+                (false, stream) => open_text(Lines::new(origin.clone(), stream))?,
+            },
         };
         Ok(Self { origin, contents })
     }
@@ -67,6 +72,7 @@ impl Reader {
         match &self.contents {
             Contents::MatrixMarket(header, _) => header.field == Field::Complex,
             Contents::Npy(npy) => npy.is_complex(),
+            Contents::Npz(npz) => npz.is_complex(),
             Contents::Plain(lines, _) => vector::has_complex_number(lines.ahead()),
         }
     }
@@ -92,7 +98,10 @@ impl Reader {
     pub fn triplets<T: Scalar>(self) -> Result<Triplets<T>> {
         match self.contents {
             Contents::MatrixMarket(header, lines) => matrix_market::read_triplets(&header, lines),
-            Contents::Npy(_) => Err(self.origin.fault(None, "this is an npy file; a matrix must be Matrix Market")),
+            Contents::Npy(_) => {
+                Err(self.origin.fault(None, "this is an npy file; a matrix must be Matrix Market or npz"))
+            }
+            Contents::Npz(npz) => npz.triplets(),
             Contents::Plain(lines, _) => Err(lines.fault(
                 "the Matrix Market header is missing; the file must start with a line such as \
                  `%%MatrixMarket matrix coordinate real general`",
@@ -105,6 +114,7 @@ impl Reader {
         match self.contents {
             Contents::MatrixMarket(header, lines) => matrix_market::read_vector(&header, lines),
             Contents::Npy(npy) => npy.vector(&self.origin),
+            Contents::Npz(_) => Err(self.origin.fault(None, "this is a sparse matrix; save a vector with numpy.save")),
             Contents::Plain(_, Some(doubt)) => Err(doubt),
             Contents::Plain(lines, None) => vector::read_plain(lines),
         }

@@ -76,6 +76,17 @@ impl<T: Scalar> Triplets<T> {
         Ok(matrix)
     }
 
+    /// A matrix with these `(row, column, value)` entries.
+    pub fn from_entries(
+        rows: usize,
+        columns: usize,
+        entries: impl IntoIterator<Item = (usize, usize, T)>,
+    ) -> Result<Self> {
+        let mut matrix = Self::new(rows, columns)?;
+        entries.into_iter().try_for_each(|(row, column, value)| matrix.push(row, column, value))?;
+        Ok(matrix)
+    }
+
     /// Adds an entry.
     pub fn push(&mut self, row: usize, column: usize, value: T) -> Result<()> {
         let Self { rows, columns, .. } = *self;
@@ -138,6 +149,14 @@ impl<T: Scalar> Triplets<T> {
             });
         }
         Ok(sorted)
+    }
+
+    /// Where each row starts among entries that are sorted by row, and then their number.
+    pub(crate) fn row_offsets(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..=self.rows).scan(0, |start, row| {
+            *start += self.entries[*start..].iter().take_while(|entry| (entry.row as usize) < row).count();
+            Some(*start)
+        })
     }
 
     pub(crate) fn is_sorted_without_duplicates(&self) -> bool {

@@ -32,7 +32,7 @@ fn format_of(path: &Path) -> Result<Format> {
 pub fn write_vector<T: Scalar>(path: impl AsRef<Path>, values: &[T]) -> Result<()> {
     let format = format_of(path.as_ref())?;
     output::write(path.as_ref(), |out| match format {
-        Format::Npy => npy::write(out, values),
+        Format::Npy => npy::write(out, values.iter().copied()),
         Format::MatrixMarket => matrix_market::write_vector(out, values),
         Format::Plain => text::write_lines(out, values.len(), |index, line| push_plain(line, values[index])),
     })
@@ -47,7 +47,7 @@ pub fn check_vector_path(path: impl AsRef<Path>) -> Result<()> {
 /// Writes a vector of any type of number, with that dtype, to a file whose name ends in `.npy` or `.npy.gz`.
 pub fn write_array<T: Number>(path: impl AsRef<Path>, values: &[T]) -> Result<()> {
     check_npy_extension(path.as_ref())?;
-    output::write(path.as_ref(), |out| npy::write(out, values))
+    output::write(path.as_ref(), |out| npy::write(out, values.iter().copied()))
 }
 
 /// Fails if [`write_array`] would refuse the extension or could not create the file. Call it before long work.

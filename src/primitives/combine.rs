@@ -3,7 +3,7 @@
 use std::ops::BitAnd;
 
 use crate::gpu::shader::Variant;
-use crate::scalar::INTEGERS;
+use crate::scalar::{INTEGERS, ORDERED, SCALARS};
 use crate::{Element, Number};
 
 /// The fragments in `shaders/lib/op/`.
@@ -16,8 +16,11 @@ pub(super) const SAMPLE_OPERATOR: &str = "fn identity() -> Sample { return Sampl
 
 /// Whether a variant's operator applies to its type.
 pub(super) fn operator_applies(variant: &Variant) -> bool {
-    !["and", "or", "xor"].into_iter().any(|op| variant.has(op))
-        || variant.element().is_some_and(|element| INTEGERS.contains(&element))
+    let is_among = |types: &[_]| variant.element().is_some_and(|element| types.contains(&element));
+    if is_among(SCALARS) && !is_among(ORDERED) {
+        return variant.has("sum");
+    }
+    is_among(INTEGERS) || !["and", "or", "xor"].into_iter().any(|op| variant.has(op))
 }
 
 /// Functions written in WGSL: an operator, a predicate or a comparison.
@@ -108,8 +111,8 @@ macro_rules! operators {
 }
 
 operators! {
-    /// Addition, from 0. Integers wrap.
-    Sum for PartialOrd: "sum";
+    /// Addition, from 0. Integers wrap. It is the one operator that complex numbers take.
+    Sum for Number: "sum";
     /// Multiplication, from 1. Integers wrap.
     Product for PartialOrd: "product";
     /// The least value, from the type's greatest or from infinity. A NaN wins.

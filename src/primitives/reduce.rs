@@ -5,11 +5,11 @@ use super::scan::passes::Passes;
 use super::{Combine, fold};
 use crate::error::check_length;
 use crate::gpu::Kernel;
-use crate::scalar::ORDERED;
+use crate::scalar::NUMBERS;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
 pub(super) static REDUCE: Kernel = Kernel::new("primitives/reduce")
-    .types(&[ORDERED])
+    .types(&[NUMBERS])
     .choices(&[("op", BUILT_IN_OPERATORS)])
     .only(operator_applies)
     .tuning(&[&fold::FOLD_ITEMS]);

@@ -7,7 +7,7 @@ mod number;
 pub use convert::ConvertsTo;
 pub(crate) use element::Source;
 pub use element::{Element, WgslType};
-pub use number::{Number, Real, Scalar};
+pub use number::{Number, Real, Scalar, Value};
 
 use half::f16;
 use num_complex::{Complex32, Complex64};
@@ -22,6 +22,9 @@ pub(crate) const REALS: &[WgslType] = list![f32, f64];
 
 /// The types that implement [`Scalar`].
 pub(crate) const SCALARS: &[WgslType] = list![f32, f64, Complex32, Complex64];
+
+/// The types that implement [`Value`].
+pub(crate) const VALUES: &[WgslType] = list![f32, f64, Complex32, Complex64, i32];
 
 /// The integer types that implement [`Number`].
 pub(crate) const INTEGERS: &[WgslType] = list![u8, i8, u16, i16, u32, i32, u64, i64];

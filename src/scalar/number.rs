@@ -37,6 +37,20 @@ pub trait Scalar: Number + Add<Output = Self> + Sub<Output = Self> + Mul<Output 
 /// `f32` or `f64`.
 pub trait Real: Scalar<Real = Self> + PartialOrd + Into<f64> {}
 
+/// A type that vectors and sparse matrices compute with: a [`Scalar`], or `i32`, whose arithmetic wraps.
+pub trait Value: Number {
+    /// The type of its norms: [`Scalar::Real`], or `f64` for `i32`.
+    type Magnitude: Real;
+}
+
+impl<T: Scalar> Value for T {
+    type Magnitude = T::Real;
+}
+
+impl Value for i32 {
+    type Magnitude = f64;
+}
+
 macro_rules! number {
     ($($type:ty: $zero:expr, $one:expr;)*) => {$(
         impl sealed::Sealed for $type {}

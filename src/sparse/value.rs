@@ -1,16 +1,8 @@
 //! The types that a matrix can hold.
 
-use crate::{Complex, Element, Number, Scalar, WgslType};
-
-/// A type that a sparse matrix can hold: a [`Scalar`], or `i32`, whose arithmetic wraps.
-pub trait Value: Number {}
-
-impl<T: Scalar> Value for T {}
-
-impl Value for i32 {}
-
-/// The types that implement [`Value`].
-pub(super) const VALUES: &[WgslType] = &[f32::WGSL, f64::WGSL, Complex::<f32>::WGSL, Complex::<f64>::WGSL, i32::WGSL];
+pub(super) use crate::scalar::VALUES;
+pub use crate::scalar::Value;
+use crate::{Element, WgslType};
 
 pub(super) fn is_integer(element: WgslType) -> bool {
     element == i32::WGSL

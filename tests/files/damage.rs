@@ -17,6 +17,7 @@ fn samples() -> Vec<Vec<u8>> {
         npy("'<f8'", "(2, 1)", &[7; 16]),
         npy("'|b1'", "(2,)", &[1, 0]),
         gzip(&samples[0]),
+        crate::npz::saved("csc"),
     ]);
     samples
 }

@@ -4,6 +4,7 @@ mod bits;
 mod cases;
 mod damage;
 mod matrices;
+mod npz;
 mod round_trips;
 mod support;
 mod vectors;

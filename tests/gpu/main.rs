@@ -10,3 +10,4 @@ mod runtime;
 mod solve;
 mod sparse;
 mod support;
+mod vectors;

@@ -7,5 +7,5 @@ mod write;
 pub(crate) use header::Header;
 pub use header::{Field, Layout};
 pub(crate) use read::{read_triplets, read_vector};
+pub use write::MatrixWriter;
 pub(super) use write::write_vector;
-pub use write::{MatrixWriter, check_matrix_path, write_triplets};

@@ -13,27 +13,6 @@ use crate::io::triplets::Entry;
 use crate::io::{Symmetry, Triplets, output};
 use crate::{Error, Result, Scalar};
 
-/// Writes the entries, in their order, as a general Matrix Market file of coordinates.
-///
-/// The extension must be `.mtx` or `.mm`. A further `.gz` packs the file.
-/// [`MatrixWriter`] writes the other kinds.
-pub fn write_triplets<T: Scalar>(path: impl AsRef<Path>, matrix: &Triplets<T>) -> Result<()> {
-    MatrixWriter::new().write(path, matrix)
-}
-
-/// Fails if [`write_triplets`] would refuse the extension or could not create the file. Call it before long work.
-pub fn check_matrix_path(path: impl AsRef<Path>) -> Result<()> {
-    check_extension(path.as_ref())?;
-    output::check(path.as_ref())
-}
-
-fn check_extension(path: &Path) -> Result<()> {
-    if matches!(output::extension(path).as_str(), "mtx" | "mm") {
-        return Ok(());
-    }
-    Err(Error::invalid(format!("{}: the name of a matrix file must end in .mtx or .mtx.gz", path.display())))
-}
-
 /// Writes a Matrix Market file of a chosen kind, and refuses a kind that cannot hold the matrix exactly.
 ///
 /// ```
@@ -78,11 +57,13 @@ impl MatrixWriter {
         self
     }
 
-    /// Writes the whole of `matrix`, under a name that [`write_triplets`] takes.
+    /// Writes the whole of `matrix`, under a name that ends in `.mtx` or `.mm`, and perhaps then in `.gz`.
     pub fn write<T: Scalar>(&self, path: impl AsRef<Path>, matrix: &Triplets<T>) -> Result<()> {
         let path = path.as_ref();
         let refuse = |cause: String| Error::invalid(format!("{}: {cause}", path.display()));
-        check_extension(path)?;
+        if !matches!(output::extension(path).as_str(), "mtx" | "mm") {
+            return Err(refuse("the name of a Matrix Market file must end in .mtx or .mtx.gz".into()));
+        }
         let mut kind = self.kind::<T>();
         if kind.symmetry == Symmetry::Hermitian && kind.field != Field::Complex {
             // The format keeps `hermitian` for complex files.

@@ -7,7 +7,7 @@ use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::primitives::combine::{BUILT_IN_OPERATORS, OPERATORS, Operation, SAMPLE_OPERATOR, operator_applies};
 use crate::primitives::look_back::{self, POLLS, SILENT_TILES, WINDOW};
-use crate::scalar::{INTEGERS, ORDERED, Source};
+use crate::scalar::{INTEGERS, NUMBERS, Source};
 use crate::{Element, Gpu, Recorder, Result, View, ViewMut};
 
 static WORKGROUP: Tunable = Tunable::new("SCAN_WORKGROUP", 256, 256);
@@ -42,7 +42,7 @@ pub(in crate::primitives) static SINGLE_PASS: Kernel = Kernel::new("primitives/s
 const fn in_fixed_order(path: &'static str) -> Kernel {
     static TUNING: [&Tunable; 1] = [&ORDERED_PACKS];
     Kernel::new(path)
-        .types(&[ORDERED])
+        .types(&[NUMBERS])
         .only(operator_applies)
         .sample(|_| SAMPLE_OPERATOR)
         .workgroup(&ORDERED_WORKGROUP)

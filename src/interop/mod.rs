@@ -1,4 +1,25 @@
-//! Sharing a device with the caller's own GPU code.
+//! Sharing a device with the caller's own GPU code, and matrices with other crates.
+//!
+//! Each of these features adds `TryFrom` conversions between its crate's matrices and [`Triplets`](crate::io::Triplets).
+//! Repeated entries are added up on the way out, except into a `TriMatI`.
+//!
+//! | Feature | Version | Types |
+//! |---|---|---|
+//! | `faer` | 0.24 | `SparseColMat` and `SparseRowMat`; from their views too |
+//! | `sprs` | 0.11 | `CsMatI` and `TriMatI`; from views of `CsMatI` too |
+//! | `ndarray` | 0.17 | `Array2`; from any two-dimensional array, whose zeros are left out |
+//!
+//! Their vectors are slices, which [`Gpu::upload`](crate::Gpu::upload) takes and
+//! [`View::read_into`](crate::View::read_into) fills.
+
+#[cfg(any(feature = "faer", feature = "sprs"))]
+mod compressed;
+#[cfg(feature = "faer")]
+mod faer;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "sprs")]
+mod sprs;
 
 /// Interop with wgpu 31. These are the only signatures that name wgpu's types.
 ///

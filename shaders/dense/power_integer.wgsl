@@ -1,0 +1,5 @@
+// An integer takes only whole powers.
+
+fn raised(base: T) -> T {
+    return whole_power(base);
+}

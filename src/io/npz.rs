@@ -1,0 +1,201 @@
+//! Sparse matrices as `scipy.sparse.save_npz` writes them: a zip archive of npy arrays.
+
+use std::io::{self, Cursor, Read, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::input::{Origin, Stream};
+use super::npy::{self, Npy};
+use super::{Triplets, reserve};
+use crate::{Error, Result, Scalar};
+
+pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
+
+/// An archive that holds a sparse matrix. Its directory is at its end, so the whole file is in memory.
+pub(super) struct Npz {
+    origin: Origin,
+    archive: ZipArchive<Cursor<Vec<u8>>>,
+    is_complex: bool,
+}
+
+impl Npz {
+    pub(super) fn open(origin: &Origin, mut stream: Stream) -> Result<Self> {
+        let mut file = Vec::new();
+        stream.read_to_end(&mut file).map_err(|error| origin.failure(error))?;
+        let damaged = |error| origin.fault(None, format!("the npz archive is cut short or damaged ({error})"));
+        let archive = ZipArchive::new(Cursor::new(file)).map_err(damaged)?;
+        if archive.index_for_name("format.npy").is_none() {
+            return Err(origin.fault(None, "this archive is not from scipy.sparse.save_npz; unpack it first"));
+        }
+        let mut npz = Self { origin: origin.clone(), archive, is_complex: false };
+        npz.is_complex = npz.read("data", |array, _| Ok(array.is_complex()))?;
+        Ok(npz)
+    }
+
+    pub(super) fn is_complex(&self) -> bool {
+        self.is_complex
+    }
+
+    fn fault(&self, message: impl Into<String>) -> Error {
+        self.origin.fault(None, message)
+    }
+
+    /// Opens the array called `name`, and hands it to `take`.
+    fn read<R>(&mut self, name: &str, take: impl FnOnce(Npy<&mut dyn Read>, &Origin) -> Result<R>) -> Result<R> {
+        let (name, whole) = (format!("{name}.npy"), &self.origin);
+        let mut member = self.archive.by_name(&name).map_err(|error| whole.fault(None, format!("{name}: {error}")))?;
+        let origin = whole.member(&name);
+        take(Npy::open(&origin, &mut member as &mut dyn Read)?, &origin)
+    }
+
+    fn integers(&mut self, name: &str) -> Result<Vec<i64>> {
+        self.read(name, |array, origin| {
+            let (shape, by_columns, mut values) = (array.shape().to_vec(), array.is_by_columns(), Vec::new());
+            array.visit_numbers(origin, |value| match value.re.fract() == 0.0 && value.im == 0.0 {
+                true => reserve(&mut values, 1).map(|()| values.push(value.re as i64)),
+                false => Err(origin.fault(None, format!("{} is not a whole number", value.re))),
+            })?;
+            Ok(if by_columns { by_rows(&shape, &values) } else { values })
+        })
+    }
+
+    pub(super) fn triplets<T: Scalar>(mut self) -> Result<Triplets<T>> {
+        let format = self.read("format", |array, origin| array.text(origin))?;
+        let mut matrix = match self.integers("shape")?[..] {
+            [rows @ 0..=0xffff_ffff, columns @ 0..=0xffff_ffff] => Triplets::new(rows as usize, columns as usize)?,
+            ref shape => return Err(self.fault(format!("the shape {shape:?} is not two sizes below 2^32"))),
+        };
+        let (shape, values) = self.read("data", |array, origin| {
+            let (shape, by_columns) = (array.shape().to_vec(), array.is_by_columns());
+            let values = array.scalars::<T>(origin)?;
+            Ok((shape.clone(), if by_columns { by_rows(&shape, &values) } else { values }))
+        })?;
+        reserve(&mut matrix.entries, values.len())?;
+        match (format.as_str(), &shape[..]) {
+            ("csr", [_]) => self.compressed(&mut matrix, &values, [1, 1], false),
+            ("csc", [_]) => self.compressed(&mut matrix, &values, [1, 1], true),
+            ("bsr", &[_, height @ (1..), width @ (1..)]) => {
+                self.compressed(&mut matrix, &values, [height, width], false)
+            }
+            ("coo", [_]) => self.coordinates(&mut matrix, &values),
+            ("dia", &[count, length]) => self.diagonals(&mut matrix, &values, [count, length]),
+            _ => {
+                Err(self.fault(format!("the format {format:?} with data of the shape {shape:?} is not one of SciPy's")))
+            }
+        }?;
+        Ok(matrix)
+    }
+
+    fn push<T: Scalar>(&self, matrix: &mut Triplets<T>, (row, column): (i64, i64), value: T) -> Result<()> {
+        let (rows, columns) = (matrix.rows(), matrix.columns());
+        if !(0..rows as i64).contains(&row) || !(0..columns as i64).contains(&column) {
+            return Err(self.fault(format!("entry ({row}, {column}) is outside this {rows} x {columns} matrix")));
+        }
+        matrix.push(row as usize, column as usize, value)
+    }
+
+    fn check_count(&self, name: &str, found: usize, expected: usize) -> Result<()> {
+        if found == expected {
+            return Ok(());
+        }
+        Err(self.fault(format!("`{name}` has {found} elements, but the shape and the data need {expected}")))
+    }
+
+    /// Rows, rows of blocks, or columns.
+    fn compressed<T: Scalar>(
+        &mut self,
+        matrix: &mut Triplets<T>,
+        values: &[T],
+        block: [u64; 2],
+        by_columns: bool,
+    ) -> Result<()> {
+        let ([height, width], offsets, indices) =
+            (block.map(|side| side as usize), self.integers("indptr")?, self.integers("indices")?);
+        let lines = if by_columns { matrix.columns() } else { matrix.rows() } / height;
+        self.check_count("indptr", offsets.len(), lines + 1)?;
+        self.check_count("indices", indices.len(), values.len() / height / width)?;
+        if offsets[0] != 0 || !offsets.is_sorted() || offsets[lines] > indices.len() as i64 {
+            return Err(self.fault(format!("`indptr` must rise from 0 to at most {}", indices.len())));
+        }
+        for (line, ends) in offsets.windows(2).enumerate() {
+            for at in ends[0] as usize..ends[1] as usize {
+                for (within, &value) in values[at * height * width..][..height * width].iter().enumerate() {
+                    let across = indices[at].saturating_mul(width as i64).saturating_add((within % width) as i64);
+                    let along = (line * height + within / width) as i64;
+                    self.push(matrix, if by_columns { (across, along) } else { (along, across) }, value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn coordinates<T: Scalar>(&mut self, matrix: &mut Triplets<T>, values: &[T]) -> Result<()> {
+        let (rows, columns) = if self.archive.index_for_name("coords.npy").is_some() {
+            let mut both = self.integers("coords")?;
+            let columns = both.split_off(both.len() / 2);
+            (both, columns)
+        } else {
+            (self.integers("row")?, self.integers("col")?)
+        };
+        self.check_count("row", rows.len(), values.len())?;
+        self.check_count("col", columns.len(), values.len())?;
+        rows.into_iter().zip(columns).zip(values).try_for_each(|(place, &value)| self.push(matrix, place, value))
+    }
+
+    /// A diagonal is indexed by column. Its zeros and what lies outside the matrix are padding.
+    fn diagonals<T: Scalar>(
+        &mut self,
+        matrix: &mut Triplets<T>,
+        values: &[T],
+        [count, length]: [u64; 2],
+    ) -> Result<()> {
+        let offsets = self.integers("offsets")?;
+        self.check_count("offsets", offsets.len(), count as usize)?;
+        for (diagonal, offset) in values.chunks(length.max(1) as usize).zip(offsets) {
+            for (&value, column) in diagonal.iter().zip(0..matrix.columns() as i64) {
+                let row = column.saturating_sub(offset);
+                if value != T::ZERO && (0..matrix.rows() as i64).contains(&row) {
+                    self.push(matrix, (row, column), value)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The elements of an array whose first index changes fastest, with the last changing fastest.
+fn by_rows<V: Copy>(shape: &[u64], values: &[V]) -> Vec<V> {
+    let stored_at = |index: usize| {
+        let step =
+            |(rest, place), &extent: &u64| (rest / extent as usize, place * extent as usize + rest % extent as usize);
+        shape.iter().rev().fold((index, 0), step).1
+    };
+    (0..values.len()).map(|index| values[stored_at(index)]).collect()
+}
+
+/// Writes CSR arrays. The matrix is sorted and has no repeats.
+pub(super) fn write<T: Scalar>(out: &mut dyn Write, matrix: &Triplets<T>) -> io::Result<()> {
+    let (rows, columns, entries) = (matrix.rows(), matrix.columns(), &matrix.entries);
+    let mut archive = ZipWriter::new_stream(out);
+    let options = SimpleFileOptions::default().compression_level(Some(3)).large_file(true);
+    let mut member = |name: &str, contents: &mut dyn FnMut(&mut dyn Write) -> io::Result<()>| {
+        archive.start_file(format!("{name}.npy"), options)?;
+        let mut buffered = io::BufWriter::with_capacity(1 << 16, &mut archive);
+        contents(&mut buffered)?;
+        buffered.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+    };
+    // SciPy takes 32-bit indices wherever they are enough.
+    let is_narrow = rows.max(columns).max(entries.len()) <= i32::MAX as usize;
+    let indices = |out: &mut dyn Write, len: usize, values: &mut dyn Iterator<Item = usize>| match is_narrow {
+        true => npy::write_shaped(out, &[len as u64], values.map(|index| index as i32)),
+        false => npy::write_shaped(out, &[len as u64], values.map(|index| index as i64)),
+    };
+    member("format", &mut |out| npy::write_name(out, "csr"))?;
+    member("shape", &mut |out| npy::write_shaped(out, &[2], [rows as i64, columns as i64].into_iter()))?;
+    member("indptr", &mut |out| indices(out, rows + 1, &mut matrix.row_offsets()))?;
+    member("indices", &mut |out| indices(out, entries.len(), &mut entries.iter().map(|entry| entry.column as usize)))?;
+    member("data", &mut |out| npy::write(out, entries.iter().map(|entry| entry.value)))?;
+    archive.finish()?;
+    Ok(())
+}
