@@ -35,7 +35,9 @@ def main() -> None:
         a, b = ((torch.rand(size, size, device="cuda") < density).to(torch.int8) for _ in range(2))
         # The tensor cores' fast kernels take A by rows and B by columns.
         seconds = median_seconds(a, b.t())
-        print(json.dumps({"name": name, "peer": "cuBLAS int8", "seconds": seconds, "card": torch.cuda.get_device_name()}))
+        print(
+            json.dumps({"name": name, "peer": "cuBLAS int8", "seconds": seconds, "card": torch.cuda.get_device_name()})
+        )
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ pub struct Convert {
     #[arg(help = source::HELP, value_parser = Source::parser())]
     matrix: Source,
 
-    /// Where to write the matrix, as .mtx or .mtx.gz
+    /// Where to write the matrix, as .mtx, .mtx.gz or .npz
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -76,7 +76,7 @@ pub struct Multiply {
     #[arg(value_parser = Source::parser())]
     b: Source,
 
-    /// Where to write C, as .mtx or .mtx.gz
+    /// Where to write C, as .mtx, .mtx.gz or .npz
     #[arg(short, long, value_name = "C")]
     output: Option<PathBuf>,
 

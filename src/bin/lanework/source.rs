@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::outcome::Failure;
 use crate::progress;
 
-pub const HELP: &str = "A Matrix Market file, or a generator: poisson2d:N, poisson3d:N or stencil27:N";
+pub const HELP: &str = "A Matrix Market or SciPy npz file, or a generator: poisson2d:N, poisson3d:N or stencil27:N";
 
 /// The name, the stencil and the dimensions of its grid.
 const GENERATORS: [(&str, Stencil, u32); 3] =
