@@ -47,6 +47,7 @@ fn every_format_and_spelling_gives_the_same_matrix() {
     let files: &[(&str, &[u8])] = &[
         ("a.txt", b"1 1 0\n0 1 0\n"),
         ("a.txt", b"110\r\n010"),
+        ("a.txt", b"Example 2\n110\n010"),
         ("a.txt", b"\xef\xbb\xbfParity checks\n\n# two rows\n  1 1 0  # first\n\n0 1 0\n\n"),
         ("a.csv", b"a,b,c\n1,1,0,\n,,\n\"0\", \"1\", \"0\"\n"),
         ("a.csv", b"TRUE;TRUE;FALSE\nfalse;true;false\n"),
@@ -119,6 +120,7 @@ fn two_columns_of_zeros_and_ones_are_a_matrix_unless_something_says_edges() {
     assert_eq!(read(Boolean, "a.edges", "0 1\n1 1\n"), "01/01");
     assert_eq!(read(Boolean, "a.txt", "# Nodes: 2 Edges: 2\n0 1\n1 1\n"), "01/01");
     assert_eq!(read(Boolean, "a.csv", "Source,Target\n0,1\n1,1\n"), "01/01");
+    assert_eq!(read(Boolean, "a.csv", "target,source\n0,1\n1,1\n"), "00/11");
     let stated = |format| read_with(&BitReader::new(Gf2).format(format), "a.el", "0 1\n3 2\n").unwrap().matrix.rows();
     assert_eq!([stated(BitFormat::Text), stated(BitFormat::Edges)], [2, 4]);
 }
@@ -145,6 +147,8 @@ fn errors_name_the_file_the_line_and_the_cause() {
         ("a.txt", b"1 0 1 nan\n"),
         ("a.txt", b"1 0 1 1e20\n"),
         ("a.csv", b"1,,1,0\n"),
+        ("a.csv", b"about 1,0,1,0\n1,1,1,0\n"),
+        ("a.txt", b"alice 2\n2 3\n"),
         ("a.csv", b"1,0,1,0\n#N/A,0,1,0\n"),
         ("a.csv", b"0,1,2,3\n1,0,1,0\n"),
         ("a.txt", b"[[1, 0], [0, 1]]\n"),

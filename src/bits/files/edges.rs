@@ -11,13 +11,28 @@ use crate::bits::{HostBitMatrix, Semiring};
 use crate::io::reserve;
 use crate::io::text::{parse_whole, quote};
 
-/// Whether a title or a comment says that edges follow.
-pub(super) fn is_heading(line: &str) -> bool {
-    let line = line.to_lowercase();
-    let words: Vec<_> =
-        line.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let is_pair = matches!(words[..], ["source" | "src" | "from", "target" | "destination" | "dst" | "to", ..]);
-    is_pair || words.iter().any(|&word| matches!(word, "edges" | "fromnodeid"))
+/// What a title or a comment says about the lines below it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Heading {
+    Nothing,
+    Edges,
+    /// It names the target's column before the source's.
+    ReversedEdges,
+}
+
+impl Heading {
+    pub(super) fn of(line: &str) -> Self {
+        let line = line.to_lowercase();
+        let words: Vec<_> = line.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let is_source = |word| matches!(word, "source" | "src" | "from" | "fromnodeid");
+        let is_target = |word| matches!(word, "target" | "destination" | "dst" | "to" | "tonodeid");
+        match words[..] {
+            [first, second, ..] if is_target(first) && is_source(second) => Self::ReversedEdges,
+            [first, second, ..] if is_source(first) && is_target(second) => Self::Edges,
+            _ if words.contains(&"edges") => Self::Edges,
+            _ => Self::Nothing,
+        }
+    }
 }
 
 /// The ends of an edge, and whether its weight counts as one.
@@ -30,7 +45,7 @@ fn parse_edge(record: &Record, semiring: Semiring) -> Result<([u64; 2], bool), S
     Ok(([id(from)?, id(to)?], weight.map_or(Ok(true), |weight| semiring.bit(text::number(weight)?))?))
 }
 
-pub(super) fn read(mut records: Records, semiring: Semiring) -> Result<BitFile> {
+pub(super) fn read(mut records: Records, heading: Heading, semiring: Semiring) -> Result<BitFile> {
     let mut edges = Vec::new();
     while let Some(record) = records.take()? {
         reserve(&mut edges, 1)?;
@@ -44,7 +59,8 @@ pub(super) fn read(mut records: Records, semiring: Semiring) -> Result<BitFile> 
     vertices.shrink_to_fit();
     let mut matrix = declared_matrix(records.origin(), vertices.len() as u64, vertices.len() as u64)?;
     for (ends, _) in edges.into_iter().filter(|&(_, counts)| counts) {
-        let [row, column] = ends.map(|id| vertices.partition_point(|&vertex| vertex < id));
+        let [first, second] = ends.map(|id| vertices.partition_point(|&vertex| vertex < id));
+        let (row, column) = if heading == Heading::ReversedEdges { (second, first) } else { (first, second) };
         semiring.add_one(&mut matrix, row, column)?;
     }
     Ok(BitFile { matrix, vertices: Some(vertices) })

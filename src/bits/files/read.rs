@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::records::{Records, content};
+use super::edges::Heading;
+use super::records::{Record, Records, content};
 use super::{BitFormat, alist, arrays, edges, image, jcf, text};
 use crate::Result;
 use crate::bits::{HostBitMatrix, Semiring};
 use crate::io::matrix_market::Header;
 use crate::io::npy::{self, Npy};
-use crate::io::text::Lines;
+use crate::io::text::{Lines, is_number, quote};
 use crate::io::{TITLE_LINES, input, starts_with_value};
 
 /// A row of text, or the weights of an alist, may be this long.
@@ -83,7 +84,7 @@ impl BitReader {
     }
 
     fn read_text(&self, mut lines: Lines, format: Option<BitFormat>) -> Result<BitFile> {
-        let (mut titles, mut speaks_of_edges) = (0, false);
+        let (mut titles, mut heading) = (Vec::new(), Heading::Nothing);
         while let Some(line) = lines.peek()? {
             if line.contains('\0') {
                 let message = "this is neither text, npy nor PNG; if it is an archive, unpack it first";
@@ -94,24 +95,20 @@ impl BitReader {
                 return Ok(arrays::read_matrix_market(&header, lines, self.semiring)?.into());
             }
             let fields = content(&line);
-            let is_title = fields.starts_with(char::is_alphabetic) && titles < TITLE_LINES;
+            let is_title = fields.starts_with(char::is_alphabetic) && titles.len() < TITLE_LINES;
             if !fields.is_empty() && (!is_title || starts_with_value(fields) || text::starts_with_truth(fields)) {
                 break;
             }
-            titles += usize::from(is_title);
-            speaks_of_edges |= edges::is_heading(&line);
+            titles.extend(is_title.then(|| Record { line: lines.number(), text: fields.to_owned() }));
+            heading = heading.max(Heading::of(&line));
             lines.advance();
         }
         let mut records = Records::new(lines);
-        if titles > 0 && records.peek(0)?.is_none() {
-            return Err(records
-                .origin()
-                .fault(None, "every line starts with a word, but entries and vertex ids are numbers"));
-        }
-        let format = format.map_or_else(|| guess(&mut records, speaks_of_edges), Ok)?;
+        check_titles(&titles, &mut records)?;
+        let format = format.map_or_else(|| guess(&mut records, heading != Heading::Nothing), Ok)?;
         let origin = records.origin().clone();
         match format {
-            BitFormat::Edges => edges::read(records, self.semiring),
+            BitFormat::Edges => edges::read(records, heading, self.semiring),
             BitFormat::Text => Ok(text::read(records, self.semiring)?.into()),
             BitFormat::Alist => Ok(alist::read(records, self.semiring)?.into()),
             BitFormat::Jcf => Ok(jcf::read(records, self.semiring)?.into()),
@@ -123,6 +120,25 @@ impl BitReader {
             BitFormat::Npy => Err(origin.fault(None, "this is not an npy file")),
             BitFormat::Png => Err(origin.fault(None, "this is not a PNG image")),
         }
+    }
+}
+
+/// Fails if what looked like a title may be data: a line that ends in about as many numbers as the first row has.
+fn check_titles(titles: &[Record], records: &mut Records) -> Result<()> {
+    let entries = |row: &Record| if text::is_run_of_bits(&row.text) { row.text.len() } else { row.fields().count() };
+    let Some(width) = records.peek(0)?.map(entries) else {
+        let message = "every line starts with a word, but entries and vertex ids are numbers";
+        return if titles.is_empty() { Ok(()) } else { Err(records.origin().fault(None, message)) };
+    };
+    let final_numbers = |title: &Record| {
+        let words = title.text.rsplit(|it: char| it.is_whitespace() || ",;\"".contains(it)).filter(|word| !word.is_empty());
+        words.take_while(|word| is_number(word)).map(|word| if text::is_run_of_bits(word) { word.len() } else { 1 }).sum()
+    };
+    match titles.iter().find(|title| (width.saturating_sub(1).max(1)..=width).contains(&final_numbers(title))) {
+        Some(Record { line, text }) => {
+            Err(records.fault(*line, format!("{} may be a title or data; start a title with `#`", quote(text))))
+        }
+        None => Ok(()),
     }
 }
 
