@@ -25,6 +25,8 @@ pub struct Recorder<'e> {
     gpu: Gpu,
     slots: Slots,
     claims: Vec<Claim>,
+    /// In tests, the scratch of this submission. The next one wipes it, so that data carried across shows.
+    pub(super) expiring: Vec<wgpu::Buffer>,
     pub(super) bind_groups: BindGroups,
 }
 
@@ -47,8 +49,8 @@ impl Gpu {
 
 impl<'e> Recorder<'e> {
     fn new(gpu: &Gpu, encoder: Encoder<'e>) -> Self {
-        let (slots, claims, bind_groups) = Default::default();
-        Self { pass: None, encoder, gpu: gpu.clone(), slots, claims, bind_groups }
+        let (slots, claims, expiring, bind_groups) = Default::default();
+        Self { pass: None, encoder, gpu: gpu.clone(), slots, claims, expiring, bind_groups }
     }
 
     /// The device that the work runs on.
@@ -84,6 +86,7 @@ impl<'e> Recorder<'e> {
         let submission = self.gpu.device().submit(encoder)?;
         slots.recycle(&self.gpu);
         self.claims.clear();
+        std::mem::take(&mut self.expiring).iter().for_each(|buffer| self.encoder().clear_buffer(buffer, 0, None));
         Ok(ticket.get_or_init(|| submission).clone())
     }
 

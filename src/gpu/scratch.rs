@@ -28,6 +28,7 @@ impl Recorder<'_> {
             Some(idle) => idle,
             None => gpu.allocate(bytes, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)?,
         };
+        self.expiring.extend(gpu.0.poison_scratch.load(Relaxed).then(|| allocation.buffer.clone()));
         self.poisoned(Array::pooled(&gpu, allocation, bytes as usize / 4), len)
     }
 

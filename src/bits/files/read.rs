@@ -131,8 +131,12 @@ fn check_titles(titles: &[Record], records: &mut Records) -> Result<()> {
         return if titles.is_empty() { Ok(()) } else { Err(records.origin().fault(None, message)) };
     };
     let final_numbers = |title: &Record| {
-        let words = title.text.rsplit(|it: char| it.is_whitespace() || ",;\"".contains(it)).filter(|word| !word.is_empty());
-        words.take_while(|word| is_number(word)).map(|word| if text::is_run_of_bits(word) { word.len() } else { 1 }).sum()
+        let words =
+            title.text.rsplit(|it: char| it.is_whitespace() || ",;\"".contains(it)).filter(|word| !word.is_empty());
+        words
+            .take_while(|word| is_number(word))
+            .map(|word| if text::is_run_of_bits(word) { word.len() } else { 1 })
+            .sum()
     };
     match titles.iter().find(|title| (width.saturating_sub(1).max(1)..=width).contains(&final_numbers(title))) {
         Some(Record { line, text }) => {
