@@ -6,7 +6,7 @@ use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Tunable};
 use crate::primitives::{Max, Sum, arg_max, gather, reduce};
 use crate::scalar::{REALS, VALUES};
-use crate::{Array, Element, Recorder, Result, Value, View, ViewMut, WgslType};
+use crate::{Array, Element, Recorder, Result, Value, View, ViewMut};
 
 static ITEMS: Tunable = Tunable::new("MAGNITUDE_ITEMS", 16, 16);
 
@@ -16,18 +16,14 @@ pub(super) static MAGNITUDES: Kernel = with_magnitudes("dense/magnitudes").tunin
 pub(super) const fn with_magnitudes(path: &'static str) -> Kernel {
     Kernel::new(path).types(&[VALUES, REALS]).choices(&[("kind", &["float", "integer"])]).only(|variant| {
         variant.element().is_some_and(|element| {
-            let magnitude = if is_integer(element) { f64::WGSL } else { element.part.copied().unwrap_or(element) };
-            variant.second_element() == Some(magnitude) && variant.has("integer") == is_integer(element)
+            let magnitude = if element.is_i32() { f64::WGSL } else { element.real_part() };
+            variant.second_element() == Some(magnitude) && variant.has("integer") == element.is_i32()
         })
     })
 }
 
 pub(super) fn variant_for<T: Value>(kernel: &'static Kernel) -> Variant {
-    kernel.of::<T>().and::<T::Magnitude>().with("kind", if is_integer(T::WGSL) { "integer" } else { "float" })
-}
-
-pub(super) fn is_integer(element: WgslType) -> bool {
-    element == i32::WGSL
+    kernel.of::<T>().and::<T::Magnitude>().with("kind", if T::WGSL.is_i32() { "integer" } else { "float" })
 }
 
 /// What each run of a vector comes to. There is at least one run.
@@ -63,7 +59,7 @@ pub fn norm<'v, T: Value>(
     result: impl Into<ViewMut<'v, T::Magnitude>>,
 ) -> Result<()> {
     let (x, result) = (x.into(), one_result(result)?);
-    if is_integer(T::WGSL) {
+    if T::WGSL.is_i32() {
         let norms = runs(rec, x, true)?.sums;
         return real_norm(rec, norms.view(), result);
     }

@@ -1,6 +1,6 @@
 //! Raising a vector's elements to a power.
 
-use super::norms::{is_integer, variant_for, with_magnitudes};
+use super::norms::{variant_for, with_magnitudes};
 use crate::gpu::Kernel;
 use crate::{Error, Recorder, Result, Value, ViewMut};
 
@@ -21,7 +21,7 @@ pub(super) static POWER: Kernel = with_magnitudes("dense/power");
 /// # Ok::<(), lanework::Error>(())
 /// ```
 pub fn power<'v, T: Value>(rec: &mut Recorder<'_>, x: impl Into<ViewMut<'v, T>>, exponent: f64) -> Result<()> {
-    let (x, size, is_integer) = (x.into(), exponent.abs(), is_integer(T::WGSL));
+    let (x, size, is_integer) = (x.into(), exponent.abs(), T::WGSL.is_i32());
     if !(0.0..=f64::from(u32::MAX)).contains(&size) {
         return Err(Error::invalid(format!("the exponent is {exponent}, but its magnitude must be below 2^32")));
     }

@@ -62,6 +62,16 @@ impl WgslType {
         matches!(self.source, Source::Fragment) && self.bytes < 4
     }
 
+    /// Whether a [`Value`](crate::Value) is the one integer among them.
+    pub(crate) fn is_i32(&self) -> bool {
+        *self == i32::WGSL
+    }
+
+    /// The type of a real or an imaginary part, which for any other type is itself.
+    pub(crate) fn real_part(&self) -> Self {
+        self.part.copied().unwrap_or(*self)
+    }
+
     /// The elements in one pack: 16 bytes of a built-in type, or one element of any other.
     pub(crate) const fn pack(&self) -> usize {
         match self.source {

@@ -1,10 +1,10 @@
 //! Products with a block of vectors.
 
 use super::product::Operands;
-use super::value::VALUES;
 use super::{Csr, Matrix, Value};
 use crate::error::check_length;
 use crate::gpu::Kernel;
+use crate::scalar::VALUES;
 use crate::{Recorder, Result, View, ViewMut};
 
 pub(super) static BLOCK: Kernel = Kernel::new("sparse/product/block").types(&[VALUES]);

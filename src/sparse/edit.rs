@@ -1,9 +1,9 @@
 //! Changing a matrix's values in place.
 
-use super::value::VALUES;
 use super::{Csr, Value};
 use crate::error::check_length;
 use crate::gpu::Kernel;
+use crate::scalar::VALUES;
 use crate::{Error, Recorder, Result, View};
 
 pub(super) static CHANGE: Kernel = Kernel::new("sparse/edit/change").types(&[VALUES]);

@@ -27,7 +27,6 @@ mod storage;
 mod transpose;
 mod unpack;
 mod validate;
-mod value;
 
 pub use assembly::Assembly;
 pub use colouring::Colouring;
@@ -36,8 +35,8 @@ pub use edit::Region;
 pub use matrix::Matrix;
 pub use stencil::Stencil;
 pub use storage::{Format, Storage, Stored};
-pub use value::Value;
 
+use crate::Value;
 use crate::gpu::Kernel;
 
 pub(crate) static KERNELS: &[&Kernel] = &[

@@ -7,7 +7,6 @@ use super::layout::ell::Ell;
 use super::layout::mcsr::Mcsr;
 use super::layout::sell::Slicing;
 use super::layout::{Layout, Request, dense};
-use super::value::is_integer;
 use super::{Format, Storage};
 use crate::error::check_limit;
 use crate::{Error, Recorder, Result, WgslType};
@@ -40,14 +39,14 @@ impl Plan {
         element: WgslType,
     ) -> Result<Self> {
         let (pattern, format) = (request.pattern, storage.format);
-        if is_integer(element) && !matches!(format, Format::Auto | Format::Csr | Format::Coo) {
+        if element.is_i32() && !matches!(format, Format::Auto | Format::Csr | Format::Coo) {
             return Err(Error::FormatRefused { message: format!("{format} cannot hold i32; use csr or coo") });
         }
         let mut block = None;
         let with_overhang = |first, overhang: Option<Coo>| [first].into_iter().chain(overhang.map(boxed)).collect();
         let layouts = match format {
             Format::Auto => {
-                let chosen = if is_integer(element) { Format::Csr.into() } else { choose(rec, request, element)? };
+                let chosen = if element.is_i32() { Format::Csr.into() } else { choose(rec, request, element)? };
                 return Self::new(rec, request, chosen, element);
             }
             Format::Csr => Vec::new(),

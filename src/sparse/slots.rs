@@ -1,7 +1,6 @@
 //! The values in a layout's slots, at full or narrow precision.
 
 use super::product::Values;
-use super::value::{is_integer, part_bytes};
 use super::{Stored, Value};
 use crate::{Array, Error, Gpu, Recorder, Result, ViewMut, WgslType, f16};
 
@@ -17,8 +16,8 @@ impl Narrow {
     pub(super) fn of(stored: Stored, element: WgslType) -> Result<Option<Self>> {
         match stored {
             Stored::Full => Ok(None),
-            _ if is_integer(element) => Err(Error::invalid("the values of an i32 matrix cannot be stored as floats")),
-            Stored::F32 => Ok((part_bytes(element) > 4).then_some(Self::Single)),
+            _ if element.is_i32() => Err(Error::invalid("the values of an i32 matrix cannot be stored as floats")),
+            Stored::F32 => Ok((element.real_part().bytes > 4).then_some(Self::Single)),
             Stored::F16 => Ok(Some(Self::Half)),
         }
     }
@@ -32,7 +31,7 @@ impl Narrow {
     }
 
     pub(super) fn value_bytes(self, element: WgslType) -> usize {
-        element.bytes / part_bytes(element) * if self == Self::Half { 2 } else { 4 }
+        element.bytes / element.real_part().bytes * if self == Self::Half { 2 } else { 4 }
     }
 }
 
@@ -83,8 +82,8 @@ impl<T: Value> Slots<T> {
         let mut full = rec.scratch::<T>(len)?;
         rec.fill(full.view_mut().cast(), 0u32)?;
         write(rec, full.view_mut().cast())?;
-        let parts = len * size_of::<T>() / part_bytes(T::WGSL);
-        match (part_bytes(T::WGSL), narrow) {
+        let parts = len * size_of::<T>() / T::WGSL.real_part().bytes;
+        match (T::WGSL.real_part().bytes, narrow) {
             (4, _) => rec.convert(full.view().cast::<f32>(), words.cast::<f16>().slice_mut(..parts)?),
             (_, Narrow::Half) => rec.convert(full.view().cast::<f64>(), words.cast::<f16>().slice_mut(..parts)?),
             (_, Narrow::Single) => rec.convert(full.view().cast::<f64>(), words.cast::<f32>().slice_mut(..parts)?),
@@ -97,8 +96,8 @@ impl<T: Value> Slots<T> {
             Self::Full(values) => return rec.copied(values.view()),
             Self::Narrow { words, len, narrow } => (words.view(), *len, *narrow),
         };
-        let (mut full, parts) = (rec.gpu().zeros::<T>(len)?, len * size_of::<T>() / part_bytes(T::WGSL));
-        match (part_bytes(T::WGSL), narrow) {
+        let (mut full, parts) = (rec.gpu().zeros::<T>(len)?, len * size_of::<T>() / T::WGSL.real_part().bytes);
+        match (T::WGSL.real_part().bytes, narrow) {
             (4, _) => rec.convert(words.cast::<f16>().slice(..parts)?, full.view_mut().cast::<f32>()),
             (_, Narrow::Half) => rec.convert(words.cast::<f16>().slice(..parts)?, full.view_mut().cast::<f64>()),
             (_, Narrow::Single) => rec.convert(words.cast::<f32>().slice(..parts)?, full.view_mut().cast::<f64>()),

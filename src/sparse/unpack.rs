@@ -2,7 +2,6 @@
 
 use super::layout::{LOAD, Layout};
 use super::matrix::{Part, Places};
-use super::value::part_bytes;
 use super::{Assembly, Csr, Matrix, Value};
 use crate::{Array, Element, Recorder, Result, View, WgslType};
 
@@ -57,7 +56,7 @@ fn occupied(
     layout
         .bind(rec.launch(LOAD.plain().with("layout", layout.name())))
         .param("element_words", element.bytes as u32 / 4)
-        .param("part_words", part_bytes(element) as u32 / 4)
+        .param("part_words", element.real_part().bytes as u32 / 4)
         .read_some("values", layout.pads_with_zeros().then_some(values))
         .write("slot_rows", &mut rows)
         .write("slot_columns", &mut columns)

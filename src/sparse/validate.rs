@@ -2,7 +2,6 @@
 
 use super::csr::check_vectors_fit;
 use super::pattern::Pattern;
-use super::value::part_bytes;
 use super::{Assembly, Csr, Value};
 use crate::error::check_length;
 use crate::gpu::Kernel;
@@ -48,7 +47,7 @@ impl<T: Value> Csr<T> {
 
     /// Waits for the first entry with a finite part that is greater in magnitude than `largest`.
     pub(super) fn first_above(&self, largest: f32) -> Result<Option<(usize, usize)>> {
-        let entry = match part_bytes(T::WGSL) {
+        let entry = match T::WGSL.real_part().bytes {
             4 => first_part(self.values().cast::<f32>(), Some(largest))?,
             _ => first_part(self.values().cast::<f64>(), Some(largest.into()))?,
         };
@@ -56,7 +55,7 @@ impl<T: Value> Csr<T> {
     }
 
     fn place_of_part(&self, part: Option<usize>) -> Result<Option<(usize, usize)>> {
-        part.map(|part| place_of(&self.pattern, part * part_bytes(T::WGSL) / size_of::<T>())).transpose()
+        part.map(|part| place_of(&self.pattern, part * T::WGSL.real_part().bytes / size_of::<T>())).transpose()
     }
 }
 

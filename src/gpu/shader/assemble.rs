@@ -69,7 +69,7 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
     let kernel = variant.kernel;
     let mut slots: Vec<_> = SLOTS.into_iter().zip(variant.types.into_iter().flatten()).collect();
     if let Some(first) = variant.types[0].filter(|element| element.source == Source::Fragment) {
-        slots.push(("Real", first.part.copied().unwrap_or(first)));
+        slots.push(("Real", first.real_part()));
     }
     let workgroup = kernel.workgroup.map_or(Kernel::WORKGROUP as u32, |size| target.value(size, variant.types[0]));
     let mut constants = vec![("WORKGROUP".to_owned(), workgroup)];

@@ -6,7 +6,6 @@ use crate::sparse::pattern::Pattern;
 use crate::sparse::product::Schedule;
 use crate::sparse::product::rows::{self, Rows, Teams};
 use crate::sparse::product::tiles::{RowSource, Tiles};
-use crate::sparse::value::is_integer;
 use crate::{Result, WgslType};
 
 pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/csr", &rows::ONE_BATCH);
@@ -34,7 +33,7 @@ impl Pattern {
     }
 
     pub(in crate::sparse) fn schedule(&self, element: WgslType) -> Result<Schedule<'_>> {
-        match self.even_rows().filter(|_| !is_integer(element)) {
+        match self.even_rows().filter(|_| !element.is_i32()) {
             Some(rows) => Ok(Schedule::Rows(rows)),
             None => self.tiles().map(Schedule::Tiles),
         }

@@ -9,10 +9,10 @@ pub(super) use heavy::EXPAND;
 use heavy::HeavyRows;
 
 use super::pattern::Pattern;
-use super::value::VALUES;
 use super::{Csr, Value};
 use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Tunable};
+use crate::scalar::VALUES;
 use crate::{Array, Error, Recorder, Result};
 
 /// A row with more products, or with cursors in memory more entries, would take one invocation too long.

@@ -8,7 +8,6 @@ use rows::Rows;
 use tiles::Tiles;
 
 use super::Value;
-use super::value::{is_integer, part_bytes};
 use crate::error::check_length;
 use crate::gpu::Launch;
 use crate::gpu::shader::Variant;
@@ -38,7 +37,7 @@ pub(super) enum Values<'a, T> {
 /// Whether a variant's type can have its values stored as it says.
 fn is_storable(variant: &Variant) -> bool {
     variant.element().is_some_and(|element| {
-        !(variant.has("single") && part_bytes(element) == 4 || variant.has("half") && is_integer(element))
+        !(variant.has("single") && element.real_part().bytes == 4 || variant.has("half") && element.is_i32())
     })
 }
 

@@ -5,9 +5,9 @@ use super::rows::Teams;
 use super::{Operands, Values, is_storable};
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::primitives::{Scan, Sum, gather};
+use crate::scalar::VALUES;
 use crate::sparse::Value;
 use crate::sparse::pattern::Pattern;
-use crate::sparse::value::VALUES;
 use crate::{Array, Recorder, Result, View, ViewMut, dense};
 
 /// Each invocation has four entries.

@@ -151,8 +151,8 @@ proptest! {
         let (random, semiring, rows) = (&mut Random(seed), SEMIRINGS[usize::from(boolean)], shape[0]);
         let first = if some_rows { random.below(rows) } else { 0 };
         let range = first..if some_rows { first + random.below(rows - first + 1) } else { rows };
-        let options: [(bool, fn(Product) -> Product); 4] = [
-            (turns_a, Product::transpose_a),
+        let options = [
+            (turns_a, Product::transpose_a as fn(_) -> _),
             (turns_b, Product::transpose_b),
             (upper_a, Product::upper_a),
             (upper_b, Product::upper_b),
