@@ -9,8 +9,8 @@
 //! | [`sparse`], [`solve`] | Sparse matrices, and solvers for any [`Operator`] |
 //! | [`banded`] | Direct solvers for banded and tridiagonal systems |
 //! | [`bits`] | Matrices over GF(2) and the Boolean semiring |
-//! | [`io`] | Matrix Market, npy and text files |
-//! | [`interop`] | Running on the caller's own wgpu device, buffers and encoder |
+//! | [`io`] | Matrix Market, npz, npy and text files |
+//! | [`interop`] | Running on the caller's own wgpu device; faer, sprs and ndarray |
 
 pub mod banded;
 #[cfg(feature = "cli")]

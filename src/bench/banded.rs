@@ -7,10 +7,15 @@ use crate::Result;
 use crate::banded::{Band, Factors, Shape};
 
 pub(super) static CASES: &[Case] = &[
-    Case::new("banded/k8", "f64 factor and solve, 10^6 rows, K = 8, dominance 1", |size| dominant(size, 1_000_000, 8)),
-    Case::new("banded/k32", "The same with K = 32", |size| dominant(size, 1_000_000, 32)),
-    Case::new("banded/k100", "The same with 200,000 rows and K = 100", |size| dominant(size, 200_000, 100)),
-    Case::new("banded/k200", "The same with 200,000 rows and K = 200", |size| dominant(size, 200_000, 200)),
+    Case::new("banded/k8", "f64 factor and solve, 10^6 rows, K = 8, dominance 1", |size| {
+        updated(dominant(size, 1_000_000, 8))
+    }),
+    Case::new("banded/k8-first", "banded/k8 with the planning and allocation of a first factorisation", |size| {
+        Ok(factor_and_solve(dominant(size, 1_000_000, 8), true))
+    }),
+    Case::new("banded/k32", "The same with K = 32", |size| updated(dominant(size, 1_000_000, 32))),
+    Case::new("banded/k100", "The same with 200,000 rows and K = 100", |size| updated(dominant(size, 200_000, 100))),
+    Case::new("banded/k200", "The same with 200,000 rows and K = 200", |size| updated(dominant(size, 200_000, 200))),
     Case::new("banded/laplacian", "The same for the 5-point Laplacian on a 32 x 31,250 grid", laplacian),
 ];
 
@@ -46,33 +51,40 @@ impl HostBand {
 }
 
 /// Entries are uniform in [−10, 10), and the diagonal is the sum of the sizes of the rest of its row.
-fn dominant(size: Size, rows: usize, width: usize) -> Result<Job> {
+fn dominant(size: Size, rows: usize, width: usize) -> HostBand {
     let entry = |index, row, column| if row == column { 0.0 } else { 10.0 * inputs::unit(6, index) };
     let mut band = HostBand::new(size.pick(rows, 1000), width, entry);
     let sums = (0..band.rows).into_par_iter().map(|row| band.row(row).map(|(_, value)| value.abs()).sum());
     for (row, sum) in sums.collect::<Vec<f64>>().into_iter().enumerate() {
         band.values[row * (2 * width + 1) + width] = sum;
     }
-    Ok(factor_and_solve(band))
+    band
 }
 
 fn laplacian(size: Size) -> Result<Job> {
     const SIDE: usize = 32;
-    Ok(factor_and_solve(HostBand::new(size.pick(1_000_000, 2048), SIDE, |_, row, column| match row.abs_diff(column) {
+    updated(HostBand::new(size.pick(1_000_000, 2048), SIDE, |_, row, column| match row.abs_diff(column) {
         0 => 4.0,
         1 if row / SIDE == column / SIDE => -1.0,
         SIDE => -1.0,
         _ => 0.0,
-    })))
+    }))
 }
 
-fn factor_and_solve(host: HostBand) -> Job {
+fn updated(host: HostBand) -> Result<Job> {
+    Ok(factor_and_solve(host, false))
+}
+
+fn factor_and_solve(host: HostBand, afresh: bool) -> Job {
     let host_b = inputs::vector(host.rows);
     Box::new(move |stopwatch| {
         let (gpu, HostBand { rows, width, .. }) = (stopwatch.gpu, &host);
         let band = Band::from_lapack(Shape::new(*rows, *width, *width), &gpu.upload(&host.values)?, 2 * width + 1)?;
         let (b, mut x, mut factors) = (gpu.upload(&host_b)?, gpu.zeros(*rows)?, Factors::new(&band)?);
-        let times = stopwatch.blocking(|| factors.update(&band).and_then(|()| factors.solve(&b, &mut x)).map(drop))?;
+        let times = stopwatch.blocking(|| match afresh {
+            true => Factors::new(&band)?.solve(&b, &mut x).map(drop),
+            false => factors.update(&band).and_then(|()| factors.solve(&b, &mut x)).map(drop),
+        })?;
         Ok((times, host.backward_error(&host_b, &x.to_vec()?) <= 100.0 * f64::EPSILON))
     })
 }
