@@ -7,7 +7,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use lanework::bits::{
     BitFile, BitFormat, BitMatrix, BitReader, BitWriter, Elimination, HostBitMatrix, Product, Semiring,
 };
-use lanework::{Gpu, Recorder};
+use lanework::{Error, Gpu, Recorder};
 use serde_json::json;
 
 use crate::context::Context;
@@ -216,7 +216,12 @@ impl OneMatrix {
         let mut success = describe(what, result.rows(), result.columns(), result.count_ones());
         if let Some(path) = &self.output {
             let _spinner = spinner(format!("writing {}", path.display()));
-            vertices.as_deref().into_iter().fold(BitWriter::new(), BitWriter::vertices).write(path, result)?;
+            let writer = vertices.as_deref().into_iter().fold(BitWriter::new(), BitWriter::vertices);
+            writer.write(path, result).map_err(|error| match error {
+                // The path was checked before the work, so this is a full disk or the like.
+                Error::Io { .. } => Failure::not_done("write_failed", error),
+                other => other.into(),
+            })?;
             success.summary += &format!("\nwrote {}", path.display());
         } else if result.rows().max(result.columns()) <= SHOWN_SIDE {
             success.summary = format!("{}\n{result}", success.summary).trim_end().into();
