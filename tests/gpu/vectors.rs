@@ -152,7 +152,7 @@ fn restriction_adds_up_each_group_and_prolongation_spreads_it() {
     for (len, groups) in [(0, 3), (5, 0), (3000, 1), (3000, 2000)] {
         let random = &mut Random(2);
         let map: Vec<_> = (0..len).map(|_| (random.below(groups + 2) as u32).wrapping_sub(1)).collect();
-        let values: Vec<_> = (0..len).map(|i| Complex::new(i as f32, 1.0)).collect();
+        let values: Vec<_> = (0..len).map(|i| Complex::new(i as f64, 1.0)).collect();
         let mut sums = vec![Complex::ZERO; groups];
         map.iter()
             .zip(&values)

@@ -16,10 +16,10 @@ static WORKGROUP: Tunable = Tunable::new("SCAN_WORKGROUP", 256, 256);
 static PACKS: Tunable =
     Tunable::new("SCAN_PACKS", 8, 4).fitted(|packs, element, _| (packs * 4 / element.pack().max(4) as u32).max(1));
 
-/// The same for a scan in fixed order, sized so that a tile of a user's type fits in 16 KiB.
+/// The same for a scan in fixed order, sized so that a tile of large elements fits in 16 KiB.
 static ORDERED_WORKGROUP: Tunable =
     Tunable::new("SCAN_ORDERED_WORKGROUP", 256, 256).fitted(|size, element, _| match element.bytes {
-        _ if element.source == Source::Fragment => size,
+        ..=8 if element.source == Source::Fragment => size,
         ..=32 => 128,
         33..=96 => 64,
         _ => 32,
