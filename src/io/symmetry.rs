@@ -80,7 +80,7 @@ impl<T: Scalar> Triplets<T> {
     }
 
     /// The matrix after [`Triplets::sum_duplicates`], copied only if that changes it.
-    pub(super) fn summed(&self) -> Cow<'_, Self> {
+    pub(crate) fn summed(&self) -> Cow<'_, Self> {
         let mut matrix = Cow::Borrowed(self);
         if !self.is_sorted_without_duplicates() {
             matrix.to_mut().sum_duplicates();

@@ -137,10 +137,7 @@ impl<T: Scalar> Triplets<T> {
 
     /// The matrix after [`sum_duplicates`](Self::sum_duplicates), unless an entry is not finite.
     pub(crate) fn checked_and_sorted(&self) -> Result<Cow<'_, Self>> {
-        let mut sorted = Cow::Borrowed(self);
-        if !self.is_sorted_without_duplicates() {
-            sorted.to_mut().sum_duplicates();
-        }
+        let sorted = self.summed();
         if let Some(Entry { row, column, .. }) =
             sorted.entries.iter().find(|entry| !entry.value.to_complex().is_finite())
         {

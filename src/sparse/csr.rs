@@ -1,6 +1,5 @@
 //! Compressed sparse rows: the format that matrices are built and changed in.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -41,20 +40,11 @@ impl<T: Scalar> Csr<T> {
     pub fn new(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
         // A matrix whose vectors cannot fit is refused before any host memory is spent on it.
         check_vectors_fit::<T>(gpu, matrix.rows(), matrix.columns())?;
-        let mut sorted = Cow::Borrowed(matrix);
-        if !matrix.is_sorted_without_duplicates() {
-            sorted.to_mut().sum_duplicates();
-        }
+        let sorted = matrix.summed();
         let entries = &sorted.entries;
         gpu.padded_bytes::<T>(entries.len())?;
 
-        let mut offsets = vec![0u32; matrix.rows() + 1];
-        for entry in entries {
-            offsets[entry.row as usize + 1] += 1;
-        }
-        for row in 0..matrix.rows() {
-            offsets[row + 1] += offsets[row];
-        }
+        let offsets: Vec<_> = sorted.row_offsets().map(|offset| offset as u32).collect();
         let columns: Vec<_> = entries.par_iter().map(|entry| entry.column).collect();
         let pattern = upload_pattern(gpu, matrix.columns(), &offsets, &columns)?;
         Ok(Self { pattern, values: gpu.upload(&entries.par_iter().map(|entry| entry.value).collect::<Vec<_>>())? })
