@@ -50,10 +50,10 @@ impl<T: Value> Csr<T> {
 
 /// The union of two patterns, and for each of its entries the entry of each pattern, or [`NOWHERE`].
 fn unite(rec: &mut Recorder<'_>, a: &Arc<Pattern>, b: &Pattern) -> Result<(Arc<Pattern>, [Array<u32>; 2])> {
-    let mut new_before = a.gpu().zeros(b.entries() + 1)?;
+    let mut new_before = rec.unwritten(b.entries() + 1)?;
     b.bind(a.launch(rec, &FLAG_NEW), "b").write("flags", &mut new_before).invocations(b.entries())?;
     let entries = a.entries() + rec.lengths_to_offsets(&mut new_before)?;
-    let mut columns = a.gpu().zeros::<u32>(entries)?;
+    let mut columns = rec.unwritten::<u32>(entries)?;
     let mut sources = [rec.filled(NOWHERE, entries)?, rec.filled(NOWHERE, entries)?];
     for (sources, places_b) in sources.iter_mut().zip([false, true]) {
         let launch = b.bind(a.launch(rec, &UNITE), "b").flag("places_b", places_b).read("new_before", &new_before);

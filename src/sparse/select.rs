@@ -14,20 +14,22 @@ pub(super) static REPEATS: Kernel = Kernel::new("sparse/edit/repeats");
 pub(super) static ROW_LENGTHS: Kernel = Kernel::new("sparse/index/row_lengths");
 pub(super) static ROW_SOURCES: Kernel = Kernel::new("sparse/index/row_sources");
 
-impl Pattern {
+impl Recorder<'_> {
     /// The length of each listed row, and a spare word.
-    pub(super) fn lengths_of(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Array<u32>> {
-        let mut lengths = self.gpu().zeros(rows.len() + 1)?;
-        let launch = rec.launch(ROW_LENGTHS.plain()).read("a_offsets", &self.offsets).read("rows", rows);
+    pub(super) fn row_lengths(&mut self, offsets: View<'_, u32>, rows: View<'_, u32>) -> Result<Array<u32>> {
+        let mut lengths = self.unwritten(rows.len() + 1)?;
+        let launch = self.launch(ROW_LENGTHS.plain()).read("a_offsets", offsets).read("rows", rows);
         launch.write("lengths", &mut lengths).invocations(rows.len())?;
         Ok(lengths)
     }
+}
 
+impl Pattern {
     /// The listed rows.
-    fn take_rows(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Taken> {
-        let mut offsets = self.lengths_of(rec, rows)?;
+    pub(super) fn take_rows(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Taken> {
+        let mut offsets = rec.row_lengths(self.offsets.view(), rows)?;
         let entries = rec.lengths_to_offsets(&mut offsets)?;
-        let mut sources = self.gpu().zeros(entries)?;
+        let mut sources = rec.unwritten(entries)?;
         let launch = rec.launch(ROW_SOURCES.plain()).read("a_offsets", &self.offsets).read("taken_offsets", &offsets);
         launch.read("rows", rows).write("sources", &mut sources).invocations(entries)?;
         Ok(Taken { offsets, columns: rec.gathered(self.columns.view(), sources.view())?, sources })
@@ -42,10 +44,10 @@ fn flag_present(rec: &mut Recorder<'_>, indices: &Array<u32>) -> Result<Array<u3
 }
 
 /// Compressed rows, and the entry of another matrix that each entry is.
-struct Taken {
-    offsets: Array<u32>,
-    columns: Array<u32>,
-    sources: Array<u32>,
+pub(super) struct Taken {
+    pub(super) offsets: Array<u32>,
+    pub(super) columns: Array<u32>,
+    pub(super) sources: Array<u32>,
 }
 
 impl Taken {

@@ -6,6 +6,8 @@
 #read marks: u32
 // Written by the first launch, and scanned before the second.
 #write counts: u32
+// Where each row starts in the columns.
+#read starts: u32
 #write columns: u32
 
 fn run(group: u32, lane: u32) {
@@ -19,8 +21,9 @@ fn run(group: u32, lane: u32) {
         counts_set(word, count);
         return;
     }
-    let first_entry = counts_at(word);
-    let first_column = word % params.row_words * 32u;
+    let row = word / params.row_words;
+    let first_entry = starts_at(row) + counts_at(word) - counts_at(row * params.row_words);
+    let first_column = (word - row * params.row_words) * 32u;
     for (var k = 0u; k < count; k++) {
         columns_set(first_entry + k, first_column + firstTrailingBit(bits));
         bits &= bits - 1u;

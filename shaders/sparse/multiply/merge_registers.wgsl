@@ -8,12 +8,14 @@ fn merge_row(row: u32) -> u32 {
     var cursors: array<vec2u, MERGE_WAYS>;
     var heads: array<u32, MERGE_WAYS>;
     var products = 0u;
+    var has_long = false;
     #for k in 0..MERGE_WAYS
     cursors[$k] = select(vec2u(), b_row(a_columns_at(min(entries.x + $k, a_entries() - 1u))), entries.x + $k < entries.y);
     heads[$k] = head_of(cursors[$k]);
     products += cursors[$k].y - cursors[$k].x;
+    has_long |= is_long(cursors[$k]);
     #end
-    if entries.y - entries.x > MERGE_WAYS || products > params.most_products {
+    if entries.y - entries.x > MERGE_WAYS || has_long || products > params.most_products {
         return NOWHERE;
     }
 

@@ -19,6 +19,9 @@ fn merge_row(row: u32) -> u32 {
     var products = 0u;
     for (var way = 0u; way < ways; way++) {
         let cursor = b_row(a_columns_at(first + way));
+        if is_long(cursor) {
+            return NOWHERE;
+        }
         cursors[way] = cursor;
         heads[way] = head_of(cursor);
         column = min(column, heads[way]);

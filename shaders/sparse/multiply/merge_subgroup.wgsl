@@ -23,14 +23,19 @@ fn merge_row(row: u32) -> u32 {
     var cursors: array<vec2u, MERGE_LANE_WAYS>;
     var heads: array<u32, MERGE_LANE_WAYS>;
     var next = NOWHERE;
+    var has_long = false;
     #for k in 0..MERGE_LANE_WAYS
     heads[$k] = NOWHERE;
     if first + $k * subgroup.width < entries.y {
         cursors[$k] = b_row(a_columns_at(first + $k * subgroup.width));
         heads[$k] = head_of(cursors[$k]);
         next = min(next, heads[$k]);
+        has_long |= is_long(cursors[$k]);
     }
     #end
+    if least_in_team(u32(!has_long)) == 0u {
+        return NOWHERE;
+    }
 
     var column = least_in_team(next);
     var len = 0u;

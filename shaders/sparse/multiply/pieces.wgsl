@@ -1,8 +1,10 @@
 // The values of rows of C = A B whose columns are known.
 //
-// A workgroup sums a piece of one row in its own memory. It adds the rows of B one after another, which fixes the order
-// of each sum, and within one of them no two invocations meet. Traffic: C once, A and B through the cache.
+// A workgroup sums a piece of one row in its own memory. A way is the part of a row of B that falls in the piece. The
+// products of several ways are loaded at once, and then added a way at a time. That fixes the order of each sum, and
+// within a way no two invocations meet. Traffic: C once, A and B through the cache.
 
+#use lib/counting
 #use sparse/pattern m=b
 
 // The first and the end of the row's entries in A, and of the piece's in C.
@@ -13,29 +15,85 @@
 #read c_columns: u32
 #write c_values: T
 
-// A power of two, up to 2,048.
+// Both it and the workgroup are powers of two, up to 1,024.
 const PIECE = WORKGROUP * PIECE_STEPS;
+// One word holds a count of ways in this unit, and of their products below it.
+const WAY = 1u << 21u;
 
 var<workgroup> piece_columns: array<u32, PIECE>;
 var<workgroup> sums: array<T, PIECE>;
-// For a run of A's entries: each one's value, and the entries of its row of B that fall in the piece.
+// For each listed way: its entry of A, the number of its first product, and what turns such a number into an entry of B.
 var<workgroup> factors: array<T, WORKGROUP>;
-var<workgroup> reaches: array<vec2u, WORKGROUP>;
+var<workgroup> firsts: array<u32, WORKGROUP>;
+var<workgroup> shifts: array<u32, WORKGROUP>;
+var<workgroup> listed: u32;
+var<workgroup> loaded: u32;
 
-fn place_of(column: u32) -> u32 {
-    var place = 0u;
-    #for halving in 0..11
-    if (1024u >> $halving) < PIECE {
-        place += select(0u, 1024u >> $halving, piece_columns[(place + (1024u >> $halving)) % PIECE] <= column);
+#use lib/last_at_most name=place_of list=piece_columns len=PIECE
+#use lib/last_at_most name=way_of list=firsts len=WORKGROUP
+
+// Lists the ways of a run of A's entries that are not empty, and counts them and their products. `reach` is an
+// invocation's range of B's entries.
+fn list_ways(lane: u32, factor: T, reach: vec2u) -> u32 {
+    let own = select(0u, WAY + reach.y - reach.x, reach.x < reach.y);
+    let scanned = workgroup_scan(lane, own);
+    if own != 0u {
+        factors[scanned.before / WAY] = factor;
+        firsts[scanned.before / WAY] = scanned.before % WAY;
+        shifts[scanned.before / WAY] = reach.x - scanned.before % WAY;
     }
-    #end
-    return place;
+    if lane >= scanned.total / WAY {
+        firsts[lane] = scanned.total % WAY;
+    }
+    if lane == 0u {
+        listed = scanned.total;
+    }
+    return workgroupUniformLoad(&listed);
 }
 
-fn add_product(factor: T, b_entry: u32) {
-    let value = b_values_at(b_entry);
-    let place = place_of(b_columns_at(b_entry));
-    sums[place] = t_fma(factor, value, sums[place]);
+// Adds the ways between two counts. They have at most a piece's length of products.
+fn add_ways(lane: u32, start: u32, end: u32) {
+    var values: array<T, PIECE_STEPS>;
+    var ways: array<u32, PIECE_STEPS>;
+    var places: array<u32, PIECE_STEPS>;
+    #for step in 0..PIECE_STEPS
+    {
+        let wanted = start % WAY + $step * WORKGROUP + lane;
+        let product = min(wanted, end % WAY - 1u);
+        let way = way_of(product);
+        values[$step] = b_values_at(shifts[way] + product);
+        places[$step] = b_columns_at(shifts[way] + product);
+        ways[$step] = select(NOWHERE, way, product == wanted);
+    }
+    #end
+    #for step in 0..PIECE_STEPS
+    places[$step] = place_of(places[$step]);
+    #end
+    for (var way = start / WAY; way < end / WAY; way++) {
+        let factor = factors[way];
+        #for step in 0..PIECE_STEPS
+        if ways[$step] == way {
+            sums[places[$step]] = t_fma(factor, values[$step], sums[places[$step]]);
+        }
+        #end
+        workgroupBarrier();
+    }
+}
+
+fn add_run(lane: u32, factor: T, reach: vec2u) {
+    let all = list_ways(lane, factor, reach);
+    var done = 0u;
+    for (var turn = 0u; turn < WORKGROUP && done < all; turn++) {
+        // No way is longer than the piece, so at least one fits.
+        let room = done % WAY + PIECE;
+        if lane == 0u {
+            let way = way_of(room);
+            loaded = select(way * WAY + firsts[way], all, all % WAY <= room);
+        }
+        let end = workgroupUniformLoad(&loaded);
+        add_ways(lane, done, end);
+        done = end;
+    }
 }
 
 fn run(group: u32, lane: u32) {
@@ -48,26 +106,14 @@ fn run(group: u32, lane: u32) {
     }
     #end
     let span = vec2u(c_columns_at(piece.z), c_columns_at(piece.w - 1u) + 1u);
-    let ways = min(piece.y - piece.x, PIECE_WAYS);
-    for (var done = 0u; done < ways; done += WORKGROUP) {
-        if done + lane < ways {
-            let row = a_columns_at(piece.x + done + lane);
-            factors[lane] = a_values_at(piece.x + done + lane);
-            reaches[lane] = vec2u(b_seek(row, span.x), b_seek(row, span.y));
+    let entries = min(piece.y - piece.x, PIECE_WAYS);
+    for (var done = 0u; done < entries; done += WORKGROUP) {
+        let entry = piece.x + min(done + lane, entries - 1u);
+        var reach = vec2u();
+        if done + lane < entries {
+            reach = vec2u(b_seek(a_columns_at(entry), span.x), b_seek(a_columns_at(entry), span.y));
         }
-        workgroupBarrier();
-        for (var way = 0u; way < min(WORKGROUP, ways - done); way++) {
-            let reach = reaches[way];
-            if reach.x + lane < reach.y {
-                let factor = factors[way];
-                #for step in 0..PIECE_STEPS
-                if reach.x + $step * WORKGROUP + lane < reach.y {
-                    add_product(factor, reach.x + $step * WORKGROUP + lane);
-                }
-                #end
-            }
-            workgroupBarrier();
-        }
+        add_run(lane, a_values_at(entry), reach);
     }
     #for step in 0..PIECE_STEPS
     if piece.z + $step * WORKGROUP + lane < piece.w {

@@ -2,11 +2,13 @@
 //
 // A team owns a row. Traffic: the matrix once, x through the cache. A stage's time is mostly the latency of its launch.
 
-#use sparse/pattern m=a
+#use sparse/offsets m=a
 #use sparse/product/terms stored=full
 #use sparse/product/teams
 #use sparse/triangular/stages
 
+// They need not ascend.
+#read a_columns: u32
 #write x: T
 
 struct Row {

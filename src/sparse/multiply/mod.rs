@@ -59,6 +59,8 @@ struct Factors<'a> {
     a: &'a Pattern,
     b: &'a Pattern,
     merger: &'static Merger,
+    /// A row that adds a row of B with this many entries is heavy.
+    long_row: usize,
     may_be_heavy: bool,
 }
 
@@ -66,13 +68,16 @@ impl<'a> Factors<'a> {
     fn new(a: &'a Pattern, b: &'a Pattern) -> Self {
         let longest = a.profile.longest_row;
         let in_registers = [&NARROW, &WIDE].into_iter().find(|merger| longest <= a.gpu().tuned(merger.ways));
-        let may_be_heavy = in_registers.is_none() || longest.saturating_mul(b.profile.longest_row) > MOST_PRODUCTS;
-        Self { a, b, merger: in_registers.unwrap_or(&LONG), may_be_heavy }
+        let long_row = heavy::long_row(b.width).min(MOST_PRODUCTS + 1);
+        let may_be_heavy = in_registers.is_none()
+            || b.profile.longest_row >= long_row
+            || longest * b.profile.longest_row > MOST_PRODUCTS;
+        Self { a, b, merger: in_registers.unwrap_or(&LONG), long_row, may_be_heavy }
     }
 
     /// Begins a launch of one of the merger's kernels.
     fn launch<'l, 'e>(&'l self, rec: &'l mut Recorder<'e>, variant: Variant) -> Launch<'l, 'e> {
-        let launch = rec.launch(variant.with("cursors", self.merger.cursors));
+        let launch = rec.launch(variant.with("cursors", self.merger.cursors)).param("long_row", self.long_row as u32);
         self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
     }
 
@@ -124,7 +129,8 @@ impl<T: Value> Csr<T> {
         let (gpu, factors) = (self.gpu(), Factors::new(&self.pattern, &b.pattern));
         let mut rec = gpu.record();
         let (mut offsets, heavy) = factors.measure(&mut rec)?;
-        let heavy = heavy.map(|rows| HeavyRows::multiply(&mut rec, self, b, rows, &mut offsets)).transpose()?;
+        let heavy = heavy.filter(|rows| !rows.is_empty());
+        let heavy = heavy.map(|rows| HeavyRows::measure(&mut rec, self, b, rows, &mut offsets)).transpose()?;
         let entries = rec.lengths_to_offsets(&mut offsets)?;
         check_entries_fit::<T>(gpu, entries)?;
 
@@ -136,7 +142,7 @@ impl<T: Value> Csr<T> {
         let launch = factors.launch(&mut rec, factors.merger.values.of::<T>()).read("c_offsets", &offsets);
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
         launch.write("c_values", &mut values).workgroups(factors.groups())?;
-        heavy.map_or(Ok(()), |heavy| heavy.paste(&mut rec, &offsets, &mut columns, &mut values))?;
+        heavy.map_or(Ok(()), |heavy| heavy.write(&mut rec, &offsets, &mut columns, &mut values))?;
         Ok(Self { pattern: Pattern::measured(&mut rec, b.columns(), offsets, columns)?, values })
     }
 }

@@ -8,6 +8,7 @@ use crate::gpu::{Kernel, Tunable};
 use crate::primitives::gather;
 use crate::scalar::SCALARS;
 use crate::sparse::product::rows::{self, MOST_TERMS, Teams};
+use crate::sparse::select::Taken;
 use crate::sparse::{Colouring, Csr};
 use crate::{AdapterKind, Array, Operator, Recorder, Result, Scalar, View, ViewMut};
 
@@ -40,7 +41,7 @@ impl<T: Scalar> Recurrence<T> {
         let (inner, outer) = (self.from_x.keep(rec, same.view())?, self.from_x.keep(rec, different.view())?);
         let mut terms = self.from_b.entries() + outer.entries();
         for factor in [&self.from_b, &outer] {
-            let mut lengths = factor.pattern.lengths_of(rec, inner.column_indices())?;
+            let mut lengths = rec.row_lengths(factor.offsets(), inner.column_indices())?;
             terms += rec.lengths_to_offsets(&mut lengths)?;
         }
         if terms > most_terms {
@@ -72,7 +73,13 @@ impl<T: Scalar> Recurrence<T> {
 
 /// A recurrence with x in the order of its levels.
 pub(super) struct Substitution<T: Scalar> {
-    ordered: Recurrence<T>,
+    from_b: Csr<T>,
+    /// The compressed rows of N. Their columns are renumbered but not sorted again, which a solve has no need of.
+    offsets: Array<u32>,
+    columns: Array<u32>,
+    values: Array<T>,
+    mean_row: usize,
+    longest_row: usize,
     stages: Stages,
     /// The place of each row in that order.
     places: Array<u32>,
@@ -85,30 +92,43 @@ impl<T: Scalar> Substitution<T> {
             .min((gpu.capabilities().binding_bytes / size_of::<T>() as u64) as usize);
         let (mut count, mut current) = (levels.count(), rec.copied(levels.colours())?);
         let wide = if gpu.adapter().kind == AdapterKind::Software { WIDE_LEVEL_ON_CPU } else { WIDE_LEVEL };
-        while count > FEW_LEVELS && recurrence.from_x.entries() / count < wide {
+        // Each merge tends to grow by more than the one before, and finding that it is too large is costly.
+        let mut least_terms = 0;
+        while count > FEW_LEVELS && recurrence.from_x.entries() / count < wide && least_terms <= most_terms as u64 {
             let halves = rec.quotients(count, 2)?;
             let joined = rec.gathered(halves.view(), current.view())?;
             let Some(merged) = recurrence.merged(rec, joined.view(), most_terms)? else { break };
+            least_terms = (merged.entries() as u64).saturating_pow(2) / recurrence.entries() as u64;
             (recurrence, count, current) = (merged, count.div_ceil(2), joined);
         }
         let levels = Colouring::of(rec, current)?;
         let places = rec.inverse(levels.order(), levels.order().len())?;
-        let from_b = recurrence.from_b.take_rows(rec, levels.order())?;
-        let ordered = Recurrence { from_b, from_x: recurrence.from_x.permute(levels.order())? };
-        Ok(Self { ordered, stages: Stages::new(&gpu, &levels)?, places })
+        let Recurrence { from_b, from_x } = recurrence;
+        let Taken { offsets, columns, sources } = from_x.pattern.take_rows(rec, levels.order())?;
+        Ok(Self {
+            offsets,
+            columns: rec.gathered(places.view(), columns.view())?,
+            values: rec.gathered(from_x.values(), sources.view())?,
+            mean_row: from_x.pattern.mean_row(),
+            longest_row: from_x.pattern.profile.longest_row,
+            // This submits the work above too.
+            from_b: from_b.take_rows(rec, levels.order())?,
+            stages: Stages::new(&gpu, &levels)?,
+            places,
+        })
     }
 
     pub(super) fn solve(&self, rec: &mut Recorder<'_>, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<()> {
-        let (Recurrence { from_b, from_x }, mut ordered) = (&self.ordered, rec.scratch(b.len())?);
-        from_b.apply(rec, b, ordered.view_mut())?;
-        let (teams, longest) =
-            (Teams::along_rows(rec.gpu(), from_x.pattern.mean_row()), from_x.pattern.profile.longest_row);
+        let mut ordered = rec.scratch(b.len())?;
+        self.from_b.apply(rec, b, ordered.view_mut())?;
+        let (teams, longest) = (Teams::along_rows(rec.gpu(), self.mean_row), self.longest_row);
         let (members, group_rows) = (teams.along_and_across().0, teams.group_rows());
         // The first level needs nothing of x.
         for run in self.stages.runs(1, group_rows, longest.div_ceil(members) + members + 1) {
             for first in (0..longest).step_by(MOST_TERMS * members) {
-                let launch = teams.bind(from_x.pattern.bind(rec.launch(SOLVE.of::<T>()), "a"));
-                let launch = teams.bind_terms(launch, first, 0).read("values", from_x.values());
+                let launch =
+                    rec.launch(SOLVE.of::<T>()).read("a_offsets", &self.offsets).read("a_columns", &self.columns);
+                let launch = teams.bind_terms(teams.bind(launch), first, 0).read("values", &self.values);
                 self.stages.launch(launch.write("x", &mut ordered), &run, group_rows)?;
             }
         }

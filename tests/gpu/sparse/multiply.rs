@@ -2,7 +2,7 @@
 
 use lanework::io::Triplets;
 use lanework::sparse::{Csr, Stencil};
-use lanework::{Complex, Error, Gpu, Limit, Scalar};
+use lanework::{Complex, Error, Gpu, Limit, Scalar, internals};
 use proptest::prelude::*;
 
 use super::{assert_matrix, entries_of, scattered, summed, triplets, upload, whole};
@@ -68,6 +68,18 @@ fn heavy_rows_are_marked_or_sorted_by_their_density() {
     // The most entries that a marked row of A may have.
     let (row, b) = (triplets((1, 8192), (0..8192).map(|k| ((0, k), 1.0f32))), scattered(random, (8192, 600), 50_000));
     check(gpu(), &row, &b);
+}
+
+/// Rows of B from empty to full make heavy rows with light ones between them, and ways that fill a whole piece.
+#[test]
+fn rows_that_add_a_long_row_are_marked_in_one_batch_or_several() {
+    let (random, lengths) = (&mut Random(5), [0, 1, 63, 64, 300, 512, 1024, 1025, 1300, 2, 5, 1299]);
+    let places = (0..).zip(lengths).flat_map(|(row, len)| (0..len).map(move |k| (row, (k * 7 + row) % 1300)));
+    let b = triplets::<f32>((lengths.len(), 1300), places.map(|place| (place, whole(random))));
+    let (a, gpu) = (scattered(random, (40, lengths.len()), 130), open(Gpu::builder()));
+    check(&gpu, &a, &b);
+    internals::retune(&gpu, &[("MARK_BATCH_WORDS", 300)]);
+    check(&gpu, &a, &b);
 }
 
 #[test]

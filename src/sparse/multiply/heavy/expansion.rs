@@ -26,7 +26,7 @@ pub(super) struct Row {
 impl<'a, T: Value> Expansion<'a, T> {
     pub(super) fn new(rec: &mut Recorder<'_>, a: &Csr<T>, b: &'a Csr<T>, rows: View<'_, u32>) -> Result<Self> {
         let a = a.take_rows(rec, rows)?;
-        let mut starts = b.pattern.lengths_of(rec, a.column_indices())?;
+        let mut starts = rec.row_lengths(b.offsets(), a.column_indices())?;
         Scan::exclusive(Sum).record_in_place(rec, &mut starts)?;
         let (offsets, row_starts) = (rec.read(a.offsets())?, rec.gathered(starts.view(), a.offsets())?);
         let (row_starts, offsets) = (rec.wait_for(row_starts.view())?, offsets.wait()?);

@@ -7,6 +7,8 @@ mod sorted;
 use std::ops::Range;
 
 use expansion::Expansion;
+use marked::Marks;
+pub(super) use marked::long_row;
 pub(in crate::sparse) use marked::{LIST, MARK, PIECES};
 pub(in crate::sparse) use sorted::EXPAND;
 
@@ -53,26 +55,30 @@ fn batches(plan: &[(Method, u64)]) -> Vec<(Method, Range<usize>)> {
     batches
 }
 
-/// Finished rows that wait for their places in the result.
-pub(super) struct HeavyRows<T> {
-    /// Their numbers in the result.
-    rows: Array<u32>,
-    batches: Vec<(Range<usize>, Csr<T>)>,
+/// What a batch keeps until its rows have places in the result.
+enum Batch<T> {
+    /// Only the first keeps its marks, which bounds their memory.
+    Marked(Option<Marks>),
+    Sorted(Csr<T>),
 }
 
-impl<T: Value> HeavyRows<T> {
-    /// Computes the listed rows of A B, and writes their lengths.
-    pub(super) fn multiply(
+/// Rows whose lengths are known.
+pub(super) struct HeavyRows<'a, T> {
+    /// Their numbers in the result.
+    rows: Array<u32>,
+    expansion: Expansion<'a, T>,
+    batches: Vec<(Range<usize>, Batch<T>)>,
+}
+
+impl<'a, T: Value> HeavyRows<'a, T> {
+    /// Writes the lengths of the listed rows of A B.
+    pub(super) fn measure(
         rec: &mut Recorder<'_>,
         a: &Csr<T>,
-        b: &Csr<T>,
+        b: &'a Csr<T>,
         mut rows: Array<u32>,
         lengths: &mut Array<u32>,
     ) -> Result<Self> {
-        let (mut finished, mut entries) = (Vec::new(), 0);
-        if rows.is_empty() {
-            return Ok(Self { rows, batches: finished });
-        }
         let mut expansion = Expansion::new(rec, a, b, rows.view())?;
         let mut methods = plan(&expansion);
         // Rows of one method come together, so that there are few batches.
@@ -83,34 +89,52 @@ impl<T: Value> HeavyRows<T> {
             expansion = Expansion::new(rec, a, b, rows.view())?;
             methods = plan(&expansion);
         }
+        let (mut measured, mut held_entries) = (Vec::new(), 0);
         for (method, range) in batches(&methods) {
-            let batch = match method {
-                Method::Marked => marked::multiply(rec, &expansion, &range)?,
-                Method::Sorted => sorted::multiply(rec, &expansion, &range)?,
+            let (offsets, batch) = match method {
+                Method::Marked => {
+                    let marks = Marks::new(rec, &expansion, &range)?;
+                    (marks.offsets(rec)?, Batch::Marked(measured.is_empty().then_some(marks)))
+                }
+                Method::Sorted => {
+                    let finished = sorted::multiply(rec, &expansion, &range)?;
+                    held_entries += finished.entries();
+                    check_entries_fit::<T>(rec.gpu(), held_entries)?;
+                    (rec.copied(finished.offsets())?, Batch::Sorted(finished))
+                }
             };
-            entries += batch.entries();
-            check_entries_fit::<T>(rec.gpu(), entries)?;
             let all = rec.sequence(0, range.len())?;
-            let batch_lengths = batch.pattern.lengths_of(rec, all.view())?;
+            let batch_lengths = rec.row_lengths(offsets.view(), all.view())?;
             scatter(rec, batch_lengths.slice(..range.len())?, rows.slice(range.clone())?, &mut *lengths)?;
-            finished.push((range, batch));
+            // The next batch can then reuse this one's memory.
+            rec.flush()?;
+            measured.push((range, batch));
         }
-        Ok(Self { rows, batches: finished })
+        Ok(Self { rows, expansion, batches: measured })
     }
 
-    /// Records copying the rows into the result.
-    pub(super) fn paste(
-        &self,
+    /// Puts the rows into the result. It submits work as it goes.
+    pub(super) fn write(
+        self,
         rec: &mut Recorder<'_>,
         offsets: &Array<u32>,
         columns: &mut Array<u32>,
         values: &mut Array<T>,
     ) -> Result<()> {
-        self.batches.iter().try_for_each(|(range, batch)| {
+        for (range, batch) in self.batches {
             let places = ListedRows { offsets: offsets.view(), rows: self.rows.slice(range.clone())? };
-            store(rec, &batch.pattern, &places, batch.column_indices(), columns.view_mut())?;
-            store(rec, &batch.pattern, &places, batch.values().cast(), values.view_mut().cast())
-        })
+            match batch {
+                Batch::Marked(kept) => {
+                    let marks = kept.map_or_else(|| Marks::new(rec, &self.expansion, &range), Ok)?;
+                    marks.write(rec, &self.expansion, &places, columns, values)?;
+                }
+                Batch::Sorted(rows) => {
+                    store(rec, &rows.pattern, &places, rows.column_indices(), columns.view_mut())?;
+                    store(rec, &rows.pattern, &places, rows.values().cast(), values.view_mut().cast())?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
