@@ -1,22 +1,27 @@
-// Turns each digit's counts into the number of keys with that digit in earlier blocks. The digits' totals
-// go after all the counts. One workgroup owns a digit, or one invocation does when there are few blocks.
+// Turns each stretch's count of a digit into the number of keys with that digit in earlier stretches. The digits' totals
+// go in the last row. One workgroup owns a digit, or one invocation does when there are few stretches.
 
 #use lib/counting
 
-#param blocks: u32
+#param stretch: u32
+#param stretches: u32
 #write counts: u32
 
 const DIGITS = 256u;
 const RUN = 8u;
 
+fn place_of(stretch: u32, digit: u32) -> u32 { return stretch * params.stretch * DIGITS + digit; }
+
+fn set_total(digit: u32, total: u32) { counts_set(counts_len() - DIGITS + digit, total); }
+
 fn scan_alone(digit: u32) {
     var total = 0u;
-    for (var index = digit * params.blocks; index < (digit + 1u) * params.blocks; index++) {
-        let count = counts_at(index);
-        counts_set(index, total);
+    for (var stretch = 0u; stretch < params.stretches; stretch++) {
+        let count = counts_at(place_of(stretch, digit));
+        counts_set(place_of(stretch, digit), total);
         total += count;
     }
-    counts_set(DIGITS * params.blocks + digit, total);
+    set_total(digit, total);
 }
 
 fn run(group: u32, lane: u32) {
@@ -25,26 +30,25 @@ fn run(group: u32, lane: u32) {
         scan_alone(lane);
         return;
     }
-    let row = group * params.blocks;
     var total = 0u;
-    for (var start = 0u; start < params.blocks; start += WORKGROUP * RUN) {
+    for (var start = 0u; start < params.stretches; start += WORKGROUP * RUN) {
         let first = start + lane * RUN;
         var own: array<u32, RUN>;
         var sum = 0u;
         #for k in 0..8
         own[$k] = sum;
-        sum += select(0u, counts_at(row + min(first + $k, params.blocks - 1u)), first + $k < params.blocks);
+        sum += select(0u, counts_at(place_of(min(first + $k, params.stretches - 1u), group)), first + $k < params.stretches);
         #end
         let scanned = workgroup_scan(lane, sum);
         #for k in 0..8
-        if first + $k < params.blocks {
-            counts_set(row + first + $k, total + scanned.before + own[$k]);
+        if first + $k < params.stretches {
+            counts_set(place_of(first + $k, group), total + scanned.before + own[$k]);
         }
         #end
         total += scanned.total;
         workgroupBarrier();
     }
     if lane == 0u {
-        counts_set(DIGITS * params.blocks + group, total);
+        set_total(group, total);
     }
 }

@@ -11,6 +11,8 @@
 #use primitives/sort/rank_$lanes
 #use primitives/sort/$values
 
+// The blocks in a stretch of `counts`, which are a power of two.
+#param stretch: u32
 #read keys: T
 #read counts: u32
 // Where each digit starts in the output. It is empty if these keys are all there are.
@@ -45,12 +47,17 @@ fn unsorted_place(lane: u32, k: u32) -> u32 {
     return (lane - within) * SORT_KEYS + k * round_width() + within;
 }
 
+fn in_earlier_blocks(block: u32, digit: u32) -> u32 {
+    let first = block & ~(params.stretch - 1u);
+    return counts_at(first * DIGITS + digit) + select(counts_at(block * DIGITS + digit), 0u, block == first);
+}
+
 fn start_cursors(block: u32, lane: u32) {
     var sum = 0u;
     for (var own = 0u; own < OWNED; own++) {
         let digit = lane * OWNED + own;
         if digit < DIGITS {
-            cursors[own] = sum + counts_at(digit * params.groups + block);
+            cursors[own] = sum + in_earlier_blocks(block, digit);
             sum += counts_at(DIGITS * params.groups + digit);
         }
     }
@@ -59,7 +66,7 @@ fn start_cursors(block: u32, lane: u32) {
         cursors[own] += before;
         let digit = lane * OWNED + own;
         if digit < starts_len() {
-            cursors[own] = starts_at(digit) + counts_at(digit * params.groups + block);
+            cursors[own] = starts_at(digit) + in_earlier_blocks(block, digit);
         }
     }
 }

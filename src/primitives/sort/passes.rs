@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::key::{Key, ORDERS};
 use super::shapes::Shape;
-use crate::gpu::{Kernel, Launch, Panels};
+use crate::gpu::{Kernel, Launch, Panels, Tunable};
 use crate::primitives::key_bits::{KEY_BITS, for_key, is_key};
 use crate::{Array, Element, Gpu, Recorder, Result, View, ViewMut};
 
@@ -15,10 +15,20 @@ const DIGIT_BITS: u32 = 8;
 pub(super) const DIGITS: usize = 1 << DIGIT_BITS;
 
 /// Up to this many, one invocation scans a digit's counts sooner than a workgroup could.
-const FEW_BLOCKS: usize = 16;
+const FEW_STRETCHES: usize = 16;
 
-pub(in crate::primitives) static COUNT: Kernel =
-    Kernel::new("primitives/sort/count").types(&[KEY_BITS]).choices(&[("order", ORDERS)]).only(is_key);
+/// A workgroup counts a stretch of blocks, if that leaves this many workgroups.
+static ENOUGH_STRETCHES: Tunable = Tunable::new("SORT_STRETCHES", 2048, 2048);
+const LONGEST_STRETCH: usize = 16;
+
+/// The packs that an invocation loads at once to count.
+static COUNT_PACKS: Tunable = Tunable::new("COUNT_PACKS", 3, 3);
+
+pub(in crate::primitives) static COUNT: Kernel = Kernel::new("primitives/sort/count")
+    .types(&[KEY_BITS])
+    .choices(&[("order", ORDERS)])
+    .only(is_key)
+    .tuning(&[&COUNT_PACKS]);
 
 pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
 
@@ -80,16 +90,20 @@ impl<'a> Passes<'a> {
     }
 }
 
-/// For each digit and block, the keys with that digit in earlier blocks. Each digit's total follows.
-pub(super) struct Counts(Array<u32>);
+/// The keys with each digit that come before each block.
+pub(super) struct Counts {
+    /// A row for each block, as `primitives/sort/count` lays them out, and a last one of totals.
+    rows: Array<u32>,
+    stretch: u32,
+}
 
 impl Counts {
     pub(super) fn totals(&self) -> Result<View<'_, u32>> {
-        self.0.slice(self.0.len() - DIGITS..)
+        self.rows.slice(self.rows.len() - DIGITS..)
     }
 
     fn blocks(&self) -> usize {
-        self.0.len() / DIGITS - 1
+        self.rows.len() / DIGITS - 1
     }
 }
 
@@ -118,17 +132,20 @@ impl<'a> Pass<'a> {
     pub(super) fn count<K: Key>(&self, rec: &mut Recorder<'_>, keys: View<'_, K>) -> Result<Counts> {
         let block_keys = self.shape.block_keys::<K::Bits>(rec.gpu());
         let blocks = keys.len().div_ceil(block_keys);
-        let mut counts = rec.scratch(DIGITS * (blocks + 1))?;
+        let stretch = 1u32 << (blocks / rec.gpu().tuned(&ENOUGH_STRETCHES)).clamp(1, LONGEST_STRETCH).ilog2();
+        let (stretches, mut rows) = (blocks.div_ceil(stretch as usize), rec.scratch(DIGITS * (blocks + 1))?);
         self.digit(rec.launch(for_key::<K>(&COUNT)))
             .param("block_keys", block_keys as u32)
+            .param("stretch", stretch)
             .read("keys", keys.cast::<K::Bits>())
-            .write("counts", &mut counts)
-            .workgroups(blocks)?;
+            .write("counts", &mut rows)
+            .workgroups(stretches)?;
         rec.launch(OFFSETS.plain())
-            .param("blocks", blocks as u32)
-            .write("counts", &mut counts)
-            .workgroups(if blocks <= FEW_BLOCKS { 1 } else { DIGITS })?;
-        Ok(Counts(counts))
+            .param("stretch", stretch)
+            .param("stretches", stretches as u32)
+            .write("counts", &mut rows)
+            .workgroups(if stretches <= FEW_STRETCHES { 1 } else { DIGITS })?;
+        Ok(Counts { rows, stretch })
     }
 
     /// Each digit's keys go to its place in `starts`, or else follow those of the digit before.
@@ -155,7 +172,8 @@ impl<'a> Pass<'a> {
         };
         self.digit(launch)
             .read("keys", keys.cast::<K::Bits>())
-            .read("counts", &counts.0)
+            .param("stretch", counts.stretch)
+            .read("counts", &counts.rows)
             .read_some("starts", starts)
             .write_some("sorted_keys", sorted.map(ViewMut::cast::<K::Bits>))
             .workgroups(counts.blocks())

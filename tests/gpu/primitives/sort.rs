@@ -153,7 +153,10 @@ fn a_million_keys_sort_in_long_blocks_on_a_folded_grid_while_alternate_tiles_are
 fn thousands_of_blocks_are_counted_in_several_steps() {
     let keys: Vec<u64> = (0..900_000u64).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56).collect();
     let gpu = open(Gpu::builder());
-    internals::retune(&gpu, &[("SORT_WORKGROUP", 128), ("SORT_KEYS", 4), ("SORT_BLOCK_BYTES", 1)]);
+    internals::retune(
+        &gpu,
+        &[("SORT_WORKGROUP", 128), ("SORT_KEYS", 4), ("SORT_BLOCK_BYTES", 1), ("SORT_STRETCHES", 9999)],
+    );
     let mut array = gpu.upload(&keys).unwrap();
     let mut rec = gpu.record();
     Sort::ascending().bits(0..8).keys(&mut rec, &mut array).unwrap();
@@ -162,6 +165,23 @@ fn thousands_of_blocks_are_counted_in_several_steps() {
     keys.iter().for_each(|&key| counts[key as usize] += 1);
     let expected: Vec<_> = (0..256).map(|key| vec![key as u64; counts[key]]).collect();
     assert_same(&array.to_vec().unwrap(), &expected.concat(), "keys");
+}
+
+/// The last stretch is short, and so is its last block.
+#[test]
+fn blocks_that_are_counted_in_stretches_keep_ties_in_order() {
+    let (gpu, keys) = (open(Gpu::builder()), Random(2).words(215_001));
+    let mut expected = Vec::from_iter(0..keys.len() as u32);
+    expected.sort_by_key(|&index| keys[index as usize] % 1024);
+    let (keys, mut order) = (gpu.upload(&keys).unwrap(), gpu.zeros(expected.len()).unwrap());
+    for stretches in [1, 17] {
+        internals::retune(&gpu, &[("SORT_STRETCHES", stretches)]);
+        let mut rec = gpu.record();
+        rec.fill(&mut order, 0).unwrap();
+        Sort::ascending().bits(0..10).indices(&mut rec, &keys, &mut order).unwrap();
+        rec.submit().unwrap();
+        assert_same(&order.to_vec().unwrap(), &expected, "order");
+    }
 }
 
 #[test]
