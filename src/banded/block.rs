@@ -4,7 +4,7 @@ use std::ops::Range;
 
 /// A matrix, by the place of its first entry and the steps to the next row and column. Steps can run
 /// backwards. A shader keeps the low 32 bits of each, which is enough within the range that it binds.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Block {
     pub(super) base: i64,
     pub(super) down: i64,

@@ -6,7 +6,8 @@ use super::Orientation;
 use super::block::Block;
 use super::panels::{Panels, patches};
 use super::pieces::{Cuts, Piece, most_steps};
-use super::tasks::{Batch, Extent, Group, Table, Width};
+use super::task::Extent;
+use super::tasks::{Batch, Group, Table, Width};
 use super::tuning::{
     MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS,
     SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, launches,

@@ -6,7 +6,8 @@ use super::block::{Block, Shelf, Square};
 use super::dense::Copies;
 use super::eliminate::Sides;
 use super::pieces::check_window;
-use super::tasks::{Batch, Table, Task, Tasks};
+use super::task::{Task, TaskList};
+use super::tasks::{Batch, Table, Tasks};
 use super::tuning::WIDE_TILE;
 use super::{LARGEST_BANDWIDTH, Orientation};
 use crate::error::{check_length, check_limit};
@@ -168,7 +169,8 @@ impl Layout {
         check_limit("rows of a band", all_rows, super::MOST_ROWS)?;
         let widest = partitions.iter().map(|given| given.lower.max(given.upper).max(given.coupling)).max();
         check_limit("diagonals on one side of a band", widest.unwrap_or(0) as u64, LARGEST_BANDWIDTH as u64)?;
-        let (mut shelf, mut parts, mut from_band) = (Shelf::default(), Vec::new(), Vec::new());
+        let (mut shelf, mut parts, mut from_band) =
+            (Shelf::default(), Vec::with_capacity(partitions.len()), TaskList::default());
         let (mut rows, mut is_unpadded, mut is_interleaved) = (0, true, false);
         let alike = partitions.chunk_by(|a, b| (a.rows, a.lower, a.upper) == (b.rows, b.lower, b.upper));
         let together = |given: Partition| {

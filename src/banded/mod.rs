@@ -22,6 +22,7 @@ mod reduction;
 mod refine;
 mod shape;
 mod spike;
+mod task;
 mod tasks;
 mod tips;
 pub mod tridiagonal;

@@ -1,7 +1,8 @@
 //! The packed panels of wide bands, and the update that follows each. It is shared by LU with and without pivoting.
 
 use super::pieces::Piece;
-use super::tasks::{Extent, Group, Table};
+use super::task::Extent;
+use super::tasks::{Group, Table};
 use super::tuning::{PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
 use crate::gpu::{Kernel, Launch};
 use crate::scalar::SCALARS;

@@ -6,7 +6,8 @@
 use std::ops::Range;
 
 use super::block::Block;
-use super::tasks::{Group, Table, Task};
+use super::task::Task;
+use super::tasks::{Group, Table};
 use crate::error::check_limit;
 use crate::gpu::{Launch, Panels};
 use crate::{Array, Element, Gpu, Result, View};
@@ -23,7 +24,7 @@ pub(super) fn columns_at_once<T>(gpu: &Gpu, height: usize) -> usize {
 
 /// The most columns of a group's matrices that one launch may step through.
 pub(super) fn most_steps<T>(gpu: &Gpu, table: &Table, group: &Group, factors: &Cuts) -> usize {
-    let matrices = table.operands[group.first..][..group.count].iter().map(|[matrix, ..]| matrix);
+    let matrices = (group.first..group.first + group.count).map(|task| table.operands(task)[0]);
     let long =
         matrices.take_while(|_| factors.are_several()).filter(|it| it.reach_all(it.rows).len() > segment_len::<T>(gpu));
     let heights = long.map(|matrix| (matrix.down + matrix.across).unsigned_abs() as usize);
@@ -104,7 +105,7 @@ impl Group {
         }
         let (mut pieces, mut latest) = (Vec::<Piece<N>>::new(), None);
         for task in tasks {
-            let mut ranges = reach(&table.operands[task]);
+            let mut ranges = reach(&table.operands(task));
             ranges.iter_mut().zip(arrays).filter(|(_, cuts)| !cuts.are_several()).for_each(|(r, cuts)| *r = cuts.all());
             let segments: [_; N] = std::array::from_fn(|array| arrays[array].segments(&ranges[array]));
             let key = Some((segments, own.segments(&(task * Task::VECTORS..(task + 1) * Task::VECTORS))));

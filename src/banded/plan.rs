@@ -3,7 +3,8 @@
 use super::block::{Block, Shelf, Square};
 use super::layout::{Form, Layout, Part, Partition};
 use super::reduction::{Interface, Reduction};
-use super::tasks::{Batch, Task, Tasks};
+use super::task::{Task, TaskList};
+use super::tasks::{Batch, Tasks};
 use super::tips::{End, Spike, TipPlan};
 use super::tuning::PARTITION_LENGTH;
 use super::{Method, Tips};
@@ -83,19 +84,20 @@ impl Blocks {
         let mut tasks = Tasks::new::<T>(gpu);
         let layout = Layout::new::<T>(gpu, &mut tasks, partitions, form)?;
         let vectors = Block::of_vectors(0, layout.rows, layout.rows);
-        let permute =
-            tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0, vectors)).into_iter());
+        let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0, vectors)));
 
-        let (mut couplings, mut joints, mut copies) = (Shelf::default(), Vec::new(), Vec::new());
+        let (mut couplings, mut joints) = (Shelf::default(), Vec::with_capacity(layout.parts.len()));
+        let [mut copies, mut copies_of_c] = <[TaskList; 2]>::default();
         for (index, part) in layout.parts.iter().enumerate().filter(|(_, part)| coupled && part.given.coupling > 0) {
             let (Partition { lower, upper, coupling: width, .. }, end) = (part.given, part.rows.end);
             debug_assert!(width <= part.rows.len().min(layout.parts[index + 1].rows.len()));
             let (b, c) = (couplings.take(width, width), couplings.take(width, width));
             let [lower, upper, side] = [lower, upper, width].map(|count| count as i32);
             copies.push(Task::copy(part.in_band(end - width, end, width), b).only_diagonals(-side..=upper - side));
-            copies.push(Task::copy(part.in_band(end, end - width, width), c).only_diagonals(side - lower..=side));
+            copies_of_c.push(Task::copy(part.in_band(end, end - width, width), c).only_diagonals(side - lower..=side));
             joints.push(Joint { part: index, b, c });
         }
+        copies.0.append(&mut copies_of_c.0);
         let couplings_from_band = tasks.add_list(copies);
         Ok(Self { tasks, layout, places, permute, joints, couplings, couplings_from_band })
     }
@@ -140,8 +142,8 @@ impl Links {
         let mut tips = Shelf::default();
         let (interfaces, unknowns) = interfaces(joints, exact, &mut tips);
 
-        let [mut w, mut v] = [const { Vec::new() }; 2];
-        let (mut gather, mut couple) = ([const { Vec::new() }; 2], [const { Vec::new() }; 2]);
+        let [mut w, mut v] = [(); 2].map(|()| Vec::with_capacity(joints.len()));
+        let [mut gather, mut couple] = <[[TaskList; 2]; 2]>::default();
         for (index, (&Joint { part, b, c }, own)) in joints.iter().zip(&interfaces).enumerate() {
             let (before, after) = (&layout.parts[part], &layout.parts[part + 1]);
             let far_v = index.checked_sub(1).and_then(|previous| interfaces[previous].far_v);

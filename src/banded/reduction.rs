@@ -11,7 +11,8 @@
 //! The exact method eliminates every other one, which merges neighbouring partitions, and repeats.
 
 use super::block::{Block, Shelf, Square};
-use super::tasks::{Batch, Task, Tasks};
+use super::task::{Task, TaskList};
+use super::tasks::{Batch, Tasks};
 
 /// One interface's unknowns, and its tips as they stand.
 #[derive(Clone, Copy, Debug)]
@@ -55,12 +56,12 @@ pub(super) struct Reduction {
 
 /// The tasks of one level.
 struct Lists {
-    level: Level<Vec<Task>>,
-    to_y: Vec<Task>,
-    sweep: Vec<Task>,
-    to_z: Vec<Task>,
-    to_neighbours: Vec<Task>,
-    from_neighbours: [Vec<Task>; 2],
+    level: Level<TaskList>,
+    to_y: TaskList,
+    sweep: TaskList,
+    to_z: TaskList,
+    to_neighbours: TaskList,
+    from_neighbours: [TaskList; 2],
 }
 
 impl Reduction {

@@ -1,18 +1,27 @@
 //! Lists of small jobs that one launch works through. They are written once on the host, for a shape.
 
 use std::cmp::Reverse;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use super::block::{Block, Square};
+use super::block::Block;
 use super::pieces::segment_len;
+use super::task::{Extent, Run, Task, TaskList};
 use super::tuning::{MEDIUM, MEDIUM_TILE, NARROW, WIDE_TILE};
 use crate::{Array, Gpu, Result, Scalar};
 
 /// The tasks on the device.
 pub(super) struct Table {
     pub(super) words: Array<[u32; 4]>,
-    /// For each vector of each task, a block that holds what it reaches.
-    pub(super) operands: Vec<[Block; 3]>,
+    /// Each with the number of its first task.
+    runs: Vec<(usize, Run)>,
+}
+
+impl Table {
+    /// For each vector of a task, a block that holds what it reaches.
+    pub(super) fn operands(&self, task: usize) -> [Block; 3] {
+        let (first, run) = &self.runs[self.runs.partition_point(|(first, _)| *first <= task) - 1];
+        run.operands(task - first)
+    }
 }
 
 /// The kernels that suit a bandwidth.
@@ -21,82 +30,6 @@ pub(super) enum Width {
     Narrow,
     Medium,
     Wide,
-}
-
-/// The size of a task, or the largest sizes among several.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Extent {
-    pub(super) rows: usize,
-    pub(super) columns: usize,
-    pub(super) lower: usize,
-    pub(super) upper: usize,
-}
-
-impl Extent {
-    fn work(&self) -> u128 {
-        let columns = if self.columns == Block::ALL_SIDES { 1 } else { self.columns };
-        [self.rows, columns, self.lower + 1, self.upper + 1].map(|size| size as u128).iter().product()
-    }
-
-    fn max(self, other: Self) -> Self {
-        let (rows, columns) = (self.rows.max(other.rows), self.columns.max(other.columns));
-        Self { rows, columns, lower: self.lower.max(other.lower), upper: self.upper.max(other.upper) }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Task {
-    words: [[u32; 4]; Self::VECTORS],
-    operands: [Block; 3],
-    extent: Extent,
-}
-
-impl Task {
-    pub(super) const VECTORS: usize = 3;
-
-    pub(super) fn factor(matrix: Square) -> Self {
-        Self::sweep(matrix, Block::new(0, 0, 1, 1))
-    }
-
-    /// Sweeps right-hand sides with a matrix's factors.
-    pub(super) fn sweep(matrix: Square, sides: Block) -> Self {
-        let ([first, second], columns) = (matrix.words(), sides.columns);
-        let extent = Extent { rows: matrix.rows(), columns, lower: matrix.lower, upper: matrix.upper };
-        let operands = [matrix.block, matrix.block, sides];
-        Self { words: [first, second, sides.words(columns)], operands, extent }
-    }
-
-    /// result -= left * right.
-    pub(super) fn product(left: Block, right: Block, result: Block) -> Self {
-        let extent = Extent { rows: left.rows.max(left.columns), columns: result.columns, ..Extent::default() };
-        let words = [left.words(left.rows), right.words(left.columns), result.words(result.columns)];
-        Self { words, operands: [left, right, result], extent }
-    }
-
-    pub(super) fn copy(source: Block, destination: Block) -> Self {
-        let details = [u32::MAX, u32::MAX, i32::MIN.cast_unsigned(), i32::MAX.cast_unsigned()];
-        let extent = Extent { rows: source.rows, columns: source.columns, ..Extent::default() };
-        let operands = [source, Block { rows: source.rows, columns: source.columns, ..destination }, source];
-        Self { words: [source.words(source.rows), destination.words(source.columns), details], operands, extent }
-    }
-
-    /// Makes a copy read its row i from row `places[first + i]`, which lies `within` a block.
-    pub(super) fn gathering(mut self, first: usize, within: Block) -> Self {
-        (self.words[2][0], self.operands[0]) = (first as u32, within);
-        self
-    }
-
-    /// Makes a copy write its row i to row `places[first + i]`, which lies `within` a block.
-    pub(super) fn scattering(mut self, first: usize, within: Block) -> Self {
-        (self.words[2][1], self.operands[1]) = (first as u32, within);
-        self
-    }
-
-    /// Limits a copy to the entries whose column less their row is in this range.
-    pub(super) fn only_diagonals(mut self, diagonals: RangeInclusive<i32>) -> Self {
-        self.words[2][2..].copy_from_slice(&[diagonals.start().cast_unsigned(), diagonals.end().cast_unsigned()]);
-        self
-    }
 }
 
 /// Tasks of a similar size, which share a launch.
@@ -110,13 +43,13 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// A launch is sized for its largest task. This takes one more, unless most of the launch would then be idle.
-    fn admit(&mut self, width: Width, task: Extent) -> bool {
+    /// A launch is sized for its largest task. This takes some more, unless most of the launch would then be idle.
+    fn admit(&mut self, more: &Self) -> bool {
         const FREE_WORK: u128 = 1 << 14;
-        let (extent, work) = (self.extent.max(task), self.work + task.work());
-        let fits = width == self.width && extent.work() * (self.count as u128 + 1) <= 4 * work + FREE_WORK;
+        let (extent, work, count) = (self.extent.max(more.extent), self.work + more.work, self.count + more.count);
+        let fits = more.width == self.width && extent.work() * count as u128 <= 4 * work + FREE_WORK;
         if fits {
-            (self.extent, self.work, self.count) = (extent, work, self.count + 1);
+            (self.extent, self.work, self.count) = (extent, work, count);
         }
         fits
     }
@@ -128,8 +61,7 @@ pub(super) type Batch = Vec<Group>;
 /// A table that is being written.
 #[derive(Debug)]
 pub(super) struct Tasks {
-    words: Vec<[u32; 4]>,
-    operands: Vec<[Block; 3]>,
+    runs: Vec<(usize, Run)>,
     /// The elements in a segment of an array.
     segment: usize,
     narrow: usize,
@@ -141,8 +73,7 @@ pub(super) struct Tasks {
 impl Tasks {
     pub(super) fn new<T: Scalar>(gpu: &Gpu) -> Self {
         let [narrow, tiles @ ..] = [&NARROW, &MEDIUM_TILE, &WIDE_TILE].map(|tunable| gpu.tuned_for::<T>(tunable));
-        let (words, operands) = Default::default();
-        Self { words, operands, segment: segment_len::<T>(gpu), narrow, medium: gpu.tuned(&MEDIUM), tiles }
+        Self { runs: Vec::new(), segment: segment_len::<T>(gpu), narrow, medium: gpu.tuned(&MEDIUM), tiles }
     }
 
     /// Whether a block of this many elements is small enough to be bound whole, wherever it lies.
@@ -178,45 +109,51 @@ impl Tasks {
         (lower.max(least), upper.max(least))
     }
 
+    fn len(&self) -> usize {
+        self.runs.last().map_or(0, |(first, run)| first + run.count)
+    }
+
+    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> Batch {
+        let mut list = TaskList::default();
+        list.extend(tasks);
+        self.add_list(list)
+    }
+
     /// Adds tasks that don't depend on each other, and sorts them by size if they are too unlike to share a launch.
-    pub(super) fn add(&mut self, tasks: impl Iterator<Item = Task> + Clone) -> Batch {
-        let start = self.operands.len();
-        let batch = self.add_in_order(tasks.clone());
-        if batch.len() <= 1 {
-            return batch;
+    pub(super) fn add_list(&mut self, TaskList(mut runs): TaskList) -> Batch {
+        let mut batch = self.groups(&runs);
+        if batch.len() > 1 {
+            runs.sort_by_key(|run| (self.width(run.extent().lower, run.extent().upper), Reverse(run.extent().work())));
+            batch = self.groups(&runs);
         }
-        self.words.truncate(start * Task::VECTORS);
-        self.operands.truncate(start);
-        let mut sorted: Vec<_> = tasks.collect();
-        sorted.sort_by_key(|Task { extent, .. }| (self.width(extent.lower, extent.upper), Reverse(extent.work())));
-        self.add_in_order(sorted.into_iter())
+        runs.into_iter().for_each(|run| self.runs.push((self.len(), run)));
+        batch
     }
 
-    pub(super) fn add_list(&mut self, tasks: Vec<Task>) -> Batch {
-        self.add(tasks.iter().copied())
-    }
-
-    fn add_in_order(&mut self, tasks: impl Iterator<Item = Task>) -> Batch {
-        let mut batch = Batch::new();
-        for Task { words, operands, extent } in tasks {
-            let width = self.width(extent.lower, extent.upper);
-            if !batch.last_mut().is_some_and(|group| group.admit(width, extent)) {
-                batch.push(Group { first: self.operands.len(), count: 1, extent, width, work: extent.work() });
+    /// The groups that these runs would make, if they came next.
+    fn groups(&self, runs: &[Run]) -> Batch {
+        let (mut batch, mut first) = (Batch::new(), self.len());
+        for run in runs {
+            let (extent, count) = (run.extent(), run.count);
+            let (width, work) = (self.width(extent.lower, extent.upper), extent.work() * count as u128);
+            let own = Group { first, count, extent, width, work };
+            if !batch.last_mut().is_some_and(|group| group.admit(&own)) {
+                batch.push(own);
             }
-            self.words.extend(words);
-            self.operands.push(operands);
+            first += count;
         }
         batch
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        size_of_val(self.words.as_slice()) as u64
+        (self.len() * Task::VECTORS * size_of::<[u32; 4]>()) as u64
     }
 
     /// Moves the table to the device.
     pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<Table> {
-        let mut words = gpu.zeros_in_rows(self.operands.len(), Task::VECTORS)?;
-        words.write(&std::mem::take(&mut self.words))?;
-        Ok(Table { words, operands: std::mem::take(&mut self.operands) })
+        let (mut words, mut on_host) = (gpu.zeros_in_rows(self.len(), Task::VECTORS)?, Vec::with_capacity(self.len()));
+        self.runs.iter().for_each(|(_, run)| on_host.extend((0..run.count).map(|index| run.words(index))));
+        words.write(on_host.as_flattened())?;
+        Ok(Table { words, runs: std::mem::take(&mut self.runs) })
     }
 }

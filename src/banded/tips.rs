@@ -4,7 +4,8 @@ use super::block::{Block, Shelf, Square};
 use super::dense::Copies;
 use super::eliminate::{Direction, Sides, Sweeps};
 use super::layout::{Form, Part};
-use super::tasks::{Batch, Task, Tasks};
+use super::task::{Task, TaskList};
+use super::tasks::{Batch, Tasks};
 use crate::{Array, Recorder, Result, Scalar, View};
 
 /// The end of a partition at which a spike's coupling block stands.
@@ -61,7 +62,7 @@ impl TipPlan {
 
     pub(super) fn whole(tasks: &mut Tasks, spikes: &[Spike<'_>], end: End, permuted: bool, form: Form) -> Self {
         let mut shelf = Shelf::default();
-        let [mut seed, mut forward, mut backward, mut gather] = [const { Vec::new() }; 4];
+        let [mut seed, mut forward, mut backward, mut gather] = <[TaskList; 4]>::default();
         // A long spike is found a few columns at a time.
         let narrowed = spikes.iter().flat_map(|&Spike { part, coupling, near, far }| {
             tasks.small_ranges(part.rows.len(), coupling.rows).map(move |range| {
