@@ -108,8 +108,16 @@ fn staged_word(lane: u32, step: u32, plane: u32) -> u32 {
     return atomicLoad(&memory[plane * STAGE + step % ROUND_KEYS * WORKGROUP + lane]);
 }
 
+fn refresh_slots() {
+    let zero = hidden_zero();
+    #for k in 0..SORT_KEYS
+    slots[$k] ^= zero;
+    #end
+}
+
 fn stage_keys(round_number: u32) {
     workgroupBarrier();
+    refresh_slots();
     #for k in 0..SORT_KEYS
     stage_word(slots[$k], round_number, 0u, t_to_bits(held[$k]).x);
     if KEY_WORDS > 1u {
@@ -151,7 +159,7 @@ fn scatter_tile(lane: u32, start: u32, count: u32) {
     #for r in 0..SORT_ROUNDS
     stage_keys($r);
     if $r + 1u == SORT_ROUNDS {
-        load_values(lane, start, count, 0u);
+        load_values(lane + hidden_zero(), start, count, 0u);
     }
     #for k in 0..SORT_KEYS
     if $k / ROUND_KEYS == $r {
@@ -159,12 +167,13 @@ fn scatter_tile(lane: u32, start: u32, count: u32) {
     }
     #end
     #end
-    move_values(lane, start, count);
+    move_values(lane + hidden_zero(), start, count);
 }
 
 fn run(group: u32, lane: u32) {
     const_assert ROUND_KEYS * SORT_ROUNDS == SORT_KEYS;
     let end = item_count(keys_len());
+    prepare_values(lane);
     start_cursors(group, lane);
     // Keys of 32 bits or more fill a block with one tile on a large GPU, and the loop then costs no registers.
     for (var tile = 0u; tile < BLOCK_TILES; tile++) {

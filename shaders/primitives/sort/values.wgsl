@@ -7,6 +7,18 @@
 
 var<private> held_values: array<u32, SORT_KEYS>;
 
+var<workgroup> zero_word: u32;
+
+fn prepare_values(lane: u32) {
+    if lane == 0u {
+        zero_word = 0u;
+    }
+}
+
+// A zero that the compiler cannot see. It stops addresses from being kept from one round to the next, which would take
+// so many registers that fewer workgroups could run.
+fn hidden_zero() -> u32 { return select(0u, zero_word, SORT_ROUNDS > 1u); }
+
 fn load_values(lane: u32, start: u32, count: u32, part: u32) {
     #for k in 0..SORT_KEYS
     held_values[$k] = params.first_index + start + min(unsorted_place(lane, $k), count - 1u);
@@ -26,6 +38,7 @@ fn move_values(lane: u32, start: u32, count: u32) {
         }
         #for r in 0..SORT_ROUNDS
         workgroupBarrier();
+        refresh_slots();
         #for k in 0..SORT_KEYS
         stage_word(slots[$k], $r, 0u, held_values[$k]);
         #end

@@ -1,7 +1,7 @@
 //! The tile shapes of the sort's scatter.
 //!
-//! Large tiles keep stores together, and small ones keep more workgroups running. Keys alone gain from
-//! passing a large tile through workgroup memory in rounds; with values, that measures slower.
+//! Large tiles keep stores together, and small ones keep more workgroups running. A large tile passes through
+//! workgroup memory in rounds, as far as an invocation's registers hold it.
 
 use super::key::ORDERS;
 use crate::gpu::shader::{Target, Variant};
@@ -36,6 +36,16 @@ static ONE_ROUND: Tunable = Tunable::new("SORT_ROUNDS", 1, 1);
 static SEVERAL_ROUNDS: Tunable =
     Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 3 } else { rounds });
 
+/// With values, keys of 64 bits leave too few registers for a second round.
+const PAIR_KEYS: Tunable =
+    Tunable::new("SORT_KEYS", 28, 8).fitted(|keys, element, target| match (element.bytes > 4, target.roomy) {
+        (true, true) => keys / 4,
+        (true, false) => keys / 2,
+        (false, _) => keys,
+    });
+static PAIR_ROUNDS: Tunable =
+    Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 1 } else { rounds });
+
 fn is_launched(variant: &Variant) -> bool {
     let needs_words = variant.has("no_values") || variant.has("large_values");
     is_key(variant) && (!needs_words || variant.second_element() == Some(u32::WGSL))
@@ -65,7 +75,7 @@ macro_rules! shape {
 }
 
 shape!(SMALL, ["no_values", "small_values", "large_values"], 256, keys_in_one_round(11), ONE_ROUND);
-shape!(PAIRS, ["small_values", "large_values"], 384, keys_in_one_round(14), ONE_ROUND);
+shape!(PAIRS, ["small_values", "large_values"], 384, PAIR_KEYS, PAIR_ROUNDS);
 shape!(KEYS_ALONE, ["no_values"], 256, Tunable::new("SORT_KEYS", 24, 8).fitted(keys_in_rounds), SEVERAL_ROUNDS);
 
 impl Shape {

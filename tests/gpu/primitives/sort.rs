@@ -88,7 +88,7 @@ fn sorts_are_stable_around_every_edge() {
 fn the_tiles_of_large_sorts_are_stable_too() {
     let gpu = open(Gpu::builder());
     internals::retune(&gpu, &[("SORT_FEW_KEYS", 0)]);
-    for len in [5375, 5377, 6143, 6145, 20_001] {
+    for len in [5375, 5377, 6143, 6145, 10_751, 10_753, 30_001] {
         check(&gpu, Sort::ascending(), (&any_keys(1, len), &Random(1).words(len)), None, u32::cmp);
     }
     check(&gpu, Sort::ascending().bits(0..16), (&any_keys(2, 10_001), &Random(2).words(10_001)), None, |a: &u64, b| {
