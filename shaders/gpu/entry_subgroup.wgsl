@@ -12,6 +12,9 @@ fn main(
     @builtin(subgroup_invocation_id) position: u32,
 ) {
     subgroup = Subgroup(index, width, position);
+    if has_no_grid() {
+        return;
+    }
     let group = unfold_grid(id);
     if group < params.groups {
         run(group, index * width + position);

@@ -1,4 +1,4 @@
-//! A count of the bytes that the process has on Rust's heap.
+//! Counts of the bytes that the process has on the heap.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::AtomicIsize;
@@ -27,6 +27,26 @@ unsafe impl GlobalAlloc for Counted {
     }
 }
 
+/// Those of Rust's code.
 pub fn bytes() -> isize {
     HEAP.0.load(Relaxed)
+}
+
+/// Those of the driver too, where the C library tells.
+pub fn bytes_with_driver() -> Option<isize> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        /// glibc's `struct mallinfo2`.
+        #[repr(C)]
+        struct Usage([usize; 10]);
+        const MAPPED: usize = 4;
+        const IN_ARENAS: usize = 7;
+        unsafe extern "C" {
+            safe fn mallinfo2() -> Usage;
+        }
+        let Usage(fields) = mallinfo2();
+        Some((fields[MAPPED] + fields[IN_ARENAS]) as isize)
+    }
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    None
 }

@@ -88,13 +88,16 @@ fn repeating_a_job_grows_neither_host_nor_device_memory() {
     for (name, job) in JOBS {
         let use_after = |runs| {
             (0..runs).try_for_each(|_| job(&gpu).and_then(|()| gpu.wait())).unwrap();
-            (heap::bytes(), gpu.memory())
+            (heap::bytes(), heap::bytes_with_driver(), gpu.memory())
         };
         gpu.trim();
-        let ((heap_before, before), (heap, after)) = (use_after(5), use_after(repeats()));
+        let ((heap_before, all_before, before), (heap, all, after)) = (use_after(5), use_after(repeats()));
         assert!(after.device_bytes <= before.device_bytes, "{name}: {before:?} became {after:?}");
         assert!(after.staging_bytes <= before.staging_bytes, "{name}: {before:?} became {after:?}");
         // rayon frees its queues' blocks late and in bulk, so the heap swings by tens of kilobytes.
         assert!(heap - heap_before < 128 << 10, "{name}: the heap grew by {} bytes", heap - heap_before);
+        if let Some(growth) = all.zip(all_before).map(|(all, before)| all - before) {
+            assert!(growth < 2 << 20, "{name}: with the driver's, the heap grew by {growth} bytes");
+        }
     }
 }

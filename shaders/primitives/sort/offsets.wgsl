@@ -5,6 +5,7 @@
 
 #param stretch: u32
 #param stretches: u32
+#param are_few: u32
 #write counts: u32
 
 const DIGITS = 256u;
@@ -26,7 +27,7 @@ fn scan_alone(digit: u32) {
 
 fn run(group: u32, lane: u32) {
     const_assert WORKGROUP == DIGITS;
-    if params.groups == 1u {
+    if params.are_few != 0u {
         scan_alone(lane);
         return;
     }

@@ -266,7 +266,8 @@ impl Assembler<'_> {
         let mut prelude: Vec<_> = self.enables.iter().map(|extension| format!("enable {extension};")).collect();
         prelude.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;")));
         prelude.extend(
-            ["struct Params {", "    groups: u32,", "    grid_width: u32,", "    grid_height: u32,"].map(String::from),
+            ["struct Params {", "    groups: u32,", "    grid_width: u32,", "    grid_height: u32,", "    spare: u32,"]
+                .map(String::from),
         );
         for Declared { name, .. } in &self.output.arrays {
             prelude.push(format!("    {name}_base: u32, {name}_len: u32,"));

@@ -140,11 +140,13 @@ impl<'a> Pass<'a> {
             .read("keys", keys.cast::<K::Bits>())
             .write("counts", &mut rows)
             .workgroups(stretches)?;
+        let are_few = stretches <= FEW_STRETCHES;
         rec.launch(OFFSETS.plain())
             .param("stretch", stretch)
             .param("stretches", stretches as u32)
+            .flag("are_few", are_few)
             .write("counts", &mut rows)
-            .workgroups(if stretches <= FEW_STRETCHES { 1 } else { DIGITS })?;
+            .workgroups(if are_few { 1 } else { DIGITS })?;
         Ok(Counts { rows, stretch })
     }
 
