@@ -115,6 +115,14 @@ pub struct Measurement {
     pub iterations: Option<usize>,
 }
 
+impl Measurement {
+    /// The factor by which the case has become slower, if that is over 10% and over the two spreads together.
+    pub fn regression_from(&self, before: &Self) -> Option<f64> {
+        let factor = self.seconds / before.seconds;
+        (factor > 1.0 + (before.spread + self.spread).max(0.1)).then_some(factor)
+    }
+}
+
 /// Every case.
 pub fn cases() -> impl Iterator<Item = &'static Case> {
     [
@@ -134,4 +142,20 @@ pub fn cases() -> impl Iterator<Item = &'static Case> {
     .into_iter()
     .flatten()
     .chain(products::cases())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Measurement;
+
+    #[test]
+    fn a_regression_is_over_a_tenth_and_over_the_spreads() {
+        let timed = |seconds, spread| {
+            let name = String::new();
+            Measurement { name, seconds, spread, runs: 15, verified: true, device_bytes: 0, iterations: None }
+        };
+        assert_eq!(timed(9.0, 0.06).regression_from(&timed(8.0, 0.05)), Some(1.125));
+        assert_eq!(timed(9.0, 0.08).regression_from(&timed(8.0, 0.05)), None);
+        assert_eq!(timed(8.7, 0.0).regression_from(&timed(8.0, 0.0)), None);
+    }
 }

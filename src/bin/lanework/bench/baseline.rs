@@ -13,9 +13,6 @@ use crate::outcome::{Failure, note};
 /// The version of the output's format. Later releases read every earlier one.
 pub const VERSION: u32 = 1;
 
-/// A case has regressed when it is slower by this fraction and both runs' spreads.
-const ALLOWANCE: f64 = 0.1;
-
 const LARGEST_FILE: u64 = 16 << 20;
 
 #[derive(Deserialize)]
@@ -57,9 +54,7 @@ impl Baseline {
                 note(format_args!("note: the baseline has no case {}", now.name));
                 return None;
             };
-            let factor = now.seconds / before.seconds;
-            (factor > 1.0 + ALLOWANCE + before.spread + now.spread)
-                .then(|| format!("{} ({factor:.2} times the time)", now.name))
+            now.regression_from(before).map(|factor| format!("{} ({factor:.2} times the time)", now.name))
         };
         measured.iter().filter_map(slowdown).collect()
     }
