@@ -26,6 +26,7 @@ GROUPS = {
         ("Sparse square, power-law graph", "cuSPARSE", "`spgemm/rmat`"),
         ("CG", "CuPy", "`cg/192`"),
         ("GMRES(30)", "CuPy", "`gmres/192`"),
+        ("Building ILU(0)", "cuSPARSE", "`ilu/setup`"),
         ("Applying ILU(0)", "cuSPARSE", "`ilu/apply`"),
         ("Tridiagonal system", "cuSPARSE", "`tridiagonal/pivoted`"),
         ("GF(2) product", "cuBLAS int8", "`bits/gf2`"),
