@@ -1,12 +1,11 @@
 //! The kernel machinery, for this repository's tests and tuner. It is not part of the API.
 
-use std::time::Duration;
-
 pub use naga;
 
-pub use crate::gpu::Launch;
+pub use crate::gpu::profile::{Load, Timed};
 pub use crate::gpu::sabotage::{Fuse, Sabotage};
 pub use crate::gpu::shader::{FILES, Interface, Kernel, Program, Target, Tunable, Variant};
+pub use crate::gpu::{Launch, Work};
 use crate::{Array, Element, Gpu, Recorder, Result};
 
 /// Every kernel in the registry.
@@ -59,9 +58,14 @@ pub fn retune(gpu: &Gpu, overrides: &[(&str, u32)]) {
     gpu.retune(overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect());
 }
 
-/// Gives the kernel and the time of the first `most` launches that `work` records and submits.
-pub fn profile(gpu: &Gpu, most: usize, work: impl FnOnce() -> Result<()>) -> Result<Vec<(String, Duration)>> {
+/// Times the first `most` dispatches that `work` records and submits.
+pub fn profile(gpu: &Gpu, most: usize, work: impl FnOnce() -> Result<()>) -> Result<Vec<Timed>> {
     gpu.profile(most, work)
+}
+
+/// Gives the submissions that are made while `work` runs.
+pub fn loads(gpu: &Gpu, work: impl FnOnce()) -> Vec<Load> {
+    gpu.loads(work)
 }
 
 /// The number of variants that the device has assembled.

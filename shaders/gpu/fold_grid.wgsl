@@ -4,6 +4,8 @@
 // indirect dispatch silently does nothing.
 
 #param items_per_group: u32
+// The workgroups of earlier slices.
+#param skipped: u32
 #param width: u32
 #param height: u32
 #param depth: u32
@@ -16,7 +18,7 @@ fn divide_up(a: u32, b: u32) -> u32 {
 
 fn run(group: u32, lane: u32) {
     if lane == 0u {
-        let groups = divide_up(count_at(0u), params.items_per_group);
+        let groups = max(divide_up(count_at(0u), params.items_per_group), params.skipped) - params.skipped;
         let rows = divide_up(groups, params.width);
         arguments_set(0u, min(groups, params.width));
         arguments_set(1u, min(rows, params.height));

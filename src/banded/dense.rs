@@ -128,7 +128,8 @@ impl<'a, T: Scalar> Products<'a, T> {
         }
         origins[parts[2]] = written.start;
         let [left, right] = operands.map(|(view, range)| view.map(|view| view.slice(range)).transpose());
-        let launch = piece.bind(rec.launch(PRODUCT.of::<T>()), self.table, origins)?;
+        let depth = group.extent.rows;
+        let launch = piece.bind(rec.launch(PRODUCT.of::<T>()), self.table, origins)?.steps(depth);
         let launch = launch.param("orientation", self.sides.orientation as u32).flag("identity", self.identity);
         let launch = launch.read_some("left", left?).read_some("right", right?);
         for_each_entry(launch.write("result", result.slice_mut(written)?), group, piece.count(), self.sides, 1)

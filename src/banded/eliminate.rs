@@ -37,6 +37,9 @@ pub(super) static SWEEP_WIDE: Kernel = Kernel::new("banded/sweep/tiles")
     .choices(&[("width", &["wide"])])
     .tuning(&[&WIDE_TILE, &SWEEP_SIDES]);
 
+/// A narrow kernel's step is unrolled, and takes as long as this many turns of a loop.
+const NARROW_ITERATIONS: usize = 4;
+
 /// What becomes of a small pivot.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Boost {
@@ -72,11 +75,11 @@ impl<T: Scalar> Elimination<'_, T> {
             let (widest, most) = (lower.max(upper), most_steps::<T>(&gpu, table, group, &cuts));
             match group.width {
                 Width::Narrow => {
-                    for steps in launches(rows, 1, most) {
+                    for steps in launches::<T>(&gpu, rows, NARROW_ITERATIONS, most) {
                         let narrow = gpu.tuned_for::<T>(&NARROW);
                         let near = steps.start.saturating_sub(narrow)..steps.end + narrow;
                         for piece in group.near(table, &cuts, near) {
-                            let launch = bind_steps(rec.launch(FACTOR_NARROW.of::<T>()), &steps);
+                            let launch = bind_steps(rec.launch(FACTOR_NARROW.of::<T>()), &steps, NARROW_ITERATIONS);
                             self.bind(launch, &piece)?.invocations(piece.count())?;
                         }
                     }
@@ -84,9 +87,10 @@ impl<T: Scalar> Elimination<'_, T> {
                 Width::Medium => {
                     let (tile, lanes) = (gpu.tuned_for::<T>(&MEDIUM_TILE), gpu.tuned(&MEDIUM_WORKGROUP));
                     let rounds = [lower + upper, patches::<T>(&gpu, lower, upper)].map(|items| items / lanes + 2);
-                    for steps in launches(rows.div_ceil(tile), rounds.iter().sum::<usize>() * (tile + 2), most / tile) {
+                    let iterations = rounds.iter().sum::<usize>() * (tile + 2);
+                    for steps in launches::<T>(&gpu, rows.div_ceil(tile), iterations, most / tile) {
                         for piece in group.near(table, &cuts, steps.start * tile..steps.end * tile + widest) {
-                            let launch = bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), &steps);
+                            let launch = bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), &steps, iterations);
                             self.bind(launch, &piece)?.workgroups(piece.count())?;
                         }
                     }
@@ -96,6 +100,7 @@ impl<T: Scalar> Elimination<'_, T> {
                     for top in (0..rows).step_by(tile) {
                         for piece in group.near(table, &cuts, top..top + tile + widest) {
                             let launch = panels.bind(rec.launch(WIDE_PANEL.of::<T>()), &piece, top)?;
+                            let launch = launch.steps(((lower + upper) / gpu.tuned(&PANEL_WORKGROUP) + 2) * 2 * tile);
                             self.bind(launch, &piece)?.workgroups(piece.count())?;
                             panels.update(rec, (table, &piece), self.factors, top)?;
                         }
@@ -120,9 +125,9 @@ impl<T: Scalar> Elimination<'_, T> {
     }
 }
 
-/// Binds what `shaders/banded/lib/steps.wgsl` declares.
-pub(super) fn bind_steps<'a, 'e>(launch: Launch<'a, 'e>, steps: &Range<usize>) -> Launch<'a, 'e> {
-    launch.param("first_step", steps.start as u32).param("end_step", steps.end as u32)
+/// Binds what `shaders/banded/lib/steps.wgsl` declares. Each step runs at most `iterations` loop iterations.
+pub(super) fn bind_steps<'a, 'e>(launch: Launch<'a, 'e>, steps: &Range<usize>, iterations: usize) -> Launch<'a, 'e> {
+    launch.param("first_step", steps.start as u32).param("end_step", steps.end as u32).steps(steps.len() * iterations)
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -183,7 +188,7 @@ impl<T: Scalar> Sweeps<'_, T> {
                 (variant, tile, iterations, Some(columns.div_ceil(sides)))
             };
             let (variant, step_rows, iterations, groups_each) = match group.width {
-                Width::Narrow => (SWEEP_NARROW.of::<T>(), gpu.tuned_for::<T>(&SWEEP_ROWS), 1, None),
+                Width::Narrow => (SWEEP_NARROW.of::<T>(), gpu.tuned_for::<T>(&SWEEP_ROWS), NARROW_ITERATIONS, None),
                 Width::Medium => {
                     tiled(SWEEP_MEDIUM.of::<T>().with("width", "medium"), &MEDIUM_TILE, gpu.tuned(&MEDIUM_WORKGROUP))
                 }
@@ -193,11 +198,11 @@ impl<T: Scalar> Sweeps<'_, T> {
             let (early, most) =
                 (usize::from(groups_each.is_some()), most_steps::<T>(&gpu, self.table, group, &cuts[0]));
             let ahead = lower.max(upper).max(gpu.tuned_for::<T>(&NARROW));
-            for steps in launches(rows.div_ceil(step_rows) + early, iterations, most / step_rows) {
+            for steps in launches::<T>(&gpu, rows.div_ceil(step_rows) + early, iterations, most / step_rows) {
                 let near = steps.start.saturating_sub(early) * step_rows..steps.end * step_rows + ahead;
                 for piece in self.pieces(group, &cuts, direction, near) {
                     let alone = (piece.count() * columns).div_ceil(gpu.tuned(&NARROW_WORKGROUP));
-                    let launch = bind_steps(rec.launch(variant), &steps);
+                    let launch = bind_steps(rec.launch(variant), &steps, iterations);
                     let launch = self.bind(launch, (group, &piece), direction, &mut x)?;
                     launch.workgroups(groups_each.map_or(alone, |each| piece.count() * each))?;
                 }

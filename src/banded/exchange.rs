@@ -62,16 +62,16 @@ impl<T: Scalar> Elimination<'_, T> {
             let mut panels = (lower * upper > LARGEST_WINDOW).then(|| Panels::new(rec, group)).transpose()?;
             let [tile, terms] = [&WIDE_TILE, &TERMS].map(|tunable| rec.gpu().tuned_for::<T>(tunable));
             let count = columns.end.min(rows).saturating_sub(columns.start);
+            let reach = if panels.is_some() { tile } else { upper };
+            let iterations = (reach + lower * (2 + reach.div_ceil(terms))) / team.members + 10;
             let ranges: Vec<_> = match panels {
                 Some(_) => (0..count).step_by(tile).map(|first| first..first + tile).collect(),
-                None => {
-                    let iterations = (upper + lower * (2 + upper.div_ceil(terms))) / team.members + 10;
-                    launches(count, iterations, most_steps::<T>(rec.gpu(), table, group, &cuts)).collect()
-                }
+                None => launches::<T>(rec.gpu(), count, iterations, most_steps::<T>(rec.gpu(), table, group, &cuts))
+                    .collect(),
             };
             for steps in ranges.into_iter().map(|steps| columns.start + steps.start..columns.start + steps.end) {
                 for piece in group.near(table, &cuts, steps.start..steps.end + lower.max(upper)) {
-                    let launch = bind_steps(rec.launch(FACTOR.of::<T>().with("team", team.name)), &steps);
+                    let launch = bind_steps(rec.launch(FACTOR.of::<T>().with("team", team.name)), &steps, iterations);
                     piece
                         .bind_factors(launch, table, factors)?
                         .param("reach", if panels.is_some() { steps.end as u32 } else { u32::MAX })
@@ -81,6 +81,7 @@ impl<T: Scalar> Elimination<'_, T> {
                     if let Some(panels) = &mut panels {
                         let launch = panels.bind(rec.launch(PANEL.of::<T>()), &piece, steps.start)?;
                         let launch = piece.bind_factors(launch, table, factors)?;
+                        let launch = launch.steps(((lower + upper) / Kernel::WORKGROUP + 2) * 2 * tile);
                         launch.read("exchanges", &*exchanges).workgroups(piece.count())?;
                         panels.update(rec, (table, &piece), factors, steps.start)?;
                     }
@@ -108,10 +109,11 @@ impl<T: Scalar> Sweeps<'_, T> {
             let (team, most) =
                 (Team::new(rec.gpu(), group, sides), most_steps::<T>(rec.gpu(), self.table, group, &cuts[0]));
             let (before, after) = if gathers { (lower, 0) } else { (0, lower.max(upper)) };
-            for steps in launches(rows, lower.max(upper) / team.members + lower.min(team.members) + 5, most) {
+            let iterations = lower.max(upper) / team.members + lower.min(team.members) + 5;
+            for steps in launches::<T>(rec.gpu(), rows, iterations, most) {
                 for piece in self.pieces(group, &cuts, direction, steps.start.saturating_sub(before)..steps.end + after)
                 {
-                    let launch = bind_steps(rec.launch(SWEEP.of::<T>().with("team", team.name)), &steps);
+                    let launch = bind_steps(rec.launch(SWEEP.of::<T>().with("team", team.name)), &steps, iterations);
                     let launch = self.bind(launch, (group, &piece), direction, &mut x)?.read("exchanges", exchanges);
                     launch.invocations(piece.count() * sides * team.members)?;
                 }

@@ -4,7 +4,7 @@ use super::pieces::Piece;
 use super::task::Extent;
 use super::tasks::{Group, Table};
 use super::tuning::{PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, Work};
 use crate::scalar::SCALARS;
 use crate::{Array, Gpu, Recorder, Result, Scalar};
 
@@ -64,6 +64,7 @@ impl<'g, T: Scalar> Panels<'g, T> {
         let (gpu, Extent { rows, lower, upper, .. }) = (rec.gpu(), self.group.extent);
         let left = rows.saturating_sub(top + self.tile);
         let groups = patches::<T>(gpu, lower.min(left), upper.min(left)).div_ceil(gpu.tuned(&UPDATE_WORKGROUP));
+        let work = Work::multiply_add::<T>(gpu) * piece.count() * lower.min(left) * upper.min(left) * self.tile;
         let [lines, panels] = self.lengths(piece);
         piece
             .bind_factors(rec.launch(UPDATE.of::<T>()), table, factors)?
@@ -71,6 +72,7 @@ impl<'g, T: Scalar> Panels<'g, T> {
             .param("groups_per_task", groups as u32)
             .read("lines", self.lines.slice(..lines)?)
             .read("panels", self.panels.slice(..panels)?)
+            .work(work)
             .workgroups(piece.count() * groups)
     }
 }

@@ -1,8 +1,8 @@
 //! The sizes that the general banded kernels are built with.
 
-use crate::WgslType;
 use crate::gpu::Tunable;
 use crate::gpu::shader::Target;
+use crate::{Element, Gpu, WgslType};
 
 /// Shrinks an unrolled length where a multiplication is a long run of integer instructions.
 fn unrolled(length: u32, element: WgslType, target: &Target) -> u32 {
@@ -45,7 +45,12 @@ pub(super) static PARTITION_LENGTH: Tunable = Tunable::new("PARTITION_LENGTH", 1
 const LOOP_BUDGET: usize = 16_384;
 
 /// The ranges of at most `most` steps for successive launches, when one step runs at most `iterations` loop iterations.
-pub(super) fn launches(steps: usize, iterations: usize, most: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let each = (LOOP_BUDGET / iterations).min(most).max(1);
+pub(super) fn launches<T: Element>(
+    gpu: &Gpu,
+    steps: usize,
+    iterations: usize,
+    most: usize,
+) -> impl Iterator<Item = std::ops::Range<usize>> + use<T> {
+    let each = (LOOP_BUDGET.min(gpu.most_steps::<T>()) / iterations).min(most).max(1);
     (0..steps).step_by(each).map(move |first| first..steps.min(first + each))
 }

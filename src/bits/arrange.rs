@@ -108,6 +108,7 @@ impl BitMatrix {
                 (other.source().repeated(own_rows.len()), result.target().split(self.rows()).items(own_rows));
             for cut in cuts(&[product.source(), b]) {
                 rec.launch(KRONECKER.plain())
+                    .steps(32)
                     .size("columns", columns)
                     .size("b_columns", other.columns())
                     .read_words("a", a.items(cut.items.clone()))
@@ -175,6 +176,7 @@ pub(super) fn select_columns(
     let area = destination.area;
     for cut in cuts(&[destination.source(), source]) {
         rec.launch(SELECT_COLUMNS.plain())
+            .steps(32)
             .size("source_rows", cut.rows.len())
             .size("source_columns", source.area.columns)
             .size("columns", area.columns)

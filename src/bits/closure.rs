@@ -85,6 +85,7 @@ fn paths_in_panel(rec: &mut Recorder<'_>, graph: Source<'_>, group: Range<usize>
         .size("vertices", group.len())
         .read_packs("panel", graph.columns(group))
         .write("paths", paths.packs_mut())
+        .steps(PACK_BITS)
         .invocations(graph.area.rows)?;
     Ok(paths)
 }

@@ -1,7 +1,7 @@
 //! bzip2's CRC.
 
 use super::blocks::{Ranges, to_words};
-use super::kernels::CRC;
+use super::kernels::{CRC, PIECE};
 use crate::error::check_length;
 use crate::{Recorder, Result, View, ViewMut};
 
@@ -35,5 +35,5 @@ pub(super) fn of_ranges(
 ) -> Result<()> {
     rec.fill(&mut sums, 0)?;
     let launch = rec.launch(CRC.plain()).param("earlier", earlier).read("bytes", bytes);
-    launch.read("ranges", &ranges.table).write("sums", sums).invocations(ranges.pieces)
+    launch.read("ranges", &ranges.table).write("sums", sums).steps(PIECE).invocations(ranges.pieces)
 }

@@ -77,7 +77,7 @@ pub fn encode<'v>(
     let pass = |rec: &mut Recorder<'_>, index: ViewMut<'_, u64>, output: Option<ViewMut<'_, u32>>| {
         let (pieces, launch) = (index.len(), rec.launch(ENCODE.plain()).param("len", bytes.len() as u32));
         let launch = launch.read("bytes", &words).read("books", &book).write("starts", index.cast::<u32>());
-        launch.write_some("output", output).invocations(pieces)
+        launch.write_some("output", output).steps(PIECE).invocations(pieces)
     };
     pass(rec, index.view_mut(), None)?;
     Scan::exclusive(Sum).record_in_place(rec, &mut index)?;
@@ -101,7 +101,11 @@ pub fn decode<'v>(
         (to_words(rec, packed)?, rec.scratch(BOOK_WORDS)?, rec.scratch(bytes.len().div_ceil(4))?);
     books(rec, lengths, lengths.len(), book.view_mut())?;
     let launch = rec.launch(DECODE.plain()).read("input", &input).read("books", &book);
-    launch.read("starts", index.cast::<u32>()).write("bytes", &mut words).invocations(index.len() - 1)?;
+    launch
+        .read("starts", index.cast::<u32>())
+        .write("bytes", &mut words)
+        .steps(2 * PIECE)
+        .invocations(index.len() - 1)?;
     from_words(rec, &words, bytes)
 }
 
@@ -118,7 +122,7 @@ pub(super) fn lengths_of_tables(
     lengths: ViewMut<'_, u32>,
 ) -> Result<()> {
     let launch = rec.launch(LENGTHS.plain()).param("symbols", symbols as u32).param("longest", longest);
-    launch.read("counts", counts).write("lengths", lengths).workgroups(counts.len() / symbols.max(1))
+    launch.read("counts", counts).write("lengths", lengths).steps(2 * symbols).workgroups(counts.len() / symbols.max(1))
 }
 
 /// Records making a book from each table of `symbols` lengths.
@@ -129,5 +133,5 @@ pub(super) fn books(
     books: ViewMut<'_, u32>,
 ) -> Result<()> {
     let (tables, launch) = (books.len() / BOOK_WORDS, rec.launch(BOOKS.plain()).param("symbols", symbols as u32));
-    launch.read("lengths", lengths).write("books", books).invocations(tables * ALPHABET)
+    launch.read("lengths", lengths).write("books", books).steps(symbols).invocations(tables * ALPHABET)
 }

@@ -73,19 +73,19 @@ pub(super) fn of_blocks(
     let replay = |rec: &mut Recorder<'_>, slots: ViewMut<'_, u32>, output: Option<ViewMut<'_, u32>>| {
         let launch = blocks.bind(rec.launch(REPLAY.plain().with("direction", name))).param("chunks", chunks as u32);
         let launch = launch.read("input", input).write("slots", slots.cast::<[u32; 4]>());
-        launch.write_some("output", output).invocations(chunks)
+        launch.steps(4 * CHUNK).write_some("output", output).invocations(chunks)
     };
     let used = match &mut direction {
         Direction::Forward(used) => {
             let launch = blocks.bind(rec.launch(RECENT.plain())).param("chunks", chunks as u32).read("bytes", input);
             let launch = launch.write_some("used", used.as_mut().map(ViewMut::view_mut));
-            launch.write("slots", &mut slots).invocations(chunks)?;
+            launch.steps(CHUNK).write("slots", &mut slots).invocations(chunks)?;
             used.as_ref().map(ViewMut::view)
         }
         Direction::Back(used) => replay(rec, slots.view_mut(), None).map(|()| *used)?,
     };
     let launch = blocks.bind(rec.launch(FIRST_LISTS.plain())).param("chunks", chunks as u32).read_some("used", used);
-    launch.write("slots", &mut slots).invocations(blocks.extent() / TILE)?;
+    launch.write("slots", &mut slots).steps(256).invocations(blocks.extent() / TILE)?;
     scan(rec, name, slots.slice_mut(..chunks * SLOT_WORDS)?)?;
     replay(rec, slots, Some(output))
 }
@@ -96,7 +96,12 @@ fn scan(rec: &mut Recorder<'_>, direction: &'static str, mut slots: ViewMut<'_, 
     let mut totals = rec.scratch(groups * SLOT_WORDS)?;
     let mut combine = |rec: &mut Recorder<'_>, totals: ViewMut<'_, u32>, sums_up| {
         let launch = rec.launch(COMBINE.plain().with("direction", direction)).param("len", len as u32);
-        launch.flag("sums_up", sums_up).write("slots", &mut slots).write("totals", totals).workgroups(groups)
+        launch
+            .flag("sums_up", sums_up)
+            .write("slots", &mut slots)
+            .write("totals", totals)
+            .steps(4 * MTF_FAN)
+            .workgroups(groups)
     };
     if groups > 1 {
         combine(rec, totals.view_mut(), true)?;

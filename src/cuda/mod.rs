@@ -104,7 +104,7 @@ impl Cuda {
         }
         let (buffer, mut encoder) = (self.driver.export(wanted)?, device.encoder());
         encoder.clear_buffer(&buffer, 0, None);
-        device.submit(Some(encoder)).ok().map(|_| buffer)
+        device.in_turn(|| device.submit(Some(encoder.finish()), 0)).ok().map(|_| buffer)
     }
 
     pub(crate) fn trim(&self) {

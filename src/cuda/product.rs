@@ -2,7 +2,8 @@
 
 use super::Kernel;
 use super::step::Operand;
-use crate::{Recorder, Result, View};
+use crate::gpu::Work;
+use crate::{Gpu, Recorder, Result, View};
 
 const STEP_BITS: u32 = 1024;
 const LINE_BYTES: u64 = 128;
@@ -55,9 +56,11 @@ impl Kernels {
         self.multiply.tile as usize
     }
 
-    /// The longest inner dimension of a job.
-    pub(crate) fn longest(&self, rows: usize, columns: usize) -> usize {
-        (MOST_PACKED / LINE_BYTES as usize / (rows + columns)).max(1) * STEP_BITS as usize
+    /// The longest inner dimension of a job. The watchdog's limit holds for CUDA's kernels too.
+    pub(crate) fn longest(&self, gpu: &Gpu, rows: usize, columns: usize) -> usize {
+        // Tensor cores take about as long for an entry's step as two operations do.
+        let quick = gpu.fitting(Work::OPERATION * 2 * rows * columns);
+        (MOST_PACKED / LINE_BYTES as usize / (rows + columns)).min(quick).max(1) * STEP_BITS as usize
     }
 
     pub(crate) fn record(self, rec: &mut Recorder<'_>, job: Job<'_>) -> Result<()> {

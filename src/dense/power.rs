@@ -34,5 +34,5 @@ pub fn power<'v, T: Value>(rec: &mut Recorder<'_>, x: impl Into<ViewMut<'v, T>>,
         launch = launch.param("fraction_high", (fraction >> 32) as u32).param("fraction_low", fraction as u32);
         launch = launch.flag("inverts", exponent < 0.0);
     }
-    launch.write("x", x).invocations(len)
+    launch.write("x", x).steps(if is_integer { 8 } else { 256 }).invocations(len)
 }

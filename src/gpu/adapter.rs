@@ -73,6 +73,7 @@ impl Adapter {
 
     pub(super) fn describe(info: wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
         Self {
+            capabilities: Capabilities::new(&info, features, limits),
             name: info.name,
             backend: info.backend.to_str(),
             kind: match info.device_type {
@@ -83,7 +84,6 @@ impl Adapter {
                 wgpu::DeviceType::Cpu => AdapterKind::Software,
             },
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
-            capabilities: Capabilities::new(features, limits),
         }
     }
 }
@@ -96,9 +96,18 @@ impl fmt::Display for Adapter {
 
 /// The adapters of those `backends` that `WGPU_BACKEND` allows, fastest first.
 async fn enumerate(backends: Backends) -> Vec<(Adapter, wgpu::Adapter)> {
+    enumerate_within(backends, None).await
+}
+
+/// The same, for devices that refuse to allocate past `percent` of the memory that the system gives them.
+async fn enumerate_within(backends: Backends, percent: Option<u8>) -> Vec<(Adapter, wgpu::Adapter)> {
     // The driver's debug layers are off in debug builds too, unless WGPU_VALIDATION or WGPU_DEBUG asks.
     let descriptor = wgpu::InstanceDescriptor {
         flags: wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL,
+        memory_budget_thresholds: wgpu::MemoryBudgetThresholds {
+            for_resource_creation: percent,
+            for_device_loss: None,
+        },
         ..wgpu::InstanceDescriptor::new_without_display_handle()
     };
     let descriptor = descriptor.with_env();
@@ -112,7 +121,11 @@ async fn enumerate(backends: Backends) -> Vec<(Adapter, wgpu::Adapter)> {
         .await
         .into_iter()
         .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
-        .map(|raw| (Adapter::describe(raw.get_info(), raw.features(), &raw.limits()), raw))
+        .map(|raw| {
+            let mut adapter = Adapter::describe(raw.get_info(), raw.features(), &raw.limits());
+            adapter.capabilities.submission_microseconds = super::watchdog::submission_microseconds(&raw);
+            (adapter, raw)
+        })
         .collect();
     found.sort_by_key(|(adapter, _)| (adapter.kind, !adapter.capabilities.native_f64));
     found
@@ -198,6 +211,25 @@ pub(super) async fn choose(wanted: Option<&str>, turn: usize, require_gpu: bool)
     let earlier_twins = found[..index].iter().filter(|other| *other == adapter).count();
     let chosen = openable.into_iter().filter(|(other, _)| other == adapter).nth(earlier_twins);
     chosen.map_or_else(|| refuse(format!("{adapter} is no longer there")), Ok)
+}
+
+/// The same adapter, set to refuse an allocation that the system would make room for by paging.
+///
+/// Only an instance takes that setting, and only on Vulkan and DX12. A discrete GPU on Vulkan goes without: wgpu would
+/// hold its staging buffers to the 256 MiB of its memory that the host may see, where otherwise they spill harmlessly.
+pub(super) async fn within_budget(adapter: &Adapter, raw: wgpu::Adapter) -> wgpu::Adapter {
+    let info = raw.get_info();
+    let is_budgeted = match info.backend {
+        wgpu::Backend::Vulkan => !matches!(adapter.kind, AdapterKind::Discrete | AdapterKind::Software),
+        backend => backend == wgpu::Backend::Dx12,
+    };
+    if !is_budgeted {
+        return raw;
+    }
+    let mut twins = enumerate_within(info.backend.into(), Some(95)).await;
+    twins.retain(|(_, twin)| twin.get_info() == info);
+    // Cards that cannot be told apart stay as they were chosen.
+    <[_; 1]>::try_from(twins).map_or(raw, |[(_, twin)]| twin)
 }
 
 fn check_real(adapter: &Adapter, require_gpu: bool) -> Result<()> {

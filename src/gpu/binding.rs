@@ -75,7 +75,7 @@ impl BindGroups {
     }
 }
 
-fn bind_group(gpu: &Gpu, layout: &wgpu::BindGroupLayout, bound: &[Bound]) -> Result<wgpu::BindGroup> {
+pub(super) fn bind_group(gpu: &Gpu, layout: &wgpu::BindGroupLayout, bound: &[Bound]) -> Result<wgpu::BindGroup> {
     let entries: Vec<_> = (0..)
         .zip(bound)
         .map(|(binding, Bound { buffer, bytes })| {

@@ -2,6 +2,7 @@
 
 use super::capabilities::{LARGEST_SOFTWARE_ARRAY, MOST_SEGMENTS, requirements};
 use super::device::Device;
+use super::host::HostMemory;
 use super::{Adapter, AdapterKind, Capabilities, Feature, Gpu, Limit, Tier, adapter};
 use crate::cuda::{self, Cuda};
 use crate::{Error, Result};
@@ -79,6 +80,7 @@ impl GpuBuilder {
         let tier = self.chosen_tier()?;
         let wanted = self.adapter.clone().or_else(|| environment("LANEWORK_ADAPTER"));
         let (adapter, raw) = adapter::choose(wanted.as_deref(), self.turn, self.require_gpu).await?;
+        let raw = adapter::within_budget(&adapter, raw).await;
         let (required_features, required_limits) = requirements(tier.unwrap_or_default(), raw.features(), raw.limits());
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("lanework"),
@@ -127,7 +129,13 @@ impl GpuBuilder {
         };
         let tier = if cuda.is_ok() { Tier::Cuda } else { named.unwrap_or_default() };
         let (features, limits) = requirements(tier, device.raw.features(), device.raw.limits());
-        let mut capabilities = Capabilities::new(features, &limits);
+        let mut capabilities = Capabilities::new(&device.raw.adapter_info(), features, &limits);
+        capabilities.submission_microseconds = adapter.capabilities.submission_microseconds;
+        let host = (adapter.kind != AdapterKind::Discrete).then(HostMemory::new).flatten();
+        if let Some(host) = &host {
+            capabilities.memory_bytes = Some(host.device_share());
+            capabilities.array_bytes = host.device_share();
+        }
         for &feature in &self.removed {
             capabilities.remove(feature);
         }
@@ -137,6 +145,6 @@ impl GpuBuilder {
         let largest = if adapter.kind == AdapterKind::Software { LARGEST_SOFTWARE_ARRAY } else { u64::MAX };
         capabilities.array_bytes =
             capabilities.array_bytes.min(largest).min(MOST_SEGMENTS * capabilities.binding_bytes);
-        Gpu::new(device, adapter, tier, capabilities, cuda)
+        Gpu::new(device, adapter, tier, capabilities, cuda, host)
     }
 }

@@ -69,6 +69,8 @@ pub enum Limit {
     MemoryBytes,
     /// [`Capabilities::storage_bindings`].
     StorageBindings,
+    /// [`Capabilities::submission_microseconds`].
+    SubmissionMicroseconds,
     /// [`Capabilities::workgroup_invocations`].
     WorkgroupInvocations,
     /// [`Capabilities::workgroup_memory_bytes`].
@@ -89,14 +91,21 @@ pub struct Capabilities {
     pub subgroups: bool,
     /// Whether [`Recorder::timed`](crate::Recorder::timed) works.
     pub timestamps: bool,
+    /// Whether a kernel can ask for its writes to reach the other invocations of its workgroup.
+    pub(crate) coherent: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
     pub binding_bytes: u64,
     /// The most bytes in an array, if there is the memory.
     pub array_bytes: u64,
-    /// A cap on the device memory that lanework holds. Without one, the driver decides.
+    /// A cap on the device memory that lanework holds. Without one, the driver decides. An open device that shares the
+    /// host's memory has two thirds of that.
     pub memory_bytes: Option<u64>,
     /// The most arrays that one kernel can bind.
     pub storage_bindings: u32,
+    /// The most work in a dispatch or a submission, as the time that an NVIDIA H200 takes for it. Displays reset a GPU
+    /// after two seconds, and a laptop's is up to a hundred times slower. It is 10 ms, or 2 ms for each GiB of a
+    /// large card that lanework opened itself.
+    pub submission_microseconds: u64,
     /// The most invocations in a workgroup.
     pub workgroup_invocations: u32,
     /// The most bytes of workgroup memory.
@@ -108,10 +117,10 @@ pub struct Capabilities {
 /// Kernels index with `u32` and add tile sizes to indices, so they keep the top bit free.
 const LARGEST_BINDING: u64 = 1 << 31;
 
-/// A GPU's driver refuses what its memory cannot hold.
+/// More than any GPU's memory.
 const LARGEST_ARRAY: u64 = 1 << 40;
 
-/// A software adapter grants any amount, and the system ends the process when it is touched.
+/// A software adapter would take minutes over a longer one.
 pub(super) const LARGEST_SOFTWARE_ARRAY: u64 = 4 << 30;
 
 /// The most buffers in an array.
@@ -121,18 +130,20 @@ pub(super) const MOST_SEGMENTS: u64 = 1 << 16;
 const WIDEST_GRID: u32 = u16::MAX as u32;
 
 impl Capabilities {
-    pub(crate) fn new(features: wgpu::Features, limits: &wgpu::Limits) -> Self {
+    pub(crate) fn new(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
         let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         Self {
             // naga reaches the bits of an f64 only through a u64.
             native_f64: features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64),
             native_i64: features.contains(wgpu::Features::SHADER_INT64),
-            subgroups: features.contains(wgpu::Features::SUBGROUP),
+            subgroups: features.contains(wgpu::Features::SUBGROUP) && has_sound_subgroups(info),
+            coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT),
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING) / 16 * 16,
             array_bytes: LARGEST_ARRAY,
             memory_bytes: None,
             storage_bindings: limits.max_storage_buffers_per_shader_stage,
+            submission_microseconds: super::watchdog::LEAST_MICROSECONDS,
             workgroup_invocations: limits
                 .max_compute_invocations_per_workgroup
                 .min(limits.max_compute_workgroup_size_x),
@@ -156,6 +167,7 @@ impl Capabilities {
             Limit::BindingBytes => self.binding_bytes = self.binding_bytes.min(value / 16 * 16),
             Limit::MemoryBytes => self.memory_bytes = Some(self.memory_bytes.map_or(value, |cap| cap.min(value))),
             Limit::StorageBindings => lower(&mut self.storage_bindings),
+            Limit::SubmissionMicroseconds => self.submission_microseconds = self.submission_microseconds.min(value),
             Limit::WorkgroupInvocations => lower(&mut self.workgroup_invocations),
             Limit::WorkgroupMemoryBytes => lower(&mut self.workgroup_memory_bytes),
             Limit::WorkgroupsPerDimension => lower(&mut self.workgroups_per_dimension),
@@ -163,17 +175,23 @@ impl Capabilities {
     }
 }
 
-/// The part of what is on offer that `tier` uses. Timestamps don't change a kernel, so all tiers take them.
+/// A browser may offer subgroups, but naga writes no `enable subgroups;` for it, so it refuses the shader. SwiftShader
+/// takes gigabytes to compile the sort that uses them.
+fn has_sound_subgroups(info: &wgpu::AdapterInfo) -> bool {
+    info.backend != wgpu::Backend::BrowserWebGpu && !info.name.contains("SwiftShader")
+}
+
+/// The part of what is on offer that `tier` uses. All tiers take timestamps, which don't change a kernel, and coherent
+/// buffers, which only give it what WGSL promises.
 pub(crate) fn requirements(
     tier: Tier,
     features: wgpu::Features,
     limits: wgpu::Limits,
 ) -> (wgpu::Features, wgpu::Limits) {
     use wgpu::Features as F;
+    let always = F::TIMESTAMP_QUERY | F::MEMORY_DECORATION_COHERENT;
     match tier {
-        Tier::Baseline => (features & F::TIMESTAMP_QUERY, wgpu::Limits::defaults().or_worse_values_from(&limits)),
-        Tier::Native | Tier::Cuda => {
-            (features & (F::TIMESTAMP_QUERY | F::SHADER_F64 | F::SHADER_INT64 | F::SUBGROUP), limits)
-        }
+        Tier::Baseline => (features & always, wgpu::Limits::defaults().or_worse_values_from(&limits)),
+        Tier::Native | Tier::Cuda => (features & (always | F::SHADER_F64 | F::SHADER_INT64 | F::SUBGROUP), limits),
     }
 }

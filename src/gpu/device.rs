@@ -2,21 +2,37 @@
 
 use std::error::Error as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::{Pin, pin};
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::pin::Pin;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Poll, Waker};
 
+use super::pool::lock;
+use super::verdicts::Verdicts;
 use crate::{Error, Result};
+
+const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 
 pub(crate) struct Device {
     pub(crate) raw: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
-    /// Why the device was lost, once it has been.
-    lost: Arc<OnceLock<String>>,
-    /// A submission that is cut in parts by CUDA's work holds this for writing, and any other for reading.
-    turn: RwLock<()>,
+    /// Why nothing on the device can be trusted any more, once that is so.
+    ruin: Arc<OnceLock<Fault>>,
+    verdicts: Verdicts,
+    /// Held for all the parts of a submission, so that no other comes among them.
+    turn: Mutex<()>,
+    /// The passes that have been submitted. See [`marks`](super::marks).
+    passes: AtomicU32,
     #[cfg(feature = "internals")]
     pub(crate) sabotage: super::sabotage::Sabotage,
+}
+
+/// What went wrong in the back end.
+pub(super) enum Fault {
+    Lost(String),
+    OutOfMemory,
+    Shader(String),
+    Call(String),
 }
 
 /// A submission that can be waited for. A browser gives no index.
@@ -30,67 +46,129 @@ pub(super) fn ready<F: Future + ?Sized>(future: Pin<&mut F>) -> Option<F::Output
     }
 }
 
+impl Fault {
+    /// `shader` names the one that the call compiled, if any.
+    fn new(error: wgpu::Error, shader: Option<String>) -> Self {
+        // A browser's error has no causes, and a native one's own text only says what kind it is.
+        let causes = std::iter::successors(error.source(), |&cause| cause.source()).map(ToString::to_string);
+        let message = if IN_BROWSER { error.to_string() } else { causes.collect::<Vec<_>>().join(": ") };
+        match (error, shader) {
+            (wgpu::Error::OutOfMemory { .. }, _) => Self::OutOfMemory,
+            (_, Some(shader)) => Self::Shader(format!("the GPU's compiler refused {shader}: {message}")),
+            (_, None) => Self::Call(message),
+        }
+    }
+
+    fn error(&self) -> Error {
+        match self {
+            Self::Lost(reason) => Error::DeviceLost { reason: reason.clone() },
+            Self::OutOfMemory => Error::OutOfMemory { requested: 0, in_use: 0 },
+            Self::Shader(message) => Error::shader(message),
+            Self::Call(message) => Error::Backend { message: message.clone() },
+        }
+    }
+}
+
 impl Device {
     pub(super) fn owned(raw: wgpu::Device, queue: wgpu::Queue) -> Self {
         let device = Self::borrowed(raw, queue);
-        let lost = device.lost.clone();
+        let ruin = device.ruin.clone();
         device.raw.set_device_lost_callback(move |reason, message| {
-            lost.get_or_init(|| if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message });
+            let reason = if message.is_empty() { format!("{reason:?}").to_lowercase() } else { message };
+            ruin.get_or_init(|| Fault::Lost(reason));
         });
         device
     }
 
     /// Leaves the device's handlers alone, so a loss shows only when a call fails.
     pub(crate) fn borrowed(raw: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let (ruin, verdicts, turn, passes) = Default::default();
         Self {
             raw,
             queue,
-            lost: Arc::default(),
-            turn: RwLock::default(),
+            ruin,
+            verdicts,
+            turn,
+            passes,
             #[cfg(feature = "internals")]
             sabotage: Default::default(),
         }
     }
 
-    /// Fails if the device is known to be lost.
+    /// Fails if the device is known to be lost. In a browser a refused call has the same effect, because by the time
+    /// that it is reported, any array may depend on it.
     pub(super) fn check(&self) -> Result<()> {
-        self.lost.get().map_or(Ok(()), |reason| Err(self.lose(reason)))
+        if IN_BROWSER && let Some(fault) = self.verdicts.take_fault() {
+            self.ruin.get_or_init(|| fault);
+        }
+        self.ruin.get().map_or(Ok(()), |fault| Err(fault.error()))
     }
 
-    fn lose(&self, reason: &str) -> Error {
-        Error::DeviceLost { reason: self.lost.get_or_init(|| reason.to_owned()).clone() }
+    /// Gives the device up.
+    pub(super) fn lose(&self, reason: &str) -> Error {
+        self.ruin.get_or_init(|| Fault::Lost(reason.to_owned())).error()
     }
 
-    /// Runs wgpu calls inside error scopes. The scopes of a native back end resolve at once.
-    pub(super) fn guarded<R>(&self, calls: impl FnOnce(&wgpu::Device) -> R) -> Result<R> {
+    /// A count of the calls so far, for [`Device::poll_calls`].
+    pub(super) fn calls(&self) -> u64 {
+        self.verdicts.asked()
+    }
+
+    /// Whether the back end has accepted the first `count` calls. Only a browser is ever still to say.
+    pub(super) fn poll_calls(&self, count: u64, context: &mut Context<'_>) -> Poll<Result<()>> {
         self.check()?;
-        let (result, error) = self.scoped(calls);
-        match error {
-            None => Ok(result),
-            Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { requested: 0, in_use: 0 }),
-            Some(error) => {
-                let causes = std::iter::successors(error.source(), |&cause| cause.source());
-                Err(self.failure(causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")))
-            }
+        self.verdicts.poll_taken(count, context).map(Ok)
+    }
+
+    /// Runs wgpu calls inside error scopes.
+    pub(super) fn guarded<R>(&self, calls: impl FnOnce(&wgpu::Device) -> R) -> Result<R> {
+        self.guarded_for(None, calls)
+    }
+
+    /// The same for calls that compile the `shader` of this name.
+    pub(super) fn guarded_for<R>(&self, shader: Option<&str>, calls: impl FnOnce(&wgpu::Device) -> R) -> Result<R> {
+        self.check()?;
+        match self.scoped(shader, calls) {
+            (result, None) => Ok(result),
+            (_, Some(Fault::OutOfMemory)) => Err(Fault::OutOfMemory.error()),
+            (_, Some(fault)) => Err(self.loss().unwrap_or_else(|| fault.error())),
         }
     }
 
-    fn scoped<R>(&self, calls: impl FnOnce(&wgpu::Device) -> R) -> (R, Option<wgpu::Error>) {
+    /// The scopes of a native back end resolve at once, and a browser's join the verdicts.
+    fn scoped<R>(&self, shader: Option<&str>, calls: impl FnOnce(&wgpu::Device) -> R) -> (R, Option<Fault>) {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.raw.push_error_scope(filter));
+        let [outer, middle, inner] = [Validation, Internal, OutOfMemory].map(|kind| self.raw.push_error_scope(kind));
         let result = calls(&self.raw);
-        let errors = scopes.into_iter().rev().map(|scope| ready(pin!(scope.pop())).flatten());
-        (result, errors.fold(None, Option::or))
+        let (scopes, shader) = ([inner.pop(), middle.pop(), outer.pop()], shader.map(str::to_owned));
+        let mut verdict = Box::pin(async move {
+            for scope in scopes {
+                if let Some(error) = scope.await {
+                    return Some(Fault::new(error, shader));
+                }
+            }
+            None
+        });
+        let fault = ready(verdict.as_mut());
+        if fault.is_none() {
+            self.verdicts.push(verdict);
+        }
+        (result, fault.flatten())
     }
 
-    /// Explains a failed call. Scopes don't report a lost device, but it refuses even an empty submission.
+    /// Explains a failed call.
     pub(crate) fn failure(&self, message: String) -> Error {
-        let (submission, _) = self.scoped(|_| self.queue.submit([]));
-        self.accepted(submission).err().unwrap_or(Error::Backend { message })
+        self.loss().unwrap_or(Error::Backend { message })
+    }
+
+    /// Scopes don't report a lost device, but it refuses even an empty submission.
+    fn loss(&self) -> Option<Error> {
+        let (submission, _) = self.scoped(None, |_| self.queue.submit([]));
+        self.accepted(submission).and_then(|_| self.check()).err()
     }
 
     fn accepted(&self, submission: Submission) -> Result<Submission> {
-        if submission.is_none() && !cfg!(target_arch = "wasm32") {
+        if submission.is_none() && !IN_BROWSER {
             return Err(self.lose("it accepts no more work"));
         }
         Ok(submission)
@@ -100,26 +178,26 @@ impl Device {
         self.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("lanework") })
     }
 
-    /// Submits the encoder's work, after any writes that are queued.
-    pub(crate) fn submit(&self, encoder: Option<wgpu::CommandEncoder>) -> Result<Submission> {
-        let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
-        self.submit_alone(encoder)
-    }
-
-    /// Makes several submissions with [`Device::submit_alone`], and lets no other thread's come among them.
-    pub(super) fn alone<R>(&self, submissions: impl FnOnce() -> R) -> R {
-        let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+    /// Makes submissions with [`Device::submit`], and lets no other thread's come among them.
+    pub(crate) fn in_turn<R>(&self, submissions: impl FnOnce() -> R) -> R {
+        let _turn = lock(&self.turn);
         submissions()
     }
 
-    /// [`Device::submit`] for a caller that already has its turn.
-    pub(crate) fn submit_alone(&self, encoder: Option<wgpu::CommandEncoder>) -> Result<Submission> {
+    /// Submits work that holds `passes` marked passes, after any writes that are queued. The caller has its turn.
+    pub(crate) fn submit(&self, work: Option<wgpu::CommandBuffer>, passes: u32) -> Result<Submission> {
         #[cfg(feature = "internals")]
         if self.sabotage.submission.blows() {
             self.raw.destroy();
         }
-        let submission = self.guarded(|_| self.queue.submit(encoder.map(wgpu::CommandEncoder::finish)))?;
-        self.accepted(submission)
+        let submission = self.accepted(self.guarded(|_| self.queue.submit(work))?)?;
+        self.passes.fetch_add(passes, Relaxed);
+        Ok(submission)
+    }
+
+    /// The marked passes that have been submitted. The count wraps.
+    pub(super) fn passes(&self) -> u32 {
+        self.passes.load(Relaxed)
     }
 
     /// Runs the callbacks of finished work, without waiting.
@@ -129,7 +207,7 @@ impl Device {
 
     /// Waits for one submission, or for all so far if there is no index.
     pub(crate) fn wait(&self, submission: Submission) -> Result<()> {
-        if cfg!(target_arch = "wasm32") {
+        if IN_BROWSER {
             let message = "a browser cannot block; record the work and await a read-back".into();
             return Err(Error::Unsupported { message });
         }

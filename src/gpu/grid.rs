@@ -1,5 +1,6 @@
-//! Folding a count of workgroups into a dispatch's three dimensions.
+//! Slicing a launch's workgroups into dispatches, and folding each into three dimensions.
 
+use super::parameters::SLOT_BYTES;
 use super::shader::Kernel;
 use super::{Array, Gpu, Recorder, View};
 use crate::Result;
@@ -7,26 +8,56 @@ use crate::error::{check_length, check_limit};
 
 pub(super) static FOLD_GRID: Kernel = Kernel::new("gpu/fold_grid");
 
-/// The dimensions that hold `groups` workgroups with few to spare. `groups` is not 0.
-pub(super) fn fold(gpu: &Gpu, groups: usize) -> Result<[u32; 3]> {
-    let (groups, most) = (groups as u64, u64::from(gpu.capabilities().workgroups_per_dimension));
-    check_limit("workgroups in a dispatch", groups, most.pow(3).min(1 << 31))?;
-    let depth = groups.div_ceil(most * most);
-    let height = groups.div_ceil(depth * most);
-    Ok([groups.div_ceil(depth * height), height, depth].map(|extent| extent as u32))
+/// The workgroups of a launch that one dispatch runs.
+#[derive(Clone, Copy)]
+pub(super) struct Slice {
+    first: u32,
+    pub(super) groups: usize,
+    /// Only the last slice's grid may have workgroups to spare, since they would be those of the next.
+    pub(super) grid: [u32; 3],
 }
 
-/// Records the arguments of an indirect dispatch: enough of the grid `full` to cover `count[0]` items.
+impl Slice {
+    pub(super) const ONE: Self = Self { first: 0, groups: 1, grid: [1; 3] };
+
+    /// Writes the parameters that the entry point reads, for a launch of `total` workgroups.
+    pub(super) fn describe(self, total: usize, slot: &mut [u8; SLOT_BYTES]) {
+        slot[..16].copy_from_slice(bytemuck::cast_slice(&[total as u32, self.grid[0], self.grid[1], self.first]));
+    }
+}
+
+/// Cuts `groups` workgroups into slices of at most `most`. Neither is 0.
+pub(super) fn slices(gpu: &Gpu, groups: usize, most: usize) -> Result<impl Iterator<Item = Slice> + use<>> {
+    let widest = u64::from(gpu.capabilities().workgroups_per_dimension);
+    check_limit("workgroups in a dispatch", groups as u64, widest.pow(3).min(1 << 31))?;
+    // A slice of whole rows fills its grid exactly.
+    let rows = (most as u64).div_ceil(widest).min(widest);
+    let step = if most >= groups { groups } else { ((most as u64 / rows).min(widest) * rows) as usize };
+    Ok((0..groups).step_by(step).map(move |first| {
+        let count = step.min(groups - first);
+        Slice { first: first as u32, groups: count, grid: fold(count as u64, widest) }
+    }))
+}
+
+/// The dimensions that hold `groups` workgroups with few to spare.
+fn fold(groups: u64, widest: u64) -> [u32; 3] {
+    let depth = groups.div_ceil(widest * widest);
+    let height = groups.div_ceil(depth * widest);
+    [groups.div_ceil(depth * height), height, depth].map(|extent| extent as u32)
+}
+
+/// Records the arguments of an indirect dispatch: enough of the slice's grid to cover its share of `count[0]` items.
 pub(super) fn fold_on_device(
     rec: &mut Recorder<'_>,
     count: View<'_, u32>,
     items_per_group: u32,
-    full: [u32; 3],
+    Slice { first, grid: full, .. }: Slice,
 ) -> Result<Array<u32>> {
     check_length("a count on the device", count.len(), 1)?;
     let mut arguments = rec.scratch(3)?;
     rec.launch(FOLD_GRID.plain())
         .param("items_per_group", items_per_group)
+        .param("skipped", first)
         .param("width", full[0])
         .param("height", full[1])
         .param("depth", full[2])
@@ -34,4 +65,22 @@ pub(super) fn fold_on_device(
         .write("arguments", &mut arguments)
         .workgroups(1)?;
     Ok(arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Limit;
+
+    #[test]
+    fn slices_cover_every_workgroup_once() {
+        let gpu = Gpu::builder().limit(Limit::WorkgroupsPerDimension, 5).open().unwrap();
+        for (groups, most) in (1..=125).flat_map(|groups| (1..=groups).map(move |most| (groups, most))) {
+            let run = slices(&gpu, groups, most).unwrap().flat_map(|slice| {
+                assert!(slice.groups <= most && slice.grid.iter().all(|&extent| extent <= 5));
+                slice.first..slice.first + slice.grid.iter().product::<u32>()
+            });
+            assert!(run.filter(|&group| group < groups as u32).eq(0..groups as u32), "{groups} by {most}");
+        }
+    }
 }

@@ -9,7 +9,7 @@ use super::binding::Bound;
 use super::parameters::SLOT_BYTES;
 use super::shader::{Program, Variant};
 use super::storage::Span;
-use super::{Array, Gpu, Recorder, View, ViewMut, grid};
+use super::{Array, Gpu, Recorder, View, ViewMut, Work, grid};
 use crate::error::check_limit;
 use crate::{Element, Error, Result, WgslType};
 
@@ -23,12 +23,17 @@ const LONGEST_VIEW: u64 = 1 << 31;
 /// Each further binding lengthens every access, and the shader with it.
 pub(crate) const MOST_BINDINGS: u32 = 128;
 
+/// A launch that binds much and has few invocations touches about this much with each, unless it says otherwise.
+const MOST_BYTES_AN_INVOCATION: usize = 4096;
+
 /// A launch that is being given its arguments. The first mistake is reported by the last call.
 #[must_use = "a launch is recorded by `workgroups` or `invocations`"]
 pub struct Launch<'a, 'e> {
     rec: &'a mut Recorder<'e>,
     variant: Variant,
     arguments: Result<Arguments<'a>>,
+    work: Work,
+    steps: usize,
 }
 
 struct Arguments<'a> {
@@ -49,7 +54,7 @@ impl<'e> Recorder<'e> {
             slot: [0; SLOT_BYTES],
             given: 0,
         });
-        Launch { rec: self, variant, arguments }
+        Launch { rec: self, variant, arguments, work: Work::DISPATCH, steps: 0 }
     }
 }
 
@@ -100,6 +105,18 @@ impl<'a> Launch<'a, '_> {
         }
     }
 
+    /// Adds to the launch's work. By itself a launch counts as one pass over its arrays and a jump for each invocation,
+    /// so a kernel that does more says so, here or with [`steps`](Self::steps).
+    pub fn work(self, more: Work) -> Self {
+        Self { work: self.work + more, ..self }
+    }
+
+    /// Says that an invocation takes up to `count` steps in turn. A step is a turn of a loop that waits for memory or at
+    /// a barrier, and does a few dozen operations.
+    pub fn steps(self, count: usize) -> Self {
+        Self { steps: self.steps.saturating_add(count), ..self }
+    }
+
     fn then(mut self, step: impl FnOnce(&mut Arguments<'a>) -> Result<()>) -> Self {
         if let Ok(Err(error)) = self.arguments.as_mut().map(step) {
             self.arguments = Err(error);
@@ -134,7 +151,7 @@ impl<'a> Launch<'a, '_> {
     }
 
     fn record(self, groups: usize, counted: Option<(View<'_, u32>, u32)>) -> Result<()> {
-        let Self { rec, variant, arguments } = self;
+        let Self { rec, variant, arguments, work, steps } = self;
         let mut arguments = arguments?;
         let gpu = rec.gpu().clone();
         gpu.device().check()?;
@@ -156,29 +173,46 @@ impl<'a> Launch<'a, '_> {
         }
         spans.iter().flatten().flat_map(Span::regions).for_each(|region| rec.claim(&region));
         let bound = arguments.place(rec, &spans)?;
-        let grid = grid::fold(&gpu, groups)?;
-        arguments.slot[..12].copy_from_slice(bytemuck::cast_slice(&[groups as u32, grid[0], grid[1]]));
+        let size = arguments.program.interface.workgroup_size as usize;
+        let work = work
+            + (one_pass(&spans, groups.saturating_mul(size)) + Work::step(groups, size) * steps)
+                .on(&gpu, variant.element());
+        let slices = grid::slices(&gpu, groups, work.groups_within(groups, gpu.submission_budget()))?;
 
         #[cfg(feature = "internals")]
         WATCHER.get().inspect(|watch| watch(&arguments.program));
         let pipeline = arguments.program.pipeline(&gpu)?;
         let bind_group = rec.bind_groups.get(&gpu, pipeline, bound)?;
-        let indirect: Option<Array<u32>> =
-            counted.map(|(count, items)| grid::fold_on_device(rec, count, items, grid)).transpose()?;
-        let dispatch = |rec: &mut Recorder<'_>| {
-            let pass = rec.pass_with(&arguments.slot)?;
-            pass.set_pipeline(&pipeline.raw);
-            pass.set_bind_group(1, &bind_group, &[]);
-            match indirect {
-                Some(extents) => pass.dispatch_workgroups_indirect(extents.view().region().buffer, 0),
-                None => pass.dispatch_workgroups(grid[0], grid[1], grid[2]),
-            }
-            Ok(())
-        };
-        #[cfg(feature = "internals")]
-        let dispatch = |rec: &mut Recorder<'_>| rec.profiled(&arguments.program.name, dispatch);
-        dispatch(rec)
+        for slice in slices {
+            slice.describe(groups, &mut arguments.slot);
+            let indirect: Option<Array<u32>> =
+                counted.map(|(count, items)| grid::fold_on_device(rec, count, items, slice)).transpose()?;
+            let work = work.of_slice(slice.groups, groups);
+            rec.reserve(work);
+            let dispatch = |rec: &mut Recorder<'_>| {
+                rec.dispatch(&arguments.slot, |pass| {
+                    pass.set_pipeline(&pipeline.raw);
+                    pass.set_bind_group(1, &bind_group, &[]);
+                    match &indirect {
+                        Some(extents) => pass.dispatch_workgroups_indirect(extents.view().region().buffer, 0),
+                        None => pass.dispatch_workgroups(slice.grid[0], slice.grid[1], slice.grid[2]),
+                    }
+                })
+            };
+            #[cfg(feature = "internals")]
+            let dispatch = |rec: &mut Recorder<'_>| rec.profiled(&arguments.program.name, work, dispatch);
+            dispatch(rec)?;
+        }
+        Ok(())
     }
+}
+
+/// The work of a launch that states none.
+fn one_pass(spans: &[Option<Span<'_>>], invocations: usize) -> Work {
+    let bound: u64 = spans.iter().flatten().map(|span| span.bytes.end - span.bytes.start).sum();
+    let touched =
+        usize::try_from(bound).unwrap_or(usize::MAX).min(invocations.saturating_mul(MOST_BYTES_AN_INVOCATION));
+    Work::BYTE * touched + Work::JUMP * invocations
 }
 
 impl<'a> Arguments<'a> {
@@ -266,8 +300,7 @@ impl<'a> Arguments<'a> {
             further.extend(bound);
             let base_and_len = [lead, span.bytes.end - span.bytes.start].map(|bytes| bytes / binding.element_bytes);
             check_limit(format_args!("elements in `{}` of {kernel}", binding.name), base_and_len[1], LONGEST_VIEW)?;
-            let words = base_and_len.map(|elements| elements as u32);
-            self.slot[binding.view_offset..][..8].copy_from_slice(bytemuck::cast_slice(&words));
+            binding.describe_view(base_and_len.map(|elements| elements as u32), &mut self.slot);
             if let Some(offset) = binding.step_offset {
                 let step = (span.storage.segment_bytes / binding.stride) as u32;
                 self.slot[offset..][..4].copy_from_slice(&step.to_ne_bytes());

@@ -118,9 +118,18 @@ impl Gpu {
         }
     }
 
+    /// Whether `bytes` more fit without swapping, if the adapter shares the host's memory.
+    pub(super) fn host_has_room_for(&self, bytes: u64) -> bool {
+        let MemoryUse { device_bytes, staging_bytes, .. } = self.memory();
+        self.0.host.as_ref().is_none_or(|host| host.has_room_for(bytes, device_bytes + staging_bytes))
+    }
+
     fn charge(&self, bytes: u64, usage: BufferUsages) -> Result<Charge> {
         let is_staging = usage.intersects(BufferUsages::MAP_READ | BufferUsages::MAP_WRITE);
         let account = if is_staging { &self.0.ledger.staging } else { &self.0.ledger.device };
+        if !self.host_has_room_for(bytes) {
+            return Err(Error::OutOfMemory { requested: bytes, in_use: self.memory().device_bytes });
+        }
         let in_use = account.fetch_add(bytes, Relaxed);
         let charge = Charge { account: account.clone(), bytes };
         if !is_staging && self.capabilities().memory_bytes.is_some_and(|cap| in_use + bytes > cap) {

@@ -10,14 +10,17 @@ mod convert;
 mod copy;
 mod device;
 mod grid;
+mod host;
 mod launch;
 mod lifetime;
+mod marks;
 mod memory;
 mod panels;
 mod parameters;
+mod parts;
 mod pool;
 #[cfg(feature = "internals")]
-mod profile;
+pub(crate) mod profile;
 mod readback;
 mod receipt;
 mod recorder;
@@ -30,12 +33,15 @@ mod staging;
 mod storage;
 mod timing;
 mod upload;
+mod verdicts;
 mod view;
+mod watchdog;
+mod work;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use adapter::{Adapter, AdapterKind};
 pub use array::Array;
@@ -58,6 +64,7 @@ pub use view::{View, ViewMut};
 pub(crate) use wgpu::WasmNotSend as Sendable;
 /// `Send + Sync` wherever device arrays are.
 pub(crate) use wgpu::WasmNotSendSync as Shareable;
+pub use work::Work;
 
 use crate::Result;
 use crate::cuda::Cuda;
@@ -68,7 +75,7 @@ use pool::Pool;
 pub(crate) use pool::lock;
 
 pub(crate) static KERNELS: &[&Kernel] =
-    &[&convert::CONVERT, &copy::COPY, &copy::FILL, &grid::FOLD_GRID, &panels::PANEL_LENGTH];
+    &[&convert::CONVERT, &copy::COPY, &copy::FILL, &grid::FOLD_GRID, &marks::MARK, &panels::PANEL_LENGTH];
 
 /// An open device. Clones share it, and threads may use it at once.
 ///
@@ -93,6 +100,9 @@ struct Shared {
     tier: Tier,
     capabilities: Capabilities,
     ledger: memory::Ledger,
+    /// The host's memory, if the adapter shares it.
+    host: Option<host::HostMemory>,
+    marker: OnceLock<marks::Marker>,
     programs: shader::Cache,
     parameter_layout: wgpu::BindGroupLayout,
     parameters: Pool<parameters::Page>,
@@ -125,6 +135,7 @@ impl Gpu {
         tier: Tier,
         capabilities: Capabilities,
         cuda: Result<Cuda, String>,
+        host: Option<host::HostMemory>,
     ) -> Result<Self> {
         Ok(Self(Arc::new(ClosedInTurn::new(Shared {
             parameter_layout: device.guarded(parameters::layout)?,
@@ -135,6 +146,8 @@ impl Gpu {
             tier,
             capabilities,
             ledger: Default::default(),
+            host,
+            marker: Default::default(),
             parameters: Default::default(),
             placeholders: Default::default(),
             scratch: Default::default(),
@@ -167,7 +180,7 @@ impl Gpu {
         self.device().poll()
     }
 
-    /// Blocks until all submitted work has run.
+    /// Blocks until all submitted work has run. It is an error if any was aborted.
     pub fn wait(&self) -> Result<()> {
         self.record().wait()
     }
@@ -178,6 +191,14 @@ impl Gpu {
 
     pub(crate) fn device(&self) -> &Device {
         &self.0.device
+    }
+
+    fn is_metal(&self) -> bool {
+        #[cfg(feature = "internals")]
+        if self.device().sabotage.is_metal.load(std::sync::atomic::Ordering::Relaxed) {
+            return true;
+        }
+        self.adapter().backend == "metal"
     }
 
     /// Fills each scratch array with rubbish before use, so that a read before a write shows.

@@ -10,8 +10,9 @@ use std::task::{Context, Poll, Waker, ready};
 
 use rayon::prelude::*;
 
+use super::marks::Counts;
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
-use super::{Gpu, Recorder, View};
+use super::{Gpu, Recorder, View, Work};
 use crate::error::check_length;
 use crate::{Element, Error, Result};
 
@@ -20,6 +21,8 @@ use crate::{Element, Error, Result};
 /// Block with [`wait`](Self::wait), poll with [`try_take`](Self::try_take), or `.await` it. As a
 /// future it makes progress only when the device is polled: a browser does that by itself, and
 /// elsewhere [`Gpu::poll`] does.
+///
+/// It gives an error, and never stale data, if any work before it was aborted or refused.
 ///
 /// ```
 /// let gpu = lanework::Gpu::open()?;
@@ -36,6 +39,8 @@ pub struct Readback<T> {
     chunks: Option<Vec<Chunk>>,
     gpu: Gpu,
     len: usize,
+    /// The calls to the back end that came before it.
+    calls: u64,
     element: PhantomData<fn() -> T>,
 }
 
@@ -43,6 +48,10 @@ struct Chunk {
     mapping: Mapping,
     /// The wanted bytes of the staging buffer. Copies move whole words, so there may be others.
     wanted: Range<usize>,
+    /// The counts that the staging buffer held before.
+    stale: Counts,
+    /// The marked passes before it: those of its own part, or for a caller's encoder all that were submitted.
+    passes: u32,
 }
 
 impl Recorder<'_> {
@@ -57,16 +66,43 @@ impl Recorder<'_> {
             span.regions().flat_map(|region| repeat(region.clone()).zip(region.bytes.step_by(CHUNK_BYTES)))
         {
             let end = region.bytes.end.min(start + CHUNK_BYTES as u64);
-            let first_word = start / 4 * 4;
-            let bytes = end.next_multiple_of(4) - first_word;
-            let staging = gpu.download_buffer(bytes)?;
-            let ticket = self.ticket();
-            let encoder = self.encoder();
-            encoder.copy_buffer_to_buffer(region.buffer, first_word, &staging.buffer, 0, bytes);
-            let mapping = Mapping::on_submit(encoder, ticket, staging, wgpu::MapMode::Read);
-            chunks.push(Chunk { mapping, wanted: (start - first_word) as usize..(end - first_word) as usize });
+            chunks.push(self.read_chunk(Some(region.buffer), start..end)?);
         }
-        Ok(Readback { gpu, chunks: Some(chunks), len: source.len(), element: PhantomData })
+        Ok(Readback::new(gpu, chunks, source.len()))
+    }
+
+    /// Records a read-back that only shows that the work so far has run.
+    pub(super) fn read_nothing(&mut self) -> Result<Readback<u32>> {
+        Ok(Readback::new(self.gpu().clone(), vec![self.read_chunk(None, 0..0)?], 0))
+    }
+
+    fn read_chunk(&mut self, source: Option<&wgpu::Buffer>, range: Range<u64>) -> Result<Chunk> {
+        let gpu = self.gpu().clone();
+        let first_word = range.start / 4 * 4;
+        let bytes = range.end.next_multiple_of(4) - first_word;
+        let (marker, (staging, stale)) = (gpu.marker()?, gpu.download_buffer(bytes)?);
+        self.reserve(Work::TRANSFERRED_BYTE * bytes as usize);
+        // Without a mark since the buffer's last use, its new counts would look like its old ones.
+        let submitted = gpu.device().passes();
+        if self.is_borrowed() || submitted.wrapping_sub(stale.owned_ends).cast_signed() <= 0 {
+            self.pass()?;
+        }
+        let copy = |encoder: &mut wgpu::CommandEncoder| {
+            if let Some(source) = source {
+                encoder.copy_buffer_to_buffer(source, first_word, &staging.buffer, 0, bytes);
+            }
+            marker.copy_counts(encoder, &staging.buffer);
+        };
+        #[cfg(feature = "internals")]
+        let copy = |encoder| (!gpu.device().sabotage.read_back.blows()).then(|| copy(encoder));
+        copy(self.encoder());
+        let (ticket, passes) = self.ticket().unzip();
+        Ok(Chunk {
+            mapping: Mapping::on_submit(self.encoder(), ticket, staging, wgpu::MapMode::Read),
+            wanted: (range.start - first_word) as usize..(range.end - first_word) as usize,
+            stale,
+            passes: passes.unwrap_or(submitted),
+        })
     }
 
     /// Submits the work so far, and waits for what it leaves in `source`, which may be scratch.
@@ -88,7 +124,7 @@ impl<T: Element> View<'_, T> {
 
     /// Waits for all work submitted so far, and returns the contents.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut data = host_vector(self.len())?;
+        let mut data = host_vector(self.gpu(), self.len())?;
         self.read_into(&mut data)?;
         Ok(data)
     }
@@ -112,12 +148,17 @@ impl<T: Element> View<'_, T> {
     }
 }
 
-fn host_vector<T: Element>(len: usize) -> Result<Vec<T>> {
-    bytemuck::allocation::try_zeroed_vec(len)
-        .map_err(|()| Error::OutOfHostMemory { requested: (len * size_of::<T>()) as u64 })
+fn host_vector<T: Element>(gpu: &Gpu, len: usize) -> Result<Vec<T>> {
+    let requested = len as u64 * size_of::<T>() as u64;
+    let data = gpu.host_has_room_for(requested).then(|| bytemuck::allocation::try_zeroed_vec(len).ok());
+    data.flatten().ok_or(Error::OutOfHostMemory { requested })
 }
 
 impl<T: Element> Readback<T> {
+    fn new(gpu: Gpu, chunks: Vec<Chunk>, len: usize) -> Self {
+        Self { chunks: Some(chunks), len, calls: gpu.device().calls(), gpu, element: PhantomData }
+    }
+
     /// Blocks until the data has arrived. It is an error if the work has not been submitted.
     pub fn wait(mut self) -> Result<Vec<T>> {
         self.block()?;
@@ -138,7 +179,7 @@ impl<T: Element> Readback<T> {
     }
 
     fn take(&mut self) -> Result<Vec<T>> {
-        let mut data = host_vector(self.len)?;
+        let mut data = host_vector(&self.gpu, self.len)?;
         self.copy_into(&mut data)?;
         Ok(data)
     }
@@ -167,12 +208,17 @@ impl<T: Element> Readback<T> {
     /// Visits the mapped chunks and recycles them.
     fn empty(&mut self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let chunks = self.chunks.take().ok_or_else(|| Error::invalid("this read-back has already been taken"))?;
-        for Chunk { mapping, wanted } in chunks {
+        for Chunk { mapping, wanted, stale, passes } in chunks {
+            let passes = passes.wrapping_add(mapping.earlier_passes(&self.gpu)?.unwrap_or(0));
             let mapped = mapping.staging.buffer.get_mapped_range(..);
             let mapped = mapped.map_err(|error| self.gpu.device().failure(error.to_string()))?;
+            let counts: Counts = bytemuck::pod_read_unaligned(&mapped[mapped.len() - size_of::<Counts>()..]);
+            if !counts.prove(stale, passes) {
+                return Err(self.gpu.device().lose("some of its work was aborted, as happens when a GPU is reset"));
+            }
             visit(&mapped[wanted])?;
             drop(mapped);
-            self.gpu.recycle_download(mapping.staging);
+            self.gpu.recycle_download(mapping.staging, counts);
         }
         Ok(())
     }
@@ -183,6 +229,7 @@ impl<T: Element> Future for Readback<T> {
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.get_mut();
+        ready!(this.gpu.device().poll_calls(this.calls, context))?;
         for chunk in this.chunks.iter_mut().flatten() {
             ready!(chunk.mapping.poll(&this.gpu, context))?;
         }

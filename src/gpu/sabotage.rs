@@ -1,7 +1,7 @@
 //! Faults that tests plant in a device.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 /// Counts events, and picks one of them out.
 #[derive(Default)]
@@ -36,4 +36,12 @@ pub struct Sabotage {
     pub allocation: Fuse,
     /// The submission before which the device is destroyed.
     pub submission: Fuse,
+    /// The dispatch that is silently aborted, with the rest of its pass.
+    pub dispatch: Fuse,
+    /// The read-back whose copies are silently aborted.
+    pub read_back: Fuse,
+    /// Whether dispatches are counted but left out, so that a job far too large to run can be recorded.
+    pub is_dry: AtomicBool,
+    /// Whether Metal's limits apply, whatever the back end.
+    pub is_metal: AtomicBool,
 }

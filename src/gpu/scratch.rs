@@ -18,8 +18,8 @@ pub(super) const MOST_IDLE: usize = 64;
 /// As `f32` or `f64` this is a NaN, and as an index it is out of range.
 const POISON: u32 = 0x7ff8_dead;
 
-/// A caller may submit their encoder while CUDA works in the middle of another submission, whose scratch is then live.
-/// So at that tier their scratch has a pool of its own.
+/// A caller may submit their encoder between the parts of another submission, whose scratch is then live.
+/// So their scratch has a pool of its own.
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Common,
@@ -37,7 +37,7 @@ impl Gpu {
 
 impl Recorder<'_> {
     fn scratch_kind(&self) -> Kind {
-        if self.is_borrowed() && self.gpu().cuda().is_ok() { Kind::Lent } else { Kind::Common }
+        if self.is_borrowed() { Kind::Lent } else { Kind::Common }
     }
 
     /// Makes new scratch a power of two in size, so that batches of many sizes leave few buffers in the pool.

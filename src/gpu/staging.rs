@@ -1,7 +1,6 @@
 //! Host-visible buffers that transfers reuse.
 
 use std::pin::Pin;
-use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
@@ -9,8 +8,10 @@ use futures_intrusive::channel::shared::oneshot_channel;
 use wgpu::{BufferUsages, MapMode};
 
 use super::Gpu;
-use super::device::{Submission, ready};
+use super::device::ready;
+use super::marks::Counts;
 use super::memory::Allocation;
+use super::parts::Ticket;
 use super::pool::Pool;
 use crate::{Error, Result};
 
@@ -32,8 +33,8 @@ const CALLBACK_GRACE: Duration = Duration::from_secs(1);
 pub(super) struct Staging {
     /// Mapped, or about to be.
     uploads: Pool<Mapping>,
-    /// Unmapped.
-    downloads: Pool<Allocation>,
+    /// Unmapped, with the counts that each still holds.
+    downloads: Pool<(Allocation, Counts)>,
 }
 
 impl Staging {
@@ -61,23 +62,21 @@ impl Gpu {
         self.0.staging.uploads.put(mapping, MOST_IDLE);
     }
 
-    /// An unmapped buffer of at least `bytes` bytes that can be mapped for reading.
-    pub(super) fn download_buffer(&self, bytes: u64) -> Result<Allocation> {
-        let size = size_class(bytes);
-        match self.0.staging.downloads.take(|idle| idle.buffer.size() == size) {
+    /// An unmapped buffer that can be mapped for reading, with room for `bytes` bytes and then the counts. It still
+    /// holds the counts that come with it.
+    pub(super) fn download_buffer(&self, bytes: u64) -> Result<(Allocation, Counts)> {
+        let size = size_class(bytes) + Counts::BYTES;
+        match self.0.staging.downloads.take(|(idle, _)| idle.buffer.size() == size) {
             Some(idle) => Ok(idle),
-            None => self.allocate(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+            None => Ok((self.allocate(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?, Counts::default())),
         }
     }
 
-    pub(super) fn recycle_download(&self, staging: Allocation) {
+    pub(super) fn recycle_download(&self, staging: Allocation, counts: Counts) {
         staging.buffer.unmap();
-        self.0.staging.downloads.put(staging, MOST_IDLE);
+        self.0.staging.downloads.put((staging, counts), MOST_IDLE);
     }
 }
-
-/// Filled in when lanework submits the work. Work in a caller's encoder has no ticket.
-pub(super) type Ticket = Option<Arc<OnceLock<Submission>>>;
 
 /// `None` if the encoder was dropped.
 type Outcome = Option<Result<(), wgpu::BufferAsyncError>>;
@@ -85,7 +84,8 @@ type Outcome = Option<Result<(), wgpu::BufferAsyncError>>;
 /// A staging buffer that is mapped once an encoder's work has run.
 pub(super) struct Mapping {
     pub(super) staging: Allocation,
-    ticket: Ticket,
+    /// Work in a caller's encoder has none.
+    ticket: Option<Ticket>,
     signal: Pin<Box<dyn Future<Output = Outcome> + Send>>,
     outcome: Option<Outcome>,
 }
@@ -99,7 +99,7 @@ fn not_submitted() -> Error {
 impl Mapping {
     pub(super) fn on_submit(
         encoder: &wgpu::CommandEncoder,
-        ticket: Ticket,
+        ticket: Option<Ticket>,
         staging: Allocation,
         mode: MapMode,
     ) -> Self {
@@ -120,6 +120,14 @@ impl Mapping {
         })
     }
 
+    /// The marked passes that lanework had submitted before this work, if it submitted the work.
+    pub(super) fn earlier_passes(&self, gpu: &Gpu) -> Result<Option<u32>> {
+        let Some(ticket) = &self.ticket else { return Ok(None) };
+        // The buffer can be mapped before the thread that submitted has filled the ticket in.
+        let submitted = ticket.get().or_else(|| gpu.device().in_turn(|| ticket.get())).ok_or_else(not_submitted)?;
+        Ok(Some(submitted.earlier_passes))
+    }
+
     /// Whether the buffer is mapped.
     pub(super) fn is_ready(&mut self, gpu: &Gpu) -> Result<bool> {
         let outcome = ready(std::pin::pin!(std::future::poll_fn(|context| self.poll(gpu, context))));
@@ -129,7 +137,7 @@ impl Mapping {
     /// Blocks until the buffer is mapped.
     pub(super) fn wait(&mut self, gpu: &Gpu) -> Result<()> {
         let submission = match &self.ticket {
-            Some(ticket) => ticket.get().ok_or_else(not_submitted)?.clone(),
+            Some(ticket) => ticket.get().ok_or_else(not_submitted)?.submission.clone(),
             None => None,
         };
         let mut finished = None;

@@ -1,13 +1,12 @@
 //! Copies from the host to the device.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use super::memory::Allocation;
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
-use super::{Gpu, Panels, ViewMut};
+use super::{Gpu, Panels, Recorder, ViewMut};
 use crate::error::check_length;
 use crate::{Element, Result};
 
@@ -43,6 +42,14 @@ impl<T: Element> ViewMut<'_, T> {
     }
 }
 
+impl Recorder<'_> {
+    /// Submits copies with a pass after them, whose mark shows that they were not dropped.
+    fn submit_marked(mut self) -> Result<()> {
+        self.pass()?;
+        self.submit()
+    }
+}
+
 impl Gpu {
     /// Writes the start of a new buffer, with zeros up to the end of the last word.
     pub(super) fn write_padded(&self, buffer: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
@@ -60,7 +67,7 @@ impl Gpu {
         let device = self.device();
         if bytes.len() <= LARGEST_QUEUED_WRITE || cfg!(target_arch = "wasm32") {
             device.guarded(|_| device.queue.write_buffer(buffer, offset, bytes))?;
-            return device.submit(None).map(drop);
+            return self.record().submit_marked();
         }
         let mut in_flight = VecDeque::new();
         for (chunk, offset) in bytes.chunks(CHUNK_BYTES).zip((offset..).step_by(CHUNK_BYTES)) {
@@ -69,12 +76,12 @@ impl Gpu {
             }
             let staging = self.upload_buffer(chunk.len() as u64)?;
             self.fill_staging(&staging, chunk)?;
-            let mut encoder = device.encoder();
+            let mut rec = self.record();
+            let ticket = rec.ticket().map(|(ticket, _)| ticket);
+            let encoder = rec.encoder();
             encoder.copy_buffer_to_buffer(&staging.buffer, 0, buffer, offset, chunk.len() as u64);
-            let ticket = Arc::new(OnceLock::new());
-            in_flight.push_back(Mapping::on_submit(&encoder, Some(ticket.clone()), staging, wgpu::MapMode::Write));
-            let submission = device.submit(Some(encoder))?;
-            ticket.get_or_init(|| submission);
+            in_flight.push_back(Mapping::on_submit(encoder, ticket, staging, wgpu::MapMode::Write));
+            rec.submit_marked()?;
         }
         in_flight.into_iter().for_each(|mapping| self.recycle_upload(mapping));
         Ok(())

@@ -115,7 +115,7 @@ pub mod wgpu31 {
 
     /// The encoder behind a recorder, for the caller's own passes, such as those of a matrix-free operator.
     pub fn encoder<'r>(recorder: &'r mut Recorder<'_>) -> &'r mut wgpu::CommandEncoder {
-        recorder.encoder()
+        recorder.lend_encoder()
     }
 }
 

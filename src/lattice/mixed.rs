@@ -105,11 +105,12 @@ impl Mixed {
             Some(known) if known.step == seconds => self.reactions.insert(known),
             _ => self.reactions.insert(Reactions::new(&gpu, &course.model, seconds)?),
         };
-        // A launch stays within Mesa's budget of loop turns, and well short of the time at which a GPU is reset.
+        // A launch stays within Mesa's budget of loop turns, and is short enough to report progress.
         let budget = match gpu.adapter().kind {
             AdapterKind::Software => 20_000,
             _ => ((1 << 30) / self.replicates.div_ceil(ranks.count())).min(1 << 17),
         };
+        let turns = (budget.min(gpu.most_steps::<u32>()) / reactions.work).max(1);
         let mut rec = gpu.record();
         for Panel { counts, clocks, samples, .. } in &mut self.panels {
             if samples.len() < steps * counts.len() {
@@ -123,7 +124,7 @@ impl Mixed {
                 course
                     .describe(rec.launch(MIXED.plain()), replicates.start, course.step)
                     .param("steps", steps as u32)
-                    .param("turns", (budget / reactions.work).max(1) as u32)
+                    .param("turns", turns as u32)
                     .param("species_count", self.species as u32)
                     .read("reactions", &reactions.list)
                     .read("changes", &reactions.changes)
@@ -131,6 +132,7 @@ impl Mixed {
                     .write("counts", counts)
                     .write("samples", samples)
                     .write("faults", &mut self.faults)
+                    .steps(turns * reactions.work)
                     .invocations(replicates.len())?;
             }
             let faults = rec.wait_for(self.faults.view())?;

@@ -11,7 +11,7 @@ use super::sites::Sites;
 use super::slab::Slab;
 use super::tables::Tables;
 use super::{Axis, Boundary};
-use crate::gpu::{Kernel, Tunable};
+use crate::gpu::{Kernel, Tunable, Work};
 use crate::{AdapterKind, Readback, Recorder, Result};
 
 /// At most 256, which is what the kernel's queue can name.
@@ -21,6 +21,9 @@ static QUADS: Tunable = Tunable::new("LATTICE_QUADS", 0, 0);
 
 pub(super) static STEP: Kernel =
     Kernel::new("lattice/step").choices(&[("part", &["false", "true"])]).workgroup(&WORKGROUP);
+
+/// The most reactions of a site in a step, as in `shaders/lattice/lib/react.wgsl`.
+const MOST_FIRINGS: f64 = 1000.0;
 
 const ALL_AXES: u32 = 0b111;
 
@@ -100,7 +103,7 @@ impl Sites {
         slab: usize,
         sites: Range<usize>,
     ) -> Result<()> {
-        let quads = self.quads(tables, sites.len());
+        let (quads, work) = (self.quads(tables, sites.len()), self.work(tables, sites.len()));
         let Slab { extent, twins: [before, after], regions, faults, .. } = &mut self.slabs[slab];
         let variant = STEP.plain().with("part", if extent.is_whole() { "false" } else { "true" });
         let launch = Slab::over(extent, extent.describe(rec.launch(variant)), &sites);
@@ -120,7 +123,16 @@ impl Sites {
             .write("before", before)
             .write("after", after)
             .write("faults", faults)
+            .work(work)
             .workgroups(sites.len().div_ceil(4 * quads * self.gpu.tuned(&WORKGROUP)))
+    }
+
+    /// That of a step on so many sites, if their particles are spread evenly and all have the fastest reaction.
+    fn work(&self, tables: &Tables, sites: usize) -> Work {
+        let particles = self.particles_in(sites);
+        let busy = if tables.has_sources { sites } else { particles.min(sites) };
+        let firings = (tables.most_events * (particles as f64 / sites as f64).max(1.0).powi(2)).min(MOST_FIRINGS);
+        Work::JUMP * (busy + particles) + Work::JUMP * 16 * (busy as f64 * firings) as usize
     }
 
     /// A workgroup takes more of an emptier lattice, as long as enough workgroups remain to fill the device.

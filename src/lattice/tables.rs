@@ -23,6 +23,8 @@ pub(super) struct Tables {
     pub(super) region_count: u32,
     /// Whether an empty site can gain particles.
     pub(super) has_sources: bool,
+    /// The most events in a step, for one set of reactants.
+    pub(super) most_events: f64,
 }
 
 impl Tables {
@@ -34,7 +36,8 @@ impl Tables {
         let channels = draft.add_reactions(model, step)?;
         let has_sources = draft.lists.iter().step_by(2).take(regions.len()).any(|&chance| chance > 0);
         let (traits, channels, lists) = (gpu.upload(&draft.traits)?, gpu.upload(&channels)?, gpu.upload(&draft.lists)?);
-        Ok(Self { step, traits, channels, lists, region_count: regions.len() as u32, has_sources })
+        let most_events = model.fastest_rule().map_or(0.0, |(_, events)| events * step);
+        Ok(Self { step, traits, channels, lists, region_count: regions.len() as u32, has_sources, most_events })
     }
 }
 

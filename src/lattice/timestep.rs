@@ -75,7 +75,7 @@ impl Model {
         self.species().iter().map(String::as_str).zip(hops).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    fn fastest_rule(&self) -> Option<(&Rule, f64)> {
+    pub(super) fn fastest_rule(&self) -> Option<(&Rule, f64)> {
         self.rules.iter().map(|rule| (rule, self.frequency(rule))).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

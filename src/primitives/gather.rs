@@ -1,7 +1,7 @@
 //! Moving elements by index. They move as words or less, so one kernel serves every type of a size.
 
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, Work};
 use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
@@ -138,7 +138,7 @@ impl<'a, T: Element> Gather<'a, T> {
     }
 
     fn launch<Part: Element>(&self, rec: &mut Recorder<'_>, values: View<'_, T>, output: ViewMut<'_, T>) -> Result<()> {
-        let output = output.cast::<Part>();
+        let (elements, output) = (output.len(), output.cast::<Part>());
         let packs = output.view().packs();
         rec.launch(GATHER.of::<Part>().with("source", self.source))
             .param("parts", (size_of::<T>() / size_of::<Part>()) as u32)
@@ -147,6 +147,7 @@ impl<'a, T: Element> Gather<'a, T> {
             .read_some("length", self.length)
             .read_some("fallback", self.fallback.map(View::cast::<Part>))
             .write("output", output)
+            .work(Work::JUMP * elements)
             .invocations(packs)
     }
 }

@@ -24,7 +24,7 @@ use super::sort::Key;
 use super::sort::key::ORDERS;
 use crate::error::check_length;
 use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Launch, Tunable};
+use crate::gpu::{Kernel, Launch, Tunable, Work};
 use crate::scalar::FLOATS;
 use crate::{Error, Recorder, Result, View, ViewMut, f16};
 
@@ -196,5 +196,7 @@ fn count<K: Key>(
         .param("block_packs", (block / K::WGSL.pack()) as u32)
         .read("samples", samples.cast::<K::Bits>())
         .write("counts", counts)
+        // Without copies in workgroup memory, every sample may go to one counter of the device.
+        .work(if copies == 0 { Work::JUMP * 32 } else { Work::OPERATION * 100 } * samples.len())
         .workgroups(samples.len().div_ceil(block))
 }

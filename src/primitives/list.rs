@@ -8,7 +8,7 @@
 
 use super::scatter;
 use crate::error::check_length;
-use crate::gpu::{Kernel, Tunable};
+use crate::gpu::{Kernel, Tunable, Work};
 use crate::{Array, Element, Error, Recorder, Result, View, ViewMut};
 
 /// The successor of a list's last node.
@@ -122,7 +122,9 @@ pub(crate) fn rank_with_spares(
 ) -> Result<()> {
     let (len, splitters) = (successors.len(), successors.len().div_ceil(rec.gpu().tuned(&SPACING)));
     let mut splitter_ranks = rec.scratch(splitters)?;
-    let shorten = rec.launch(SHORTEN.plain()).param("root", root).read("successors", successors);
+    // Walks may merge, so that each goes its whole length.
+    let [long_walk, short_walk] = [&LONG_WALK, &SHORT_WALK].map(|links| rec.gpu().tuned(links));
+    let shorten = rec.launch(SHORTEN.plain()).steps(long_walk).param("root", root).read("successors", successors);
     shorten
         .write("targets", targets.slice_mut(..splitters)?)
         .write("links", &mut splitter_ranks)
@@ -131,12 +133,13 @@ pub(crate) fn rank_with_spares(
     jump(rec, [(targets.slice_mut(..splitters)?, splitter_ranks.view_mut()), spares], None)?;
 
     rec.fill(&mut ranks, NO_RANK)?;
-    let spread = rec.launch(SPREAD.plain()).param("root", root).read("successors", successors);
+    let spread = rec.launch(SPREAD.plain()).steps(long_walk).param("root", root).read("successors", successors);
     spread.read("splitter_ranks", &splitter_ranks).write("ranks", &mut ranks).invocations(splitters)?;
 
     let mut pending = rec.scratch(1)?;
     rec.fill(&mut pending, 0)?;
     rec.launch(STRAGGLERS.plain())
+        .steps(short_walk)
         .param("root", root)
         .read("successors", successors)
         .read("splitter_ranks", &splitter_ranks)
@@ -165,6 +168,7 @@ fn jump(
         }
         let [(targets, links), (new_targets, new_links)] = &mut sides;
         rec.launch(JUMP.plain())
+            .work(Work::JUMP * len)
             .flag("is_last", round == rounds)
             .read("targets", targets.view())
             .read("links", links.view())

@@ -88,6 +88,7 @@ impl Random {
             .param::<[u32; 4]>("first_counter", bytemuck::cast(counter))
             .param("skipped", (self.position % per_block) as u32)
             .write("output", output)
+            .steps(if distribution == "normal" { 32 } else { 4 })
             .invocations(packs)?;
         self.position += len;
         Ok(())

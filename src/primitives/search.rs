@@ -4,7 +4,7 @@ use super::key_bits::{KEY_BITS, for_key, is_key};
 use super::sort::Key;
 use super::sort::key::ORDERS;
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, Work};
 use crate::{Recorder, Result, View, ViewMut};
 
 pub(super) static SEARCH: Kernel =
@@ -59,5 +59,6 @@ fn search<K: Key>(
         .read("sorted", sorted.cast::<K::Bits>())
         .read("needles", needles.cast::<K::Bits>())
         .write("positions", positions)
+        .work(Work::JUMP * needles.len() * (sorted.len().max(1).ilog2() as usize).div_ceil(2))
         .invocations(needles.len())
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::gpu::{Kernel, Launch, Tunable};
+use crate::gpu::{Kernel, Launch, Tunable, Work};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Reducer, Result, Scalar, View, ViewMut};
 
@@ -107,7 +107,10 @@ impl<T: Scalar> Basis<T> {
         for run in self.runs(count, count.saturating_sub(1)) {
             let launch = run.bind(rec.launch(DOTS.of::<T>())).param("chunks", chunks as u32);
             let launch = launch.read("basis", &self.panels[run.panel]).read("x", x).read_some("y", y);
-            launch.write("shares", &mut shares).workgroups((run.vectors.len() / at_once + 1) * chunks)?;
+            launch
+                .write("shares", &mut shares)
+                .work(Work::BYTE * size_of::<T>() * x.len() * 2 * run.vectors.len())
+                .workgroups((run.vectors.len() / at_once + 1) * chunks)?;
         }
         total(rec, shares.view(), dots.view_mut(), parts)
     }

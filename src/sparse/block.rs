@@ -3,7 +3,7 @@
 use super::product::Operands;
 use super::{Csr, Matrix, Value};
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, Work};
 use crate::scalar::VALUES;
 use crate::{Recorder, Result};
 
@@ -36,7 +36,11 @@ impl<T: Value> Csr<T> {
         in_steps(shape, vectors, block, teams.map_or(1, |_| AT_ONCE), |some, count| match teams {
             Some(teams) if count > 1 => {
                 let launch = some.bind(teams.bind(self.pattern.bind(rec.launch(BLOCK.of::<T>()), "a")));
-                launch.param("vectors", count as u32).read("values", &self.values).workgroups(teams.groups(self.rows()))
+                launch
+                    .param("vectors", count as u32)
+                    .read("values", &self.values)
+                    .work(Work::JUMP * self.entries())
+                    .workgroups(teams.groups(self.rows()))
             }
             _ => self.multiply_add(rec, some.alpha, some.x, some.beta, some.y),
         })

@@ -10,6 +10,9 @@ pub(super) static WEIGH: Kernel = Kernel::new("sparse/edit/weigh").types(&[SCALA
 pub(super) static LARGEST: Kernel = Kernel::new("sparse/edit/flag_largest").types(&[SCALARS]);
 pub(super) static DISCS: Kernel = Kernel::new("sparse/edit/discs").types(&[REALS]);
 
+/// The entries that `sparse/edit/flag_largest` compares one with: its reach on both sides of the diagonal.
+const MOST_RIVALS: usize = 2048;
+
 impl<T: Scalar> Csr<T> {
     /// The matrix without the entries off the diagonal whose magnitude is at most `threshold`.
     /// A threshold of 0 drops stored zeros. The diagonal and any NaNs stay.
@@ -52,6 +55,7 @@ impl<T: Scalar> Csr<T> {
         let mut flags = rec.unwritten(self.entries())?;
         let launch = self.pattern.bind(rec.launch(LARGEST.of::<T>()), "a").read("values", &self.values);
         let launch = launch.param("count", count as u32).flag("favours_diagonal", favours_diagonal);
+        let launch = launch.steps(self.pattern.profile.longest_row.min(MOST_RIVALS));
         launch.write("flags", &mut flags).invocations(self.entries())?;
         self.keep(rec, flags.view())
     }

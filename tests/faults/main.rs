@@ -9,7 +9,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use jobs::JOBS;
 use lanework::internals::{poison_scratch, sabotage};
-use lanework::{Error, Gpu};
+use lanework::{Error, Gpu, Limit};
 
 fn gpu() -> MutexGuard<'static, Gpu> {
     static SHARED: LazyLock<Mutex<Gpu>> = LazyLock::new(|| {
@@ -66,6 +66,32 @@ fn a_device_that_is_destroyed_in_the_middle_of_a_job_is_an_error() {
             assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{name}, at submission {index}: {outcome:?}");
             assert!(matches!(job(&gpu), Err(Error::DeviceLost { .. })), "{name}, afterwards");
         }
+    }
+}
+
+#[test]
+fn work_that_is_silently_aborted_in_the_middle_of_a_job_is_an_error() {
+    let shared = gpu();
+    for (name, job) in JOBS {
+        sabotage(&shared).dispatch.set(None);
+        job(&shared).unwrap();
+        let gpu = Gpu::open().unwrap();
+        sabotage(&gpu).dispatch.set(Some(sabotage(&shared).dispatch.seen() / 2));
+        let outcome = job(&gpu);
+        assert!(matches!(outcome, Err(Error::DeviceLost { .. })), "{name}: {outcome:?}");
+    }
+}
+
+#[test]
+fn every_family_is_right_with_each_workgroup_in_a_submission_of_its_own() {
+    let _turn = gpu();
+    let gpu = Gpu::builder().limit(Limit::SubmissionMicroseconds, 0).open().unwrap();
+    poison_scratch(&gpu);
+    // The second thread's submissions would come between the parts of the first's if they could, and take its scratch.
+    let threads = if gpu.adapter().backend == "gl" { 1 } else { 2 };
+    for (name, job) in JOBS {
+        let run = || job(&gpu).unwrap_or_else(|error| panic!("{name}: {error}"));
+        std::thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(run))));
     }
 }
 

@@ -94,10 +94,11 @@ impl Context {
     }
 }
 
-const LIMITS: [(&str, Limit); 6] = [
+const LIMITS: [(&str, Limit); 7] = [
     ("binding_bytes", Limit::BindingBytes),
     ("memory_bytes", Limit::MemoryBytes),
     ("storage_bindings", Limit::StorageBindings),
+    ("submission_microseconds", Limit::SubmissionMicroseconds),
     ("workgroup_invocations", Limit::WorkgroupInvocations),
     ("workgroup_memory_bytes", Limit::WorkgroupMemoryBytes),
     ("workgroups_per_dimension", Limit::WorkgroupsPerDimension),

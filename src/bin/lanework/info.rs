@@ -52,6 +52,7 @@ pub fn run(context: &Context) -> Outcome {
                 "binding_bytes": offers.binding_bytes,
                 "memory_bytes": offers.memory_bytes,
                 "storage_bindings": offers.storage_bindings,
+                "submission_microseconds": offers.submission_microseconds,
                 "workgroup_invocations": offers.workgroup_invocations,
                 "workgroup_memory_bytes": offers.workgroup_memory_bytes,
                 "workgroups_per_dimension": offers.workgroups_per_dimension,
@@ -91,6 +92,6 @@ fn adapter_json(index: usize, adapter: &Adapter, tier: Tier) -> Value {
     })
 }
 
-fn f64_at(offers: &Capabilities, tier: Tier) -> &'static str {
+pub fn f64_at(offers: &Capabilities, tier: Tier) -> &'static str {
     if offers.native_f64 && tier != Tier::Baseline { "native" } else { "software" }
 }

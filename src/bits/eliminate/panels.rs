@@ -97,6 +97,7 @@ impl Pivots {
             .read("found", &steps.found)
             .write("mixes", mixes.packs_mut())
             .write_some("multipliers", multipliers.as_mut().map(Array::view_mut))
+            .steps(steps.depth)
             .workgroups(items * rows.div_ceil(Kernel::WORKGROUP))?;
         if let Some((mut lower, multipliers)) = panel.lower.zip(multipliers) {
             for rows in row_panels(&[lower.source()]) {
@@ -122,6 +123,7 @@ impl Pivots {
             .write("row_order", &mut self.row_order)
             .write("pivots", &mut self.columns)
             .write("ranks", &mut self.ranks)
+            .steps(steps.depth)
             .workgroups(items)?;
         Ok(Update { steps, mixes })
     }
@@ -130,9 +132,10 @@ impl Pivots {
     fn search(&self, rec: &mut Recorder<'_>, panel: &Panel<'_>) -> Result<Steps> {
         let (items, mut count) = (self.items, panel.candidates.len());
         let depth = count.min(panel.bits.area.columns).min(PACK_BITS);
+        let [candidates, lanes] = [&CANDIDATES, &SEARCH_WORKGROUP].map(|tunable| rec.gpu().tuned(tunable));
         let mut earlier: Option<Steps> = None;
         loop {
-            let groups = count.div_ceil(rec.gpu().tuned(&CANDIDATES));
+            let groups = count.div_ceil(candidates);
             let (mut chosen, mut found) = (rec.scratch(items * groups * depth)?, rec.scratch(items * groups)?);
             let mut steps = rec.scratch(2 * chosen.len())?;
             rec.launch(SEARCH.plain())
@@ -147,6 +150,7 @@ impl Pivots {
                 .write("chosen", &mut chosen)
                 .write("steps", &mut steps)
                 .write("found", &mut found)
+                .steps(depth * (count.min(candidates) / lanes + 2))
                 .workgroups(items * groups)?;
             let level = Steps { depth, chosen, steps, found };
             if groups == 1 {

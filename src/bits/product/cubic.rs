@@ -57,6 +57,7 @@ pub(super) fn by_rows(
     let (area, packs) = (c.area, a.area.packs());
     let to_fill = rec.gpu().tuned(&FULL_INVOCATIONS) / (area.items * area.rows * area.packs());
     let slices = to_fill.clamp(packs.div_ceil(LONGEST_SLICE), packs);
+    let most_ones = survey.map_or(a.area.columns, Survey::light_limit);
     adding_to(rec, &ROWS, semiring, slices, c)
         .size("packs", area.packs())
         .size("inner_packs", packs)
@@ -64,6 +65,7 @@ pub(super) fn by_rows(
         .weights(survey)
         .read_packs("a", a)
         .read_packs("b", b)
+        .steps((packs + most_ones).div_ceil(slices))
         .cells(area.items, area.rows, area.packs() * slices)
 }
 
@@ -75,5 +77,6 @@ pub(super) fn by_dots(rec: &mut Recorder<'_>, semiring: Semiring, Pass { a, b, c
         .read_packs("a", a)
         .read_packs("b", b)
         .write_words("c", c)
+        .steps(4 * area.columns.min(32))
         .cells(area.items, area.rows, area.columns.div_ceil(32) * a.area.packs().div_ceil(4))
 }

@@ -68,7 +68,7 @@ impl Product {
                 (tables.scratch_words(c.area.rows, PACK_BITS), tables.longest().min(cubic::longest_for_rows(c.area)))
             }
             Kind::Tensor(kernels) => {
-                (0, kernels.longest(c.area.rows, c.area.columns).min(cubic::longest_for_rows(c.area)))
+                (0, kernels.longest(rec.gpu(), c.area.rows, c.area.columns).min(cubic::longest_for_rows(c.area)))
             }
         };
         let words_for_each_pack = c.area.items.saturating_mul(a_words + b_words + kernel_words).max(1);

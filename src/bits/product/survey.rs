@@ -34,8 +34,8 @@ impl Survey {
         Ok(Self { light_limit, weights, spans })
     }
 
-    pub(super) fn finds_light_rows(&self) -> bool {
-        self.light_limit > 0
+    pub(super) fn light_limit(&self) -> usize {
+        self.light_limit
     }
 }
 

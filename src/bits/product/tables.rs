@@ -16,8 +16,11 @@ const STRIP_ROWS: usize = 8;
 /// The packs across a tile, each with an invocation of its own.
 const TILE_PACKS: usize = 4;
 
-/// The most rounds that a workgroup runs.
-const MOST_ROUNDS: usize = 8192;
+/// The most rounds that a workgroup runs, which leave a laptop's submission room for a few waves of workgroups.
+const MOST_ROUNDS: usize = 2048;
+
+/// A round builds two tables and looks each row up in them.
+const ROUND_STEPS: usize = 6;
 
 /// The rounds whose selectors come from one sector of a row of A.
 const SECTOR_ROUNDS: usize = 16;
@@ -153,7 +156,7 @@ impl Tables {
         let light_limit = if self.takes_every_row { 0 } else { inner / gpu.tuned(&SPARSENESS) + 2 };
         let is_large = tiles.saturating_mul(rounds) >= gpu.tuned(&SURVEYED_ROUNDS);
         let survey = is_large.then(|| Survey::new(rec, a, self.tile.rows(&gpu), light_limit)).transpose()?;
-        if survey.as_ref().is_some_and(Survey::finds_light_rows) {
+        if survey.as_ref().is_some_and(|survey| survey.light_limit() > 0) {
             cubic::by_rows(rec, semiring, Pass { a, b, c: c.target(), b_diagonal, scratch_words }, survey.as_ref())?;
         }
 
@@ -184,6 +187,7 @@ impl Tables {
             .read_some("spans", survey.as_ref().map(|survey| survey.spans.view()))
             .read("selectors", &selectors)
             .read_packs("b", b)
+            .steps(ROUND_STEPS * rounds.div_ceil(slices))
             .workgroups(tiles * slices)
     }
 }

@@ -7,7 +7,7 @@
 use crate::compress::blocks::{Blocks, bytes_of_mut, zeroed};
 use crate::compress::kernels::{COMPARE, FIRST_DEPTH, FIRST_KEYS, LIST_ITEMS, NEXT_KEYS, ORDER, REGROUP, SMALL_GROUP};
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, Work};
 use crate::primitives::Sort;
 use crate::{Array, Recorder, Result, View, ViewMut};
 
@@ -114,11 +114,15 @@ pub(in crate::compress) fn sort(
         let regroup = rec.launch(REGROUP.plain()).param("len", large as u32).param("shift", shift);
         let regroup = regroup.read("keys", &*keys).read("items", &*items).read("bases", &bases);
         let regroup = regroup.write("ranks", &mut *ranks).write("links", &mut *links);
-        regroup.write("totals", &mut totals).workgroups(large.div_ceil(owned))?;
+        regroup.write("totals", &mut totals).work(Work::JUMP * large).workgroups(large.div_ceil(owned))?;
         let len = large + small;
         let compare = rec.launch(COMPARE.plain()).param("start", large as u32).param("end", len as u32);
         let compare = compare.read("keys", &*keys).read("items", &*items).write("ranks", &mut *ranks);
-        compare.write("links", &mut *links).write("totals", &mut totals).workgroups(small.div_ceil(owned))?;
+        compare
+            .write("links", &mut *links)
+            .write("totals", &mut totals)
+            .work((Work::JUMP + Work::OPERATION * 4 * small_group) * small)
+            .workgroups(small.div_ceil(owned))?;
 
         let tied = rec.wait_for(totals.view())?;
         (small, large) = (tied[0] as usize, tied[1] as usize);
@@ -142,6 +146,7 @@ pub(in crate::compress) fn sort(
             .write("next_items", &mut *spare_items)
             .write("keys", &mut *keys)
             .write("bases", &mut bases)
+            .work(Work::JUMP * len)
             .invocations(len)?;
         std::mem::swap(items, spare_items);
         depth *= 2;

@@ -3,6 +3,7 @@
 use super::sweep::{Sweep, panels};
 use super::{FAULTS, PANEL, Whole, copy_of, count_vectors, dependent_column, fill_corner, singular};
 use crate::error::check_length;
+use crate::gpu::Kernel;
 use crate::operator::check_vectors;
 use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut};
 
@@ -39,7 +40,7 @@ impl<T: Scalar> Lu<T> {
         let (mut exchanges, mut faults) = (gpu.zeros(size)?, gpu.zeros(FAULTS)?);
         for panel in panels(gpu, size) {
             let mut sweep = Sweep { rows: size, factors: None, sides: factors.view_mut(), left: panel.end };
-            let launch = sweep.launch(rec, &PANEL, &panel);
+            let launch = sweep.launch(rec, &PANEL, &panel).steps(panel.len() * (8 * size / Kernel::WORKGROUP + 20));
             launch.write("exchanges", &mut exchanges).write("faults", &mut faults).workgroups(1)?;
             sweep.forward(rec, &panel, exchanges.view())?;
             if panel.end.is_multiple_of(128) {

@@ -53,6 +53,7 @@ impl<T: Scalar> Qr<T> {
         for left in 0..columns {
             let mut sweep = Sweep { rows, factors: None, sides: factors.view_mut(), left };
             let launch = sweep.launch(rec, &REFLECT, &(left.saturating_sub(1)..left)).flag("backward", false);
+            let launch = launch.steps(5 * rows / Kernel::WORKGROUP + 80);
             launch.write("weights", &mut weights).write("faults", &mut faults).workgroups(columns - left)?;
             if left % 64 == 63 {
                 rec.flush()?;
@@ -107,13 +108,15 @@ impl<T: Scalar> Qr<T> {
         rec.copy(&self.weights, &mut weights)?;
         let mut sweep = self.sweep(sides.view_mut());
         let turns_for_each = 2 * self.height / Kernel::WORKGROUP + 40;
-        let mut runs: Vec<_> = runs(weights.len(), TURNS / turns_for_each).collect();
+        let mut runs: Vec<_> =
+            runs(weights.len(), (TURNS.min(rec.gpu().most_steps::<T>()) / turns_for_each).max(1)).collect();
         if backward {
             runs.reverse();
         }
         runs.iter().try_for_each(|steps| {
             let columns = sweep.columns();
-            let launch = sweep.launch(rec, &REFLECT, steps).flag("backward", backward);
+            let launch =
+                sweep.launch(rec, &REFLECT, steps).flag("backward", backward).steps(steps.len() * turns_for_each);
             launch.write("weights", &mut weights).unused("faults").workgroups(columns)
         })
     }

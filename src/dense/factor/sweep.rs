@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{PANEL_COLUMNS, TILE, TRIANGLE, UPDATE};
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, Work};
 use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// Splits `0..count` into runs of at most `most`.
@@ -70,8 +70,16 @@ impl<T: Scalar> Sweep<'_, T> {
         rest: Range<usize>,
     ) -> Result<()> {
         let (columns, team, tile) = (self.columns(), rec.gpu().tuned(&PANEL_COLUMNS), rec.gpu().tuned(&TILE));
-        self.launch(rec, &TRIANGLE, panel).read_some("exchanges", exchanges).invocations(columns * team)?;
-        let launch = self.launch(rec, &UPDATE, panel).param("top", rest.start as u32).param("bottom", rest.end as u32);
+        self.launch(rec, &TRIANGLE, panel)
+            .read_some("exchanges", exchanges)
+            .steps(4 * panel.len())
+            .invocations(columns * team)?;
+        let work = Work::multiply_add::<T>(rec.gpu()) * rest.len() * columns * panel.len();
+        let launch = self
+            .launch(rec, &UPDATE, panel)
+            .work(work)
+            .param("top", rest.start as u32)
+            .param("bottom", rest.end as u32);
         launch.invocations(rest.len().div_ceil(tile) * columns.div_ceil(tile))
     }
 }

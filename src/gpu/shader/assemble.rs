@@ -81,7 +81,7 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
         constants.push((format!("{}_BYTES", name.to_uppercase()), element.bytes as u32));
         constants.push((format!("{}_PACK", name.to_uppercase()), element.pack() as u32));
     }
-    let globals = target.substitutions().into_iter().chain(variant.chosen());
+    let globals = target.substitutions(workgroup).into_iter().chain(variant.chosen());
     let mut assembler = Assembler {
         variant,
         globals: globals.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
@@ -100,8 +100,16 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
         None => assembler.include(kernel.path, Origin::Prelude)?,
     }
     let uses_subgroups = assembler.expanded.contains("lib/subgroup");
+    if uses_subgroups && !target.has_subgroups_in(workgroup) {
+        let cause =
+            "subgroups need a device that has them and a multiple of 128 invocations; pick a fragment by `$lanes`";
+        return Err(Origin::Prelude.error(variant, cause));
+    }
     assembler.include(if uses_subgroups { "gpu/entry_subgroup" } else { "gpu/entry" }, Origin::Prelude)?;
     assembler.span_segments()?;
+    if target.coherent {
+        assembler.make_shared_writes_coherent();
+    }
     // An alias comes before its uses in other aliases.
     let user_lines = super::user::lines(variant, target, &assembler.slots, &assembler.signatures)?;
     assembler.output.lines.splice(..0, user_lines);
@@ -248,6 +256,16 @@ impl Assembler<'_> {
         needs.iter().try_for_each(|request| self.include(request, Origin::Prelude))
     }
 
+    /// WGSL promises that a `storageBarrier` shows a workgroup its own writes. SPIR-V, HLSL and GLSL promise that only of
+    /// a coherent buffer, and naga makes one only on request.
+    fn make_shared_writes_coherent(&mut self) {
+        const WRITTEN: &str = "var<storage, read_write>";
+        let lines = &mut self.output.lines;
+        if lines.iter().any(|(line, _)| line.contains("storageBarrier(")) {
+            lines.iter_mut().for_each(|(line, _)| *line = line.replace(WRITTEN, &format!("@coherent {WRITTEN}")));
+        }
+    }
+
     /// Parses `k in 0..N`, where each bound is a number or a constant of the prelude.
     fn unrolled_range<'h>(&self, header: &'h str) -> Result<(&'h str, std::ops::Range<u32>), String> {
         let parts = header.split_once(" in ").and_then(|(counter, range)| Some((counter, range.split_once("..")?)));
@@ -266,8 +284,14 @@ impl Assembler<'_> {
         let mut prelude: Vec<_> = self.enables.iter().map(|extension| format!("enable {extension};")).collect();
         prelude.extend(self.constants.iter().map(|(name, value)| format!("const {name} = {value}u;")));
         prelude.extend(
-            ["struct Params {", "    groups: u32,", "    grid_width: u32,", "    grid_height: u32,", "    spare: u32,"]
-                .map(String::from),
+            [
+                "struct Params {",
+                "    groups: u32,",
+                "    grid_width: u32,",
+                "    grid_height: u32,",
+                "    first_group: u32,",
+            ]
+            .map(String::from),
         );
         for Declared { name, .. } in &self.output.arrays {
             prelude.push(format!("    {name}_base: u32, {name}_len: u32,"));

@@ -55,10 +55,17 @@ pub struct Binding {
     pub(crate) written: bool,
     pub(crate) packed: bool,
     /// Where the view's base and length go among the parameters.
-    pub(crate) view_offset: usize,
+    view_offset: usize,
     /// The bindings that it takes, and where the entries in each go among the parameters if there are several.
     pub(crate) segments: usize,
     pub(crate) step_offset: Option<usize>,
+}
+
+impl Binding {
+    /// Writes a view's base and length among a launch's parameters.
+    pub(crate) fn describe_view(&self, base_and_len: [u32; 2], slot: &mut [u8; SLOT_BYTES]) {
+        slot[self.view_offset..][..8].copy_from_slice(bytemuck::cast_slice(&base_and_len));
+    }
 }
 
 pub(crate) struct Parameter {
@@ -101,7 +108,7 @@ impl Program {
         }
         log::debug!("compiling {}", self.name);
         let label = Some(self.name.as_str());
-        gpu.device().guarded(|device| {
+        gpu.device().guarded_for(label, |device| {
             let descriptor = wgpu::ShaderModuleDescriptor {
                 label,
                 source: wgpu::ShaderSource::Naga(Cow::Owned(self.module.clone())),

@@ -35,6 +35,8 @@ pub struct Target {
     pub int64: bool,
     /// Subgroup operations.
     pub subgroups: bool,
+    /// Whether buffers can be marked `@coherent`.
+    pub coherent: bool,
     /// At least 32 KiB of workgroup memory and 1,024 invocations, as every desktop GPU has.
     pub roomy: bool,
     /// Values that replace those of tunables, by name.
@@ -47,6 +49,7 @@ impl Target {
             f64: capabilities.native_f64,
             int64: capabilities.native_i64,
             subgroups: capabilities.subgroups,
+            coherent: capabilities.coherent,
             roomy: capabilities.workgroup_memory_bytes >= 32 << 10 && capabilities.workgroup_invocations >= 1024,
             overrides: Vec::new(),
         }
@@ -58,13 +61,18 @@ impl Target {
         tunable.fit.zip(element).map_or(value, |(fit, element)| fit(value, element, self))
     }
 
-    /// The `$names` by which a shader picks the fragment that suits the device.
-    pub(super) fn substitutions(&self) -> [(&'static str, &'static str); 3] {
+    /// Whether a workgroup of this size may use subgroups. They are up to 128 wide, and kernels count on whole ones.
+    pub(super) fn has_subgroups_in(&self, workgroup: u32) -> bool {
+        self.subgroups && workgroup.is_multiple_of(128)
+    }
+
+    /// The `$names` by which a shader picks the fragment that suits the device and its `workgroup`'s size.
+    pub(super) fn substitutions(&self, workgroup: u32) -> [(&'static str, &'static str); 3] {
         let arithmetic = |native| if native { "native" } else { "software" };
         [
             ("f64", arithmetic(self.f64)),
             ("int64", arithmetic(self.int64)),
-            ("lanes", if self.subgroups { "subgroup" } else { "shared" }),
+            ("lanes", if self.has_subgroups_in(workgroup) { "subgroup" } else { "shared" }),
         ]
     }
 
@@ -74,6 +82,7 @@ impl Target {
         capabilities.set(C::FLOAT64, self.f64);
         capabilities.set(C::SHADER_INT64, self.int64 || self.f64);
         capabilities.set(C::SUBGROUP, self.subgroups);
+        capabilities.set(C::MEMORY_DECORATION_COHERENT, self.coherent);
         capabilities
     }
 }

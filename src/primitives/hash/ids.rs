@@ -3,7 +3,7 @@
 use super::fault::outcome;
 use super::{CLAIM, COMMIT, DECIDE, FIND, MARK};
 use crate::error::{check_length, check_limit};
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, Work};
 use crate::primitives::{Scan, Sum};
 use crate::{Array, Error, Gpu, Receipt, Recorder, Result, View, ViewMut};
 
@@ -150,7 +150,8 @@ impl IdTable {
             values.check_on(rec.gpu(), "the array of values")?;
         }
         let (mut places, mut added) = (rec.scratch::<u32>(len)?, rec.scratch::<u32>(len)?);
-        let claim = rec.launch(CLAIM.plain()).read("keys", keys).write("slots", &mut self.slots);
+        let claim =
+            rec.launch(CLAIM.plain()).work(Work::JUMP * 4 * len).read("keys", keys).write("slots", &mut self.slots);
         claim.write("state", &mut self.state).write("places", &mut places).invocations(len)?;
         if len > 0 {
             self.interrupted = true;
@@ -185,7 +186,10 @@ impl IdTable {
     ) -> Result<()> {
         check_length("the first output of a look-up", results.len(), keys.len())?;
         check_length("the second output of a look-up", found.len(), keys.len())?;
-        let launch = rec.launch(FIND.plain()).flag("has_runs", matches!(answer, Answer::Run(_)));
+        let launch = rec
+            .launch(FIND.plain())
+            .work(Work::JUMP * 2 * keys.len())
+            .flag("has_runs", matches!(answer, Answer::Run(_)));
         let launch = match answer {
             Answer::Id => launch.unused("by_id"),
             Answer::Value(by_id) | Answer::Run(by_id) => launch.read("by_id", by_id),

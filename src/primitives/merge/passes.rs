@@ -12,6 +12,9 @@ use crate::primitives::strings::names::{Names, Piece};
 use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut, WgslType};
 
+/// About how many comparisons an invocation makes in merging a tile: a search, and then its own items.
+const MERGE_COMPARISONS: usize = 20;
+
 /// A tile holds each key and a word in this much workgroup memory.
 const TILE_BYTES: usize = 16_000;
 
@@ -128,6 +131,11 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    /// The steps in a comparison. One of text walks along it, unless its first bytes decide.
+    fn steps(self) -> usize {
+        if matches!(self, Self::Text(_)) { 32 } else { 1 }
+    }
+
     /// Begins a launch of a kernel that uses `stage.wgsl`, with its output and the values that it reads.
     fn launch_into<'r, 'e, T: Element, U: Element>(
         self,
@@ -180,12 +188,14 @@ impl<'a> Comparison<'a> {
             .read("b", b.0)
             .read_some("length", length)
             .write("splits", &mut splits)
+            .steps(32 * self.steps())
             .invocations(len.div_ceil(tile))?;
         self.launch_into(rec, &TILES, [a.1, b.1], output)
             .param("run_length", run_length as u32)
             .read("a", a.0)
             .read("b", b.0)
             .read("splits", &splits)
+            .steps(MERGE_COMPARISONS * self.steps())
             .up_to(length, tile, len)
     }
 
@@ -204,7 +214,10 @@ impl<'a> Comparison<'a> {
         let mut to = ItemsMut(spare_keys.view_mut(), spare_values.as_mut().map(Into::into));
 
         let Items(keys, values) = from.view();
-        self.launch_into(rec, &SORT_TILES, [values, None], &mut to).read("keys", keys).up_to(length, tile, len)?;
+        self.launch_into(rec, &SORT_TILES, [values, None], &mut to)
+            .read("keys", keys)
+            .steps(10 * MERGE_COMPARISONS * self.steps())
+            .up_to(length, tile, len)?;
         let merges = len.div_ceil(tile).next_power_of_two().ilog2();
         for pass in 0..merges {
             std::mem::swap(&mut from, &mut to);

@@ -67,6 +67,7 @@ impl<'a> Named<'a> {
                 .read("bytes", bytes)
                 .read("sorted", &chunks)
                 .write("names", &mut named.names)
+                .steps(1024)
                 .invocations(chunks.len())?;
             named.levels += 1;
         }

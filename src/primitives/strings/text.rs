@@ -64,6 +64,7 @@ impl<'a> Text<'a> {
             .read("order", order)
             .read("new_offsets", &offsets)
             .write("gathered", bytes)
+            .steps(64)
             .invocations(packs)
     }
 }

@@ -39,7 +39,11 @@ impl<'a, T: Scalar> Couplings<'a, T> {
         for first in (0..matrix.pattern.profile.longest_row.max(1)).step_by(step) {
             let launch = couplings.launch(rec, &SURVEY).param("first_position", first as u32);
             let launch = launch.param("end_position", (first + step) as u32);
-            launch.write("totals", &mut totals).write("weights", &mut weights).invocations(rows)?;
+            launch
+                .write("totals", &mut totals)
+                .write("weights", &mut weights)
+                .steps(step.min(matrix.pattern.profile.longest_row))
+                .invocations(rows)?;
         }
         couplings.totals = totals;
         Ok((couplings, weights))

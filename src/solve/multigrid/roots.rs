@@ -1,6 +1,6 @@
 //! Choosing coarse points and aggregates in the graph of strong couplings.
 
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, Launch};
 use crate::sparse::Pattern;
 use crate::{Array, Recorder, Result};
 
@@ -30,7 +30,7 @@ impl CoarseIndices {
         let mut aggregates = Self::roots(rec, graph, None, true)?;
         let mut after = rec.unwritten(graph.rows())?;
         for _ in 0..2 {
-            let launch = graph.launch(rec, &JOIN).read("before", &aggregates.indices);
+            let launch = along_rows(rec, graph, &JOIN).read("before", &aggregates.indices);
             launch.write("after", &mut after).invocations(graph.rows())?;
             std::mem::swap(&mut aggregates.indices, &mut after);
         }
@@ -54,12 +54,12 @@ impl CoarseIndices {
             let mut unfinished = rec.filled(0u32, ROUNDS)?;
             for round in 0..ROUNDS {
                 if two_steps {
-                    let launch = graph.launch(rec, &SPREAD).read("source", &keys).write("keys", &mut nearby);
+                    let launch = along_rows(rec, graph, &SPREAD).read("source", &keys).write("keys", &mut nearby);
                     launch.unused("roots").unused("unfinished").invocations(rows)?;
                 } else {
                     rec.copy(&keys, &mut nearby)?;
                 }
-                let launch = graph.launch(rec, &SPREAD).read("source", &nearby).write("keys", &mut keys);
+                let launch = along_rows(rec, graph, &SPREAD).read("source", &nearby).write("keys", &mut keys);
                 let launch = launch.write("roots", &mut roots);
                 launch.write("unfinished", unfinished.slice_mut(round..=round)?).invocations(rows)?;
             }
@@ -69,4 +69,9 @@ impl CoarseIndices {
             }
         }
     }
+}
+
+/// Begins a launch in which an invocation walks along its row.
+fn along_rows<'a, 'e>(rec: &'a mut Recorder<'e>, graph: &'a Pattern, kernel: &'static Kernel) -> Launch<'a, 'e> {
+    graph.launch(rec, kernel).steps(graph.profile.longest_row)
 }

@@ -38,7 +38,7 @@ impl Slicing {
         let (mut least_columns, mut overhangs) = (gpu.zeros(slices)?, rec.scratch(slices)?);
         let launch = pattern.launch(rec, &SHAPES).param("widest", WIDEST as u32).write("widths", &mut widths);
         let launch = launch.write("least_columns", &mut least_columns).write("word_counts", &mut word_offsets);
-        launch.write("overhangs", &mut overhangs).invocations(slices)?;
+        launch.write("overhangs", &mut overhangs).steps(SLICE * SLICE).invocations(slices)?;
         let (overhang, mut slot_offsets) = (rec.total(overhangs.view())?, rec.copied(widths.view())?);
         let slots = rec.lengths_to_offsets(&mut slot_offsets)?.saturating_mul(SLICE);
         let words = rec.lengths_to_offsets(&mut word_offsets)?.saturating_mul(SLICE / 2);

@@ -11,7 +11,7 @@ use super::csr::check_entries_fit;
 use super::pattern::Pattern;
 use super::{Csr, Value};
 use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Launch, Tunable};
+use crate::gpu::{Kernel, Launch, Tunable, Work};
 use crate::scalar::VALUES;
 use crate::{Array, Error, Recorder, Result};
 
@@ -78,6 +78,10 @@ impl<'a> Factors<'a> {
     /// Begins a launch of one of the merger's kernels.
     fn launch<'l, 'e>(&'l self, rec: &'l mut Recorder<'e>, variant: Variant) -> Launch<'l, 'e> {
         let launch = rec.launch(variant.with("cursors", self.merger.cursors)).param("long_row", self.long_row as u32);
+        // Each entry of the result looks at every way.
+        let ways = self.a.profile.longest_row.min(self.a.gpu().tuned(self.merger.ways));
+        let products = ways.saturating_mul(self.b.profile.longest_row).min(MOST_PRODUCTS);
+        let launch = launch.steps(products).work(Work::OPERATION * ways * products * self.rows());
         self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
     }
 

@@ -143,7 +143,8 @@ impl Rows<'_> {
     ) -> Launch<'a, 'e> {
         let launch = rec.launch(self.kernel.of::<T>().with("stored", values.name()));
         let launch = operands.bind(values.bind(self.teams.bind(self.layout.bind(launch))));
-        self.teams.bind_terms(launch, first_position, first_across)
+        let terms = self.longest.div_ceil(self.teams.along).min(MOST_TERMS);
+        self.teams.bind_terms(launch, first_position, first_across).steps(terms)
     }
 
     pub(super) fn multiply<T: Value>(

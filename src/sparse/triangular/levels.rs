@@ -14,19 +14,24 @@ const ROUNDS: usize = 16;
 const LOOK_AHEAD: usize = 16;
 const SMALLEST_WINDOW: usize = 2048;
 
+/// As in the shader.
+const MOST_STEPS: usize = 4096;
+const MOST_WAITS: usize = 32;
+
 impl Pattern {
     /// Waits for the levels of a strict triangle, as colours. The first unfinished row always advances, so this ends.
     pub(crate) fn levels(&self, rec: &mut Recorder<'_>, is_upper: bool) -> Result<Colouring> {
         let rows = self.rows();
         let (mut levels, mut walks) = (rec.filled(NOWHERE, rows)?, rec.filled(0u32, 2 * rows)?);
         let (mut first, mut end) = (0, rows);
+        let most_steps = (self.profile.longest_row + MOST_WAITS).min(MOST_STEPS);
         while first < rows {
             let mut summary = rec.filled(0u32, 2)?;
             for round in 1..=ROUNDS {
                 let launch = self.launch(rec, &LEVELS).param("first", first as u32).param("end", end as u32);
                 let launch = launch.flag("is_upper", is_upper).flag("asks_for_first", round == ROUNDS);
                 let launch = launch.write("levels", &mut levels).write("walks", &mut walks);
-                launch.write("summary", &mut summary).invocations(end - first)?;
+                launch.write("summary", &mut summary).steps(most_steps).invocations(end - first)?;
             }
             let summary = rec.wait_for(summary.view())?;
             first = end.min(!summary[1] as usize);

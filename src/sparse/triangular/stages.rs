@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::gpu::Launch;
 use crate::sparse::Colouring;
-use crate::{Array, Gpu, Result};
+use crate::{Array, Element, Gpu, Result};
 
 /// The loop iterations that one invocation may spend on a run of stages, for the sake of Mesa's budget.
 const MOST_ITERATIONS: usize = 12_000;
@@ -29,16 +29,17 @@ impl Stages {
 
     /// The stages of each launch, from `first` on. Those that fit a workgroup share one, as far as `iterations` for
     /// each allow.
-    pub(crate) fn runs(
+    pub(crate) fn runs<T: Element>(
         &self,
         first: usize,
         group_items: usize,
         iterations: usize,
     ) -> impl Iterator<Item = Range<usize>> {
         let (count, mut end) = (self.starts.len() - 1, first);
+        let most_iterations = MOST_ITERATIONS.min(self.on_device.gpu().most_steps::<T>());
         std::iter::from_fn(move || {
             let start = end;
-            let narrow = (start..count).take(MOST_ITERATIONS / iterations);
+            let narrow = (start..count).take(most_iterations / iterations);
             end += narrow.take_while(|&stage| self.items(stage) <= group_items).count().max(1);
             (start < count).then_some(start..end)
         })

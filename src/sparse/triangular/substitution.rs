@@ -124,12 +124,13 @@ impl<T: Scalar> Substitution<T> {
         let (teams, longest) = (Teams::along_rows(rec.gpu(), self.mean_row), self.longest_row);
         let (members, group_rows) = (teams.along_and_across().0, teams.group_rows());
         // The first level needs nothing of x.
-        for run in self.stages.runs(1, group_rows, longest.div_ceil(members) + members + 1) {
+        let iterations = longest.div_ceil(members).min(MOST_TERMS) + members + 1;
+        for run in self.stages.runs::<T>(1, group_rows, iterations) {
             for first in (0..longest).step_by(MOST_TERMS * members) {
                 let launch =
                     rec.launch(SOLVE.of::<T>()).read("a_offsets", &self.offsets).read("a_columns", &self.columns);
                 let launch = teams.bind_terms(teams.bind(launch), first, 0).read("values", &self.values);
-                self.stages.launch(launch.write("x", &mut ordered), &run, group_rows)?;
+                self.stages.launch(launch.write("x", &mut ordered).steps(run.len() * iterations), &run, group_rows)?;
             }
         }
         gather(rec, &ordered, &self.places, x)

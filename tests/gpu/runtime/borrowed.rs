@@ -45,7 +45,8 @@ fn a_borrowed_device_keeps_its_own_features_and_limits() {
 
 #[test]
 fn a_caller_who_asks_for_the_requirements_gets_what_our_own_device_has() {
-    assert_eq!(callers_device_with(wgpu31::requirements).2.capabilities(), gpu().capabilities());
+    let ours = open(Gpu::builder().limit(lanework::Limit::SubmissionMicroseconds, 10_000));
+    assert_eq!(callers_device_with(wgpu31::requirements).2.capabilities(), ours.capabilities());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use lanework::internals::{Kernel, launch};
+use lanework::internals::{Kernel, Work, launch, loads};
 use lanework::{Error, Gpu, Limit};
 
 use crate::support::{assert_same, gpu, open};
@@ -37,6 +37,24 @@ fn an_indirect_launch_covers_a_count_made_on_the_device() {
         assert!(visits[ran..].iter().all(|&count| count == 0), "{visits:?}");
         // Folding rounds the count up to whole rows and layers.
         assert!(ran >= groups && ran <= (2 * groups).min(50), "{items} items ran {ran} workgroups");
+    }
+}
+
+#[test]
+fn a_sliced_launch_runs_each_workgroup_once() {
+    let gpu = open(Gpu::builder().limit(Limit::WorkgroupsPerDimension, 4).limit(Limit::SubmissionMicroseconds, 1000));
+    for (milliseconds, counted) in [2, 5, 13, 70].into_iter().flat_map(|time| [(time, None), (time, Some(37))]) {
+        let (count, mut visits) = (gpu.upload(&[counted.unwrap_or(0)]).unwrap(), gpu.zeros::<u32>(64).unwrap());
+        let mut rec = gpu.record();
+        let work = Work::BYTE * 1_000_000_000 * milliseconds;
+        let launch = launch(&mut rec, COUNT_VISITS.plain()).write("visits", &mut visits).work(work);
+        if counted.is_some() { launch.indirect(count.view(), 1, 61) } else { launch.workgroups(61) }.unwrap();
+        assert!(loads(&gpu, || rec.submit().unwrap()).len() > milliseconds.min(60));
+        let visits = visits.to_vec().unwrap();
+        let ran = visits.iter().take_while(|&&count| count == 1).count();
+        assert!(visits[ran..].iter().all(|&count| count == 0), "{visits:?}");
+        // Folding rounds a count up to whole rows.
+        assert!(if counted.is_some() { (37..41).contains(&ran) } else { ran == 61 }, "{milliseconds} ms ran {ran}");
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use lanework::interop::wgpu31;
-use lanework::{Error, Gpu, Limit, internals};
+use lanework::{AdapterKind, Error, Gpu, Limit, internals};
 
 use crate::support::open;
 
@@ -46,6 +46,25 @@ fn running_out_of_memory_frees_idle_scratch_and_then_is_an_error() {
     assert!(matches!(error, Error::OutOfMemory { .. }));
     insta::assert_snapshot!(error, @"out of device memory: 400000 bytes were requested with 800000 in use");
     assert_eq!(held.to_vec().unwrap(), vec![7; 200_000]);
+}
+
+/// A software adapter grants every request, and none of these arrays is ever touched.
+#[test]
+fn an_adapter_that_shares_the_hosts_memory_refuses_more_than_two_thirds_of_it() {
+    let gpu = open(Gpu::builder());
+    let Some(cap) = gpu.capabilities().memory_bytes else {
+        return assert_eq!(gpu.adapter().kind, AdapterKind::Discrete);
+    };
+    if let Ok(facts) = std::fs::read_to_string("/proc/meminfo") {
+        let kibibytes: u64 = facts.split_whitespace().nth(1).unwrap().parse().unwrap();
+        assert!(cap <= kibibytes * 1024 / 3 * 2, "{cap} of {kibibytes} KiB");
+    }
+    assert!(matches!(gpu.zeros::<u8>(cap as usize + 1), Err(Error::Limit { .. })));
+    if gpu.adapter().kind == AdapterKind::Software && gpu.adapter().backend == "vulkan" {
+        let arrays: Result<Vec<_>, _> = (0..=cap >> 26).map(|_| gpu.zeros::<u8>(1 << 26)).collect();
+        assert!(matches!(arrays, Err(Error::OutOfMemory { .. })), "{arrays:?}");
+        assert_eq!(gpu.upload(&[7u32]).unwrap().to_vec().unwrap(), [7]);
+    }
 }
 
 #[test]

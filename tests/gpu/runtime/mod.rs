@@ -1,3 +1,4 @@
+mod aborts;
 mod arrays;
 pub mod borrowed;
 mod devices;
@@ -6,3 +7,4 @@ mod memory;
 mod segments;
 mod shaders;
 mod subgroups;
+mod watchdog;

@@ -43,3 +43,18 @@ fn any_loop_of_a_users_keeps_wgpus_loop_bounding_on() {
     assert!(is_trusted("let before = 1u;"));
     assert!(!["loop{break;}", "for(;;){break;}", "/**/while(false){}"].into_iter().any(is_trusted));
 }
+
+#[test]
+fn the_arrays_that_a_workgroup_shares_at_a_barrier_are_coherent_where_the_device_offers_that() {
+    let coherent_arrays = |text: &'static str, coherent| {
+        let kernel = Box::leak(Box::new(Kernel::with_text("example", text)));
+        let program = Program::new(&kernel.plain().spanning(&[1, 2]), &Target { coherent, ..Target::default() });
+        let globals = program.unwrap().module.global_variables;
+        let marked = globals.iter().filter(|(_, global)| !global.memory_decorations.is_empty());
+        Vec::from_iter(marked.map(|(_, global)| global.name.clone().unwrap()))
+    };
+    let sharing = "#read x: u32\n#write y: u32\nfn run(group: u32, lane: u32) { storageBarrier(); }";
+    assert_eq!(coherent_arrays(sharing, true), ["y_data0u", "y_data1u"]);
+    assert!(coherent_arrays(sharing, false).is_empty());
+    assert!(coherent_arrays("#read x: u32\n#write y: u32\nfn run(group: u32, lane: u32) {}", true).is_empty());
+}

@@ -1,5 +1,5 @@
 use lanework::Error;
-use lanework::internals::{Kernel, launch};
+use lanework::internals::{Kernel, Program, Target, Tunable, launch};
 
 use crate::support::{assert_same, gpu};
 
@@ -26,4 +26,21 @@ fn subgroups_of_the_expected_width_cover_a_workgroup_or_are_refused() {
     let width = expected.unwrap_or(widths[0]);
     assert!(width.is_power_of_two() && (4..=128).contains(&width), "{width}");
     assert_same(&widths, &[width; Kernel::WORKGROUP], "the width that each lane saw");
+}
+
+/// In a workgroup that is narrower than a subgroup, the subgroup's last lane doesn't exist.
+#[test]
+fn a_workgroup_under_128_never_gets_a_subgroup_fragment() {
+    static SIZE: Tunable = Tunable::new("SIZE", 0, 0);
+    const CHOOSING: &str = "#use lib/counting\nfn run(group: u32, lane: u32) {}";
+    const INSISTING: &str = "#use lib/subgroup\nfn run(group: u32, lane: u32) {}";
+    static KERNELS: [Kernel; 2] = [
+        Kernel::with_text("choosing", CHOOSING).workgroup(&SIZE),
+        Kernel::with_text("insisting", INSISTING).workgroup(&SIZE),
+    ];
+    for (size, fits) in [(32, false), (64, false), (128, true), (192, false), (384, true)] {
+        let target = Target { subgroups: true, overrides: vec![("SIZE".into(), size)], ..Target::default() };
+        let [choosing, insisting] = KERNELS.each_ref().map(|kernel| Program::new(&kernel.plain(), &target));
+        assert_eq!((choosing.unwrap().files.contains("lib/subgroup"), insisting.is_ok()), (fits, fits), "{size}");
+    }
 }

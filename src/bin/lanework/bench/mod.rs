@@ -142,7 +142,7 @@ fn device_for(context: &Context, case: &Case) -> lanework::Result<Gpu> {
 
 fn measure(context: &Context, case: &Case, size: Size) -> lanework::Result<Measurement> {
     let warm_up = if size == Size::Quick { Duration::ZERO } else { WARM_UP };
-    case.prepare(size)?(&Stopwatch { gpu: &device_for(context, case)?, warm_up })
+    case.prepare(size)?(&Stopwatch::new(&device_for(context, case)?, warm_up))
 }
 
 fn row(Measurement { name, seconds, spread, device_bytes, verified, iterations, .. }: &Measurement) -> String {

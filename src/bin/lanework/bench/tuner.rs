@@ -1,11 +1,12 @@
 //! `--tune A=1,2:B=4,8` times the cases with every combination of those tunables. It may be repeated.
-//! `--profile N` also times the first N launches of each, one by one.
+//! `--profile N` also times the first N dispatches of each, one by one.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use lanework::bench::{Case, Size, Stopwatch};
+use lanework::internals::Timed;
 use serde_json::json;
 
 use super::{WARM_UP, device_for, row};
@@ -25,17 +26,24 @@ fn combinations(grid: &str) -> Option<Vec<Vec<(&str, u32)>>> {
     })
 }
 
-/// Prints each kernel's launches and their mean time, with the largest total first.
-fn print_profile(launches: Vec<(String, Duration)>) {
-    let mut totals = BTreeMap::<_, (Duration, u32)>::new();
-    for (kernel, time) in launches {
-        let (total, count) = totals.entry(kernel).or_default();
-        (*total, *count) = (*total + time, *count + 1);
+/// Prints each kernel's dispatches and their mean time, with the largest total first. Then come the longest dispatch,
+/// and the times as a share of the work that was stated, which should stay under 1.
+fn print_profile(dispatches: Vec<Timed>) {
+    let mut kernels = BTreeMap::<_, Vec<_>>::new();
+    for Timed { kernel, work, time } in dispatches {
+        kernels.entry(kernel).or_default().push((time, work));
     }
-    let mut totals = Vec::from_iter(totals);
-    totals.sort_by_key(|&(_, total)| Reverse(total));
-    for (kernel, (total, count)) in totals {
-        note(format_args!("  {count:>5} x {:>9.1?}  {kernel}", total / count));
+    let total = |dispatches: &[(Duration, Duration)]| dispatches.iter().map(|&(time, _)| time).sum::<Duration>();
+    let mut kernels = Vec::from_iter(kernels);
+    kernels.sort_by_key(|(_, dispatches)| Reverse(total(dispatches)));
+    for (kernel, dispatches) in kernels {
+        let (count, time) = (dispatches.len() as u32, total(&dispatches));
+        let share = time.div_duration_f64(dispatches.iter().map(|&(_, work)| work).sum());
+        let (longest, its_work) = dispatches.into_iter().max().unwrap_or_default();
+        let mean = time / count;
+        note(format_args!(
+            "  {count:>5} x {mean:>9.1?}, {share:>5.2} of its work; longest {longest:>9.1?} for {its_work:>9.1?}  {kernel}"
+        ));
     }
 }
 
@@ -50,7 +58,7 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String], p
             lanework::internals::retune(&gpu, overrides);
             // The clock is already up after the first setting.
             let warm_up = if tried == 0 { WARM_UP } else { WARM_UP / 4 };
-            let outcome = measure(&Stopwatch { gpu: &gpu, warm_up });
+            let outcome = measure(&Stopwatch::new(&gpu, warm_up));
             let setting: Vec<_> = overrides.iter().map(|(name, value)| format!("{name}={value}")).collect();
             note(format_args!(
                 "{}  {}",
@@ -58,7 +66,7 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, grids: &[String], p
                 setting.join(" ")
             ));
             if let Some(most) = profiled {
-                let again = || measure(&Stopwatch { gpu: &gpu, warm_up: Duration::ZERO }).map(drop);
+                let again = || measure(&Stopwatch::new(&gpu, Duration::ZERO)).map(drop);
                 print_profile(lanework::internals::profile(&gpu, most, again)?);
             }
         }

@@ -49,7 +49,7 @@ impl<'a> Coding<'a> {
             }
             let launch = blocks.bind(rec.launch(PACK_SYMBOLS.plain())).read("ranks", ranks).read("run_starts", &starts);
             let launch = launch.read("used", used).write("offsets", &mut offsets).write("shapes", &mut shapes);
-            launch.write_some("symbols", symbols).invocations(pieces)?;
+            launch.write_some("symbols", symbols).steps(PIECE).invocations(pieces)?;
         }
 
         let (groups, entries) = (stride.div_ceil(GROUP), count * TABLES * ALPHABET);
@@ -61,6 +61,7 @@ impl<'a> Coding<'a> {
                 .read_some("lengths", (round > 0).then(|| lengths.view()))
                 .write("selectors", &mut selectors)
                 .write("weights", &mut weights)
+                .steps(2 * ALPHABET)
                 .workgroups(count * groups.div_ceil(Kernel::WORKGROUP))?;
             huffman::lengths_of_tables(rec, weights.view(), ALPHABET, LONGEST_WRITTEN, lengths.view_mut())?;
         }
@@ -91,12 +92,12 @@ impl<'a> Coding<'a> {
             }
             let headers = self.part(rec.launch(PACK_HEADERS.plain()), first_bit, &mut parts, &mut output);
             let headers = headers.read("crcs", crcs).read("origins", origins).read("used", self.used);
-            headers.read("lengths", &self.lengths).invocations(self.blocks * (TABLES + 1))?;
+            headers.read("lengths", &self.lengths).steps(4 * ALPHABET).invocations(self.blocks * (TABLES + 1))?;
             let selectors = self.part(rec.launch(PACK_SELECTORS.plain()), first_bit, &mut parts, &mut output);
-            selectors.read("selectors", &self.selectors).workgroups(self.blocks)?;
+            selectors.read("selectors", &self.selectors).steps(4 * Kernel::WORKGROUP).workgroups(self.blocks)?;
             let groups = self.part(rec.launch(PACK_GROUPS.plain()), first_bit, &mut parts, &mut output);
             let groups = groups.read("symbols", self.symbols).read("selectors", &self.selectors);
-            groups.read("books", &books).invocations(self.selectors.len())?;
+            groups.read("books", &books).steps(2 * GROUP).invocations(self.selectors.len())?;
         }
         rec.read(parts.slice(part_count..)?)
     }

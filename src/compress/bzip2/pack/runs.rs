@@ -97,6 +97,7 @@ impl<'a> Runs<'a> {
             .write("first_tokens", &mut self.first_tokens)
             .write("offsets", &mut self.offsets)
             .write_some("output", output)
+            .steps(2 * PIECE)
             .invocations(ranges.pieces)
     }
 }

@@ -88,7 +88,7 @@ impl Restorer {
         let launch =
             launch.read("books", &survey.books).read("cursors", &survey.cursors).read("groups", &survey.groups);
         let pairs = blocks.extent() / TILE * TILE.div_ceil(2 * GROUP);
-        launch.write("ranks", &mut *ranks).write("digits", &mut *digits).invocations(pairs)?;
+        launch.write("ranks", &mut *ranks).write("digits", &mut *digits).steps(8 * GROUP).invocations(pairs)?;
         let used = gpu.upload(&Vec::from_iter(links.iter().flat_map(|link| link.block.header.used)))?;
         let direction = mtf::Direction::Back(Some(used.view()));
         mtf::of_blocks(rec, &blocks, direction, ranks.view(), bytes.view_mut(), slots.view_mut())?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::compress::blocks::{Blocks, Ranges, zeroed};
-use crate::compress::kernels::{EXPAND, MEASURE, RUN_STATES, SPAN};
+use crate::compress::kernels::{EXPAND, MEASURE, PIECE, RUN_STATES, SPAN};
 use crate::primitives::{Scan, Sum, Wgsl};
 use crate::{Array, Readback, Recorder, Result, View, ViewMut};
 
@@ -61,7 +61,7 @@ impl<'a> Tokens<'a> {
         let (spans, mut totals) = (self.blocks.extent() / SPAN, zeroed(rec, 2 * self.blocks.count())?);
         let launch = self.blocks.bind(rec.launch(MEASURE.plain().with("code", self.code)));
         let launch = launch.read("bytes", self.bytes).read("marks", self.marks).write("totals", &mut totals);
-        launch.write("sizes", offsets.slice_mut(..spans)?).invocations(spans)?;
+        launch.write("sizes", offsets.slice_mut(..spans)?).steps(SPAN).invocations(spans)?;
         Scan::exclusive(Sum).record_in_place(rec, offsets.slice_mut(..spans)?)?;
         let sizes = rec.read(&totals)?;
         rec.flush()?;
@@ -89,6 +89,7 @@ impl<'a> Tokens<'a> {
             .read("sources", &sources)
             .read("offsets", offsets)
             .write("output", output)
+            .steps(2 * PIECE)
             .invocations(ranges.pieces)?;
         Ok(ranges)
     }

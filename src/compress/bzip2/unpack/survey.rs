@@ -6,7 +6,9 @@ use super::LARGEST_BLOCK;
 use super::cursor::{Cursor, DONE, SYMBOLS};
 use super::header::Header;
 use crate::compress::huffman;
-use crate::compress::kernels::{ALPHABET, BOOK_WORDS, MOST_GROUPS, PIECE, READ_TABLES, SEARCH, TABLES, WALK};
+use crate::compress::kernels::{
+    ALPHABET, BOOK_WORDS, MOST_GROUPS, PIECE, READ_TABLES, SEARCH, SERIAL_STEPS, TABLES, WALK,
+};
 use crate::primitives::{Scan, Sum};
 use crate::{Array, Recorder, Result, View, ViewMut};
 
@@ -65,7 +67,7 @@ impl<'a> Search<'a> {
     fn launch(&mut self, rec: &mut Recorder<'_>, first_piece: usize, found: Option<ViewMut<'_, u32>>) -> Result<()> {
         let pieces = self.offsets.len() - first_piece;
         let launch = rec.launch(SEARCH.plain()).param("first_piece", first_piece as u32).read("input", self.input);
-        launch.write("offsets", &mut self.offsets).write_some("found", found).invocations(pieces)
+        launch.write("offsets", &mut self.offsets).write_some("found", found).steps(PIECE / 2).invocations(pieces)
     }
 
     /// Reads the block at `first_bit`, and as many of the candidates after it as there is room for.
@@ -125,12 +127,16 @@ impl Survey<'_> {
         let mut lengths = rec.gpu().zeros::<u32>(count * TABLES * ALPHABET)?;
         run_until(rec, &mut self.cursors, SYMBOLS, |rec, cursors| {
             let launch = rec.launch(READ_TABLES.plain()).read("input", input).write("cursors", cursors);
-            launch.write("groups", &mut self.groups).write("lengths", &mut lengths).workgroups(count)
+            launch
+                .write("groups", &mut self.groups)
+                .write("lengths", &mut lengths)
+                .steps(SERIAL_STEPS)
+                .workgroups(count)
         })?;
         huffman::books(rec, lengths.view(), ALPHABET, self.books.view_mut())?;
         run_until(rec, &mut self.cursors, DONE, |rec, cursors| {
             let launch = rec.launch(WALK.plain()).read("input", input).read("books", &self.books);
-            launch.write("cursors", cursors).write("groups", &mut self.groups).workgroups(count)
+            launch.write("cursors", cursors).write("groups", &mut self.groups).steps(SERIAL_STEPS).workgroups(count)
         })
     }
 }

@@ -69,7 +69,7 @@ impl Semaphore {
         let (handle, stream) = (self.imported as sys::CUexternalSemaphore, self.context.stream);
         // The signal has a submission of its own, since one that the caller makes meanwhile could take it along.
         self.with_queue(|queue| queue.add_signal_semaphore(self.raw, Some(before)));
-        device.submit_alone(None)?;
+        device.submit(None, 0)?;
         // SAFETY: zeros are the defaults of both structs, and the semaphore outlives the stream's work.
         let outcome = self.context.enter(|| unsafe {
             let (mut wait, mut signal): (

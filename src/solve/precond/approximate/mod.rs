@@ -101,6 +101,7 @@ fn solve_rows<T: Scalar>(
                 .write("values", &mut values)
                 .write("systems", &mut systems)
                 .write("fault", &mut *fault)
+                .steps(width.pow(3) / 3)
                 .invocations(batch)?;
             rec.flush()
         })

@@ -43,9 +43,9 @@ impl Elimination {
         let longest = matrix.pattern.profile.longest_row.max(self.by_column.profile.longest_row).max(1);
         let terms = matrix.pattern.profile.longest_row.min(self.by_column.profile.longest_row);
         // Each term makes up to three binary searches, and the entry two.
-        let iterations = (terms + 1) * 3 * (longest.ilog2() as usize + 2);
-        let iterations = if terms > MOST_TERMS { usize::MAX } else { iterations };
-        let runs = self.stages.runs(1, Kernel::WORKGROUP, iterations);
+        let iterations = (terms.min(MOST_TERMS) + 1) * 3 * (longest.ilog2() as usize + 2);
+        let runs =
+            self.stages.runs::<T>(1, Kernel::WORKGROUP, if terms > MOST_TERMS { usize::MAX } else { iterations });
         let launches = runs.flat_map(|run| (0..terms).step_by(MOST_TERMS).map(move |first| (run.clone(), first)));
         for (index, (run, first)) in launches.enumerate() {
             let launch = (self.by_column.bind(matrix.pattern.bind(rec.launch(ELIMINATE.of::<T>()), "a"), "by_column"))
@@ -53,7 +53,8 @@ impl Elimination {
                 .param("end_position", (first + MOST_TERMS) as u32)
                 .read("entries", &self.entries)
                 .read("rows", &self.rows)
-                .write("values", &mut matrix.values);
+                .write("values", &mut matrix.values)
+                .steps(run.len() * iterations);
             self.stages.launch(launch, &run, Kernel::WORKGROUP)?;
             if (index + 1).is_multiple_of(LAUNCHES) {
                 rec.flush()?;

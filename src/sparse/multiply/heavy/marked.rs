@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::expansion::{Expansion, Row};
 use super::{ListedRows, WHOLE_BATCH, share};
-use crate::gpu::{Kernel, Tunable};
+use crate::gpu::{Kernel, Tunable, Work};
 use crate::primitives::{Scan, Sum};
 use crate::scalar::VALUES;
 use crate::sparse::{Csr, Value};
@@ -81,6 +81,7 @@ impl Marks {
             .param("row_words", row_words as u32)
             .read("b_columns", b.column_indices())
             .write("marks", &mut bits)
+            .work(Work::JUMP * products)
             .invocations(products.div_ceil(b.gpu().tuned(&PRODUCTS)))?;
         let launch = rec.launch(LIST.plain()).param("row_words", row_words as u32).read("marks", &bits);
         launch.write("counts", &mut counts).unused("starts").unused("columns").invocations(words)?;
@@ -113,6 +114,7 @@ impl Marks {
         // The device lists the columns while the host cuts the rows.
         rec.flush()?;
         let ranges = on_host.0.wait()?.into_iter().zip(on_host.1.wait()?).map(|(start, end)| start..end);
+        let most_ways = expansion.rows[self.batch.clone()].iter().map(|row| row.entries.len()).max().unwrap_or(0);
         let pieces = b.gpu().upload(&pieces(&expansion.rows[self.batch], ranges, piece_length(b.gpu())))?;
         (b.pattern.bind(rec.launch(PIECES.of::<T>()), "b"))
             .read("pieces", &pieces)
@@ -121,6 +123,7 @@ impl Marks {
             .read("b_values", b.values())
             .read("c_columns", &*columns)
             .write("c_values", values)
+            .steps(most_ways)
             .workgroups(pieces.len())
     }
 }
