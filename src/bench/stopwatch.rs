@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{Gpu, Readback, Recorder, Result, Timing};
+use crate::{Error, Gpu, Readback, Recorder, Result, Timing};
 
 const RUNS: usize = 15;
 
@@ -14,10 +14,9 @@ const BATCH: Duration = Duration::from_millis(20);
 
 /// Times work on one device.
 pub struct Stopwatch<'a> {
-    /// The device.
-    pub gpu: &'a Gpu,
-    /// How long work runs before it is timed. An idle GPU's clock can take over half a second to rise.
-    pub warm_up: Duration,
+    pub(super) gpu: &'a Gpu,
+    /// How long work runs before it is timed. Without this, it runs just once.
+    warm_up: Option<Duration>,
 }
 
 pub(super) struct Times {
@@ -52,7 +51,17 @@ impl Times {
     }
 }
 
-impl Stopwatch<'_> {
+impl<'a> Stopwatch<'a> {
+    /// Times work after it has run for `warm_up`. An idle GPU's clock can take over half a second to rise.
+    pub fn new(gpu: &'a Gpu, warm_up: Duration) -> Self {
+        Self { gpu, warm_up: Some(warm_up) }
+    }
+
+    /// Runs work once, for its result.
+    pub fn untimed(gpu: &'a Gpu) -> Self {
+        Self { gpu, warm_up: None }
+    }
+
     /// Times recorded work by GPU timestamps, or by the wall clock on an adapter that has none.
     pub(super) fn recorded(&self, mut work: impl FnMut(&mut Recorder<'_>) -> Result<()>) -> Result<Times> {
         self.recorded_after(&mut (), |_, _| Ok(()), |rec, _| work(rec))
@@ -71,16 +80,17 @@ impl Stopwatch<'_> {
             rec.wait()?;
             wall_time(|| work(&mut rec, state).and_then(|()| rec.wait()))
         };
-        if !self.gpu.capabilities().timestamps {
-            return self.repeat(run_alone);
-        }
+        let warm_up = match self.warm_up {
+            Some(warm_up) if self.has_timestamps()? => warm_up,
+            _ => return self.repeat(run_alone),
+        };
         // The first run compiles the pipelines.
         let once = run_alone().and_then(|_| run_alone())?;
         let batch = (BATCH.as_nanos() / once.as_nanos().max(1)).max(1) as usize;
 
         // A driver raises the clock only while the GPU is busy, so one batch always waits behind another.
         let (marker, mut previous, start) = (self.gpu.zeros::<u32>(1)?, None, Instant::now());
-        while start.elapsed() < self.warm_up {
+        while start.elapsed() < warm_up {
             (0..batch).try_for_each(|_| restore(&mut rec, state).and_then(|()| work(&mut rec, state)))?;
             let finished = rec.read(&marker)?;
             rec.flush()?;
@@ -96,6 +106,17 @@ impl Stopwatch<'_> {
         }
         rec.submit()?;
         Times::collect(timings.into_iter().map(Timing::wait))
+    }
+
+    /// Some adapters offer timestamps, and then store none.
+    fn has_timestamps(&self) -> Result<bool> {
+        let (mut words, mut rec) = (self.gpu.zeros(1 << 10)?, self.gpu.record());
+        let timing = rec.timed(|rec| rec.fill(&mut words, 0u32));
+        rec.submit()?;
+        match timing.and_then(Timing::wait) {
+            Err(Error::Unsupported { .. }) => Ok(false),
+            time => time.map(|_| true),
+        }
     }
 
     /// Times blocking work by the wall clock.
@@ -116,8 +137,9 @@ impl Stopwatch<'_> {
     fn repeat(&self, mut run: impl FnMut() -> Result<Duration>) -> Result<Times> {
         // The first run compiles the pipelines.
         let mut latest = run()?;
+        let Some(warm_up) = self.warm_up else { return Times::collect([Ok(latest)].into_iter()) };
         let start = Instant::now();
-        while start.elapsed() < self.warm_up {
+        while start.elapsed() < warm_up {
             latest = run()?;
         }
         Times::collect((0..runs_of(latest)).map(|_| run()))

@@ -4,6 +4,7 @@ mod array;
 mod bench;
 mod bits;
 mod bzip2;
+mod check;
 mod data;
 mod eigen;
 mod everywhere;

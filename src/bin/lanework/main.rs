@@ -4,6 +4,7 @@ mod array;
 mod bench;
 mod bits;
 mod bzip2;
+mod check;
 mod completions;
 mod context;
 mod eigen;
@@ -40,6 +41,8 @@ struct Arguments {
 enum Command {
     /// List the adapters and what they offer
     Info,
+    /// Run a small job of every family on the adapter, and check the results
+    Check,
     /// Solve a sparse linear system A x = b, or a least-squares problem
     Solve(Box<solve::Options>),
     /// Find a few extreme eigenvalues of a symmetric or Hermitian matrix
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
     }
     let outcome = match command {
         Command::Info => info::run(&context),
+        Command::Check => check::run(&context),
         Command::Solve(options) => solve::run(&options, &context),
         Command::Eigen(options) => eigen::run(&options, &context),
         Command::Matrix(command) => matrix::run(&command, &context),

@@ -1,0 +1,110 @@
+//! `lanework check`: runs a small job of every family once, and compares each result with one from the host.
+
+use std::time::Instant;
+
+use indicatif::ProgressBar;
+use lanework::bench::{Size, Stopwatch, cases};
+use lanework::{Error, Gpu};
+use serde_json::{Value, json};
+
+use crate::context::Context;
+use crate::info::f64_at;
+use crate::outcome::{Failure, Outcome, Success};
+
+/// The version of the JSON.
+const VERSION: u32 = 1;
+
+/// The benchmark cases that stand for each family.
+const FAMILIES: [(&str, &[&str]); 8] = [
+    ("arrays", &["upload", "readback", "copy"]),
+    ("primitives", &["reduce", "scan", "scan/segmented", "compact", "histogram", "sort/pairs", "sort/keys-64"]),
+    ("sparse", &["spmv/7pt/auto", "spmv/rmat/csr", "spgemm"]),
+    ("solve", &["cg/192-jacobi", "gmres/192", "amg/solve", "ilu/apply"]),
+    ("banded", &["banded/k8", "banded/k32", "banded/k100", "tridiagonal/pivoted"]),
+    ("bits", &["bits/gf2", "bits/echelon", "bits/closure"]),
+    ("compress", &["bzip2/compress", "bzip2/decompress"]),
+    ("lattice", &["lattice/cell", "lattice/mixed"]),
+];
+
+struct Row {
+    family: &'static str,
+    case: &'static str,
+    /// Whether the result was right.
+    outcome: Result<bool, Error>,
+    /// With making the inputs and compiling the kernels.
+    seconds: f64,
+}
+
+impl Row {
+    fn verdict(&self) -> &'static str {
+        match self.outcome {
+            Ok(true) => "ok",
+            Ok(false) => "wrong",
+            Err(_) => "error",
+        }
+    }
+
+    fn line(&self) -> String {
+        let cause = self.outcome.as_ref().err().map(|error| format!("  {error}")).unwrap_or_default();
+        format!("{:<11} {:<20} {:<6} {:>7.2}{cause}", self.family, self.case, self.verdict(), self.seconds)
+    }
+
+    fn json(&self) -> Value {
+        let error = self.outcome.as_ref().err().map(Error::to_string);
+        json!({ "family": self.family, "name": self.case, "result": self.verdict(), "seconds": self.seconds, "error": error })
+    }
+}
+
+pub fn run(context: &Context) -> Outcome {
+    let mut gpu = context.gpu()?.clone();
+    let chosen = FAMILIES.iter().flat_map(|&(family, names)| names.iter().map(move |&name| (family, name)));
+    let (bar, mut rows) = (ProgressBar::new(chosen.clone().count() as u64), Vec::new());
+    for (family, case) in bar.wrap_iter(chosen) {
+        let start = Instant::now();
+        let outcome = is_right(&gpu, case);
+        // One case that loses the device should not take the others with it.
+        if matches!(outcome, Err(Error::DeviceLost { .. })) {
+            gpu = context.builder().open().unwrap_or(gpu);
+        }
+        rows.push(Row { family, case, outcome, seconds: start.elapsed().as_secs_f64() });
+    }
+    bar.finish_and_clear();
+
+    let Success { summary, json } = report(&gpu, &rows);
+    let failed: Vec<_> = rows.iter().filter(|row| !matches!(row.outcome, Ok(true))).map(|row| row.case).collect();
+    if failed.is_empty() {
+        return Ok(Success { summary: format!("{summary}\n\nAll {} checks passed.", rows.len()), json });
+    }
+    let message = format!("{} of {} checks failed: {}", failed.len(), rows.len(), failed.join(", "));
+    Err(Failure::not_done("check_failed", message).with(json).after(summary))
+}
+
+fn is_right(gpu: &Gpu, name: &str) -> Result<bool, Error> {
+    let case = cases().find(|case| case.name == name).expect("each check is a benchmark case");
+    Ok(case.prepare(Size::Quick)?(&Stopwatch::untimed(gpu))?.verified)
+}
+
+/// The table, under all that a report of a fault needs to say about the machine.
+fn report(gpu: &Gpu, rows: &[Row]) -> Success {
+    let (adapter, tier, offers) = (gpu.adapter(), gpu.tier(), gpu.capabilities());
+    let (version, f64) = (env!("CARGO_PKG_VERSION"), f64_at(offers, tier));
+    let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
+    let subgroups = if offers.subgroups { "yes" } else { "no" };
+    let heading = [
+        format!("lanework {version} on {system}"),
+        format!("{adapter}; kind: {}; driver: {}", adapter.kind, adapter.driver),
+        format!("tier: {tier}; f64: {f64}; subgroups: {subgroups}\n"),
+        format!("{:<11} {:<20} {:<6} {:>7}", "family", "case", "result", "seconds"),
+    ];
+    let json = json!({
+        "version": VERSION,
+        "lanework": version,
+        "system": system,
+        "adapter": { "name": adapter.name, "backend": adapter.backend, "kind": adapter.kind.to_string(), "driver": adapter.driver },
+        "tier": tier.to_string(),
+        "f64": f64,
+        "subgroups": offers.subgroups,
+        "cases": Vec::from_iter(rows.iter().map(Row::json)),
+    });
+    Success { summary: Vec::from_iter(heading.into_iter().chain(rows.iter().map(Row::line))).join("\n"), json }
+}
