@@ -34,6 +34,15 @@
 //! | [`cluster`] | Several GPUs, over threads or MPI |
 //! | [`io`] | Matrix Market, npz, npy and text files |
 //! | [`interop`] | Running on the caller's own wgpu device; faer, sprs and ndarray |
+//!
+//! # In a browser
+//!
+//! A page cannot block, so there every blocking call fails with [`Error::Unsupported`]. Recording works as it does
+//! anywhere, and a [`Readback`] is awaited. Opening a device, building a sparse matrix, the Krylov solvers and
+//! simulations have forms that end in `_async`, which yield to the page while the GPU works.
+//!
+//! Those forms run the same code as the blocking ones. Outside a browser they block the thread that polls them, so they
+//! work with any executor, but they don't let its other tasks run.
 
 pub mod banded;
 #[cfg(feature = "cli")]

@@ -5,7 +5,9 @@
 //! be left half way, which is why none is used.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Traffic;
 use crate::{Error, Result};

@@ -55,7 +55,7 @@ pub struct Adapter {
 
 impl Adapter {
     /// Lists the adapters that can run compute shaders, fastest first.
-    /// `WGPU_BACKEND` restricts the back ends.
+    /// `WGPU_BACKEND` restricts the back ends. In a browser the list is empty: use [`list_async`](Self::list_async).
     ///
     /// ```
     /// let adapters = lanework::Adapter::list();
@@ -63,7 +63,7 @@ impl Adapter {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn list() -> Vec<Self> {
-        super::lifetime::one_at_a_time(|| pollster::block_on(Self::list_async()))
+        super::lifetime::one_at_a_time(|| super::block_on(async { Ok(Self::list_async().await) })).unwrap_or_default()
     }
 
     /// [`Adapter::list`] without blocking.

@@ -70,9 +70,9 @@ impl GpuBuilder {
         self
     }
 
-    /// Opens the device, blocking until it is ready.
+    /// Opens the device, blocking until it is ready. A browser needs [`open_async`](Self::open_async).
     pub fn open(&self) -> Result<Gpu> {
-        super::lifetime::one_at_a_time(|| pollster::block_on(self.open_async()))
+        super::lifetime::one_at_a_time(|| super::block_on(self.open_async()))
     }
 
     /// Opens the device.

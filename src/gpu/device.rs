@@ -11,7 +11,7 @@ use super::pool::lock;
 use super::verdicts::Verdicts;
 use crate::{Error, Result};
 
-const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
+pub(super) const IN_BROWSER: bool = cfg!(target_arch = "wasm32");
 
 pub(crate) struct Device {
     pub(crate) raw: wgpu::Device,

@@ -35,6 +35,7 @@ mod timing;
 mod upload;
 mod verdicts;
 mod view;
+mod waiting;
 mod watchdog;
 mod work;
 
@@ -60,6 +61,7 @@ pub(crate) use shader::{Kernel, Tunable};
 pub use timing::Timing;
 pub(crate) use view::resolve;
 pub use view::{View, ViewMut};
+pub(crate) use waiting::{block_on, check_can_block};
 /// `Send` wherever device arrays are.
 pub(crate) use wgpu::WasmNotSend as Sendable;
 /// `Send + Sync` wherever device arrays are.

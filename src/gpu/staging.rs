@@ -2,9 +2,10 @@
 
 use std::pin::Pin;
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_intrusive::channel::shared::oneshot_channel;
+use web_time::Instant;
 use wgpu::{BufferUsages, MapMode};
 
 use super::Gpu;

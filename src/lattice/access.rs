@@ -9,7 +9,8 @@ use super::sites::Sites;
 use super::slab::Census;
 use super::{Axis, Counts, Particle, Simulation, check_not_negative};
 use crate::error::{check_length, check_limit};
-use crate::gpu::resolve;
+use crate::gpu::{block_on, resolve};
+use crate::io::reserve;
 use crate::{Error, Result};
 
 impl<R: Ranks + Clone> Simulation<R> {
@@ -18,43 +19,52 @@ impl<R: Ranks + Clone> Simulation<R> {
         [self.course.replicates.len(), self.model().regions().len(), self.model().species().len()]
     }
 
-    /// Looks at the lattice, once any passes that were recorded are known to have gone well.
+    /// The lattice, once any passes that were recorded are known to have gone well.
+    async fn sound_sites(&self, needed_for: &str) -> Result<&Sites> {
+        self.check_usable()?;
+        let Engine::Lattice(sites, _) = &self.engine else {
+            return Err(self.model().no_lattice(needed_for));
+        };
+        self.course.check(sites.fault().await?, &self.ranks)?;
+        Ok(sites)
+    }
+
+    /// Blocks for [`sound_sites`](Self::sound_sites), and looks at them on all ranks or on none.
     pub(super) fn with_sites<T>(&self, needed_for: &str, look: impl FnOnce(&Sites) -> Result<T>) -> Result<T> {
-        together(&self.ranks, || {
-            self.check_usable()?;
-            let Engine::Lattice(sites, _) = &self.engine else {
-                return Err(self.model().no_lattice(needed_for));
-            };
-            self.course.check(sites.fault()?, &self.ranks)?;
-            look(sites)
-        })
+        together(&self.ranks, || look(block_on(self.sound_sites(needed_for))?))
     }
 
     /// Counts the particles by replicate, region and species, on the device. Every rank gets the counts of all.
     pub fn counts(&mut self) -> Result<Counts> {
+        self.jointly(|this| block_on(this.count()))
+    }
+
+    pub(super) async fn count(&mut self) -> Result<Counts> {
         let shape @ [replicates, regions, species] = self.shape();
         if let Engine::Mixed(mixed) = &self.engine {
-            let counts = together(&self.ranks, || self.check_usable().and_then(|()| mixed.counts(&self.ranks)));
-            return Ok(Counts::new(counts?, shape));
+            self.check_usable()?;
+            return Ok(Counts::new(mixed.counts(&self.ranks).await?, shape));
         }
         let census = Census { weights: [0, 0, 0, regions as u32, 1], bins: regions, species };
-        let values = self.with_sites("counting", |sites| sites.census(0..replicates, census, &self.ranks))?;
+        let values = self.sound_sites("counting").await?.census(0..replicates, census, &self.ranks).await?;
         if let Engine::Lattice(sites, _) = &mut self.engine {
-            sites.particles = values.iter().map(|&count| count as usize).sum();
+            sites.particles = values.iter().fold(0, |sum, &count| sum.saturating_add(count as usize));
         }
         Ok(Counts::new(values, shape))
     }
 
     /// For each plane of sites across `axis`, the count of each species in one replicate. It is made on the device.
     pub fn profile(&self, replicate: usize, axis: Axis) -> Result<Vec<Vec<u32>>> {
-        let [replicates, _, species] = self.shape();
-        self.with_sites("a profile", |sites| {
-            let weights = std::array::from_fn(|at| u32::from(at == axis as usize));
-            let census = Census { weights, bins: sites.whole.lattice.size[axis as usize], species };
-            let values =
-                sites.census(resolve(replicate..=replicate, replicates, "replicates")?, census, &self.ranks)?;
-            Ok((0..census.bins).map(|plane| values[plane * species..][..species].to_vec()).collect())
-        })
+        together(&self.ranks, || block_on(self.count_planes(replicate, axis)))
+    }
+
+    pub(super) async fn count_planes(&self, replicate: usize, axis: Axis) -> Result<Vec<Vec<u32>>> {
+        let ([replicates, _, species], sites) = (self.shape(), self.sound_sites("a profile").await?);
+        let weights = std::array::from_fn(|at| u32::from(at == axis as usize));
+        let census = Census { weights, bins: sites.whole.lattice.size[axis as usize], species };
+        let replicate = resolve(replicate..=replicate, replicates, "replicates")?;
+        let values = sites.census(replicate, census, &self.ranks).await?;
+        Ok((0..census.bins).map(|plane| values[plane * species..][..species].to_vec()).collect())
     }
 
     /// The particles of these replicates, in order of replicate, z, y, x and species.
@@ -72,33 +82,42 @@ impl<R: Ranks + Clone> Simulation<R> {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn particles(&self, replicates: impl RangeBounds<usize>) -> Result<Vec<Particle>> {
-        self.with_sites("listing particles", |sites| {
-            let (lattice, each) = (sites.whole.lattice, sites.whole.lattice.sites());
-            let replicates = resolve(replicates, self.course.replicates.len(), "replicates")?;
-            let listed = sites.list(replicates.start * each..replicates.end * each)?.into_iter().map(unpack);
-            Ok(listed
-                .map(|(site, species)| Particle::new(site / each, lattice.site_at(site % each), species))
-                .collect())
-        })
+        together(&self.ranks, || block_on(self.list_particles(replicates)))
+    }
+
+    pub(super) async fn list_particles(&self, replicates: impl RangeBounds<usize>) -> Result<Vec<Particle>> {
+        let sites = self.sound_sites("listing particles").await?;
+        let (lattice, each) = (sites.whole.lattice, sites.whole.lattice.sites());
+        let replicates = resolve(replicates, self.course.replicates.len(), "replicates")?;
+        let listed = sites.list(replicates.start * each..replicates.end * each).await?;
+        let mut particles = Vec::new();
+        reserve(&mut particles, listed.len())?;
+        let particle = |(site, species)| Particle::new(site / each, lattice.site_at(site % each), species);
+        particles.extend(listed.into_iter().map(unpack).map(particle));
+        Ok(particles)
     }
 
     /// Replaces the particles of all replicates. If they are refused, the old ones stay.
     ///
     /// With several ranks, the new particles are those of all their lists together, and any rank may name any site.
     pub fn set_particles(&mut self, particles: &[Particle]) -> Result<()> {
-        let [replicates, _, species] = self.shape();
-        let own = self.with_sites("placing particles", |sites| {
-            let lattice = sites.whole.lattice;
-            let packed = particles.iter().map(|particle| {
-                if particle.replicate >= replicates || particle.species >= species {
-                    let message = format!("{particle:?} is not within {replicates} replicates and {species} species");
-                    return Err(Error::invalid(message));
-                }
-                Ok(pack(particle.replicate * lattice.sites() + lattice.index_of(particle.site)?, particle.species))
-            });
-            sites.deliver(packed.collect::<Result<_>>()?, &self.ranks)
-        })?;
+        // No rank replaces its particles before all know that the lists are sound.
+        let own = together(&self.ranks, || block_on(self.own_share(particles)))?;
         self.jointly(|this| this.fill(own))
+    }
+
+    /// Checks the particles that this rank was given, and returns those of all ranks that are in its sites.
+    pub(super) async fn own_share(&self, particles: &[Particle]) -> Result<Vec<Packed>> {
+        let ([replicates, _, species], sites) = (self.shape(), self.sound_sites("placing particles").await?);
+        let lattice = sites.whole.lattice;
+        let packed = particles.iter().map(|particle| {
+            if particle.replicate >= replicates || particle.species >= species {
+                let message = format!("{particle:?} is not within {replicates} replicates and {species} species");
+                return Err(Error::invalid(message));
+            }
+            Ok(pack(particle.replicate * lattice.sites() + lattice.index_of(particle.site)?, particle.species))
+        });
+        sites.deliver(packed.collect::<Result<_>>()?, &self.ranks)
     }
 
     /// Replaces the particles of this rank's sites.

@@ -16,6 +16,7 @@ use super::placement::{LARGEST_COUNT, pack, unpack};
 use super::ranks::{Ranks, check_alike, meet, together};
 use super::simulation::{Engine, MOST_STEPS, Phase};
 use super::slab::Census;
+use crate::gpu::block_on;
 use crate::io::{output, reserve};
 use crate::{Error, Result};
 
@@ -73,12 +74,12 @@ impl<R: Ranks + Clone> Simulation<R> {
         together(ranks, || {
             self.check_between_steps()?;
             if let Engine::Mixed(mixed) = &self.engine {
-                let counts = Vec::from_iter(mixed.counts(ranks)?.into_iter().map(u64::from));
+                let counts = Vec::from_iter(block_on(mixed.counts(ranks))?.into_iter().map(u64::from));
                 return write(counts.len() as u64, &mut std::iter::once(Ok(counts)));
             }
             self.with_sites("a checkpoint", |sites| {
                 let census = Census { weights: [0, 0, 0, 1, 0], bins: 1, species: model.species().len() };
-                let len = sites.census(replicates.clone(), census, ranks)?.into_iter().map(u64::from).sum();
+                let len = block_on(sites.census(replicates.clone(), census, ranks))?.into_iter().map(u64::from).sum();
                 let [start, end] = [replicates.start, replicates.end].map(|at| at * sites.whole.lattice.sites());
                 let renumbered =
                     |(_, piece): (_, Vec<u64>)| piece.into_iter().map(|one| one - pack(start, 0)).collect();

@@ -9,7 +9,7 @@ use super::listing::particles_at_once;
 use super::ranks::Ranks;
 use super::sites::Sites;
 use super::slab::Slab;
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Panels, block_on};
 use crate::{Readback, Recorder, Result};
 
 pub(super) static CROSS: Kernel = Kernel::new("lattice/cross");
@@ -109,10 +109,10 @@ impl Sites {
         }
         // More are leaving than there was room for.
         message.truncate(start - 2);
-        self.slabs[slab].list_words(stored, count, &mut |offset, particles| {
+        block_on(self.slabs[slab].list_words(stored, count, &mut |offset, particles| {
             message.extend(site_words(first_site + offset).iter().chain(&[particles.len() as u32]).chain(particles));
             Ok(())
-        })
+        }))
     }
 
     /// Records emptying every ghost plane, into the slab that has its plane if that is on this device.

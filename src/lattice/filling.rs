@@ -60,7 +60,7 @@ impl Sites {
 
     /// Enlarges the pool of a slab, if `spilled` particles have been in it and that leaves too little room.
     /// A slab that would outgrow its binding becomes several. `rec` has nothing to submit.
-    pub(super) fn keep_room(
+    pub(super) async fn keep_room(
         &mut self,
         rec: &mut Recorder<'_>,
         extent: &Extent,
@@ -74,11 +74,11 @@ impl Sites {
         let (len, words) = (slab.twins[0].len(), extent.words(most, spilled));
         if let Some(halves) = extent.halves(most).filter(|_| extent.is_outgrown(most, spilled)) {
             // Work that is still running may have gone wrong. The caller will soon hear of that from this slab.
-            if slab.fault()?.is_some() {
+            if slab.fault().await?.is_some() {
                 return Ok(());
             }
             let (mut particles, mut loads, mut thinner) = (Vec::new(), Vec::new(), Vec::new());
-            slab.list(extent.sites(), usize::MAX, &mut particles)?;
+            slab.list(extent.sites(), usize::MAX, &mut particles).await?;
             halves.into_iter().try_for_each(|half| divide(half, &particles, most, &mut loads))?;
             for Load { extent, particles, spilled } in loads {
                 thinner.push_mut(Slab::new(gpu, extent, model, spilled)?).place(rec, &mut self.staged, particles)?;

@@ -108,7 +108,7 @@ impl Slab {
 
     /// Gives `take` the particles of stored sites in runs, each with how far into `sites` it starts.
     /// `expected` only sizes the work.
-    pub(super) fn list_words(
+    pub(super) async fn list_words(
         &self,
         sites: Range<usize>,
         expected: usize,
@@ -120,9 +120,9 @@ impl Slab {
         while start < sites.end {
             let (mut rec, end) = (gpu.record(), sites.end.min(start + span));
             self.record_list(&mut rec, 0, start..end, found.view_mut())?;
-            let count = rec.wait_for(found.slice(..1)?)?[0] as usize;
+            let count = rec.wait_for_async(found.slice(..1)?).await?[0] as usize;
             if count < found.len() {
-                take(start - sites.start, &found.slice(1..=count)?.to_vec()?)?;
+                take(start - sites.start, &found.slice(1..=count)?.to_vec_async().await?)?;
                 start = end;
             } else if count > most && span > 1 {
                 span = (span / (count / most + 1)).max(1);
@@ -134,14 +134,15 @@ impl Slab {
     }
 
     /// Appends the particles of some of its own sites to `all`, in ascending order.
-    pub(super) fn list(&self, sites: Range<usize>, expected: usize, all: &mut Vec<Packed>) -> Result<()> {
+    pub(super) async fn list(&self, sites: Range<usize>, expected: usize, all: &mut Vec<Packed>) -> Result<()> {
         let (earlier, bits) = (all.len(), self.species_bits);
         self.list_words(self.extent.stored(sites.clone()), expected, &mut |offset, words| {
             crate::io::reserve(all, words.len())?;
             let particle = |word: usize| pack(sites.start + offset + (word >> bits), word & ((1 << bits) - 1));
             all.extend(words.iter().map(|&word| particle(word as usize)));
             Ok(())
-        })?;
+        })
+        .await?;
         all[earlier..].par_sort_unstable();
         Ok(())
     }

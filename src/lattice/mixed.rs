@@ -76,9 +76,12 @@ impl Mixed {
     }
 
     /// By replicate and then by species.
-    pub(super) fn counts(&self, ranks: &dyn Ranks) -> Result<Vec<u32>> {
-        let own = self.panels.iter().map(|panel| Ok(transposed(&panel.counts.to_vec()?, panel.replicates.len())));
-        ranks.join(own.collect::<Result<Vec<_>>>()?.concat())
+    pub(super) async fn counts(&self, ranks: &dyn Ranks) -> Result<Vec<u32>> {
+        let mut own = Vec::new();
+        for Panel { counts, replicates, .. } in &self.panels {
+            own.extend(transposed(&counts.view().to_vec_async().await?, replicates.len()));
+        }
+        ranks.join(own)
     }
 
     pub(super) fn set_counts(&mut self, all: &[u32]) -> Result<()> {
@@ -93,7 +96,7 @@ impl Mixed {
     }
 
     /// Takes steps of `seconds`, and returns the counts after each, by step, replicate and species.
-    pub(super) fn sample(
+    pub(super) async fn sample(
         &mut self,
         course: &Course,
         seconds: f64,
@@ -135,19 +138,22 @@ impl Mixed {
                     .steps(turns * reactions.work)
                     .invocations(replicates.len())?;
             }
-            let faults = rec.wait_for(self.faults.view())?;
+            let faults = rec.wait_for_async(self.faults.view()).await?;
             course.check(Fault::earliest(&faults, 0), ranks)?;
             if least(ranks, usize::from(faults[faults::UNFINISHED] == 0))? == 1 {
                 course.report(seconds * steps as f64)?;
-                return self.samples(steps, ranks);
+                return self.samples(steps, ranks).await;
             }
             course.report(0.0)?;
         }
     }
 
-    fn samples(&self, steps: usize, ranks: &dyn Ranks) -> Result<Vec<u32>> {
-        let own = self.panels.iter().map(|panel| panel.samples.slice(..steps * panel.counts.len())?.to_vec());
-        let own = by_step(own.collect::<Result<_>>()?, steps);
+    async fn samples(&self, steps: usize, ranks: &dyn Ranks) -> Result<Vec<u32>> {
+        let mut parts = Vec::new();
+        for Panel { samples, counts, .. } in &self.panels {
+            parts.push(samples.slice(..steps * counts.len())?.to_vec_async().await?);
+        }
+        let own = by_step(parts, steps);
         if ranks.count() == 1 {
             return Ok(own);
         }

@@ -21,6 +21,7 @@
 //! ```
 
 mod access;
+mod awaiting;
 mod checkpoint;
 mod counts;
 mod course;

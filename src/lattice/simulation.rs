@@ -12,6 +12,7 @@ use super::tables::Tables;
 use super::timestep::divide;
 use super::{Axis, Counts, Model, check_not_negative};
 use crate::error::check_limit;
+use crate::gpu::block_on;
 use crate::{Error, Recorder, Result};
 
 /// The random draws have room for no more.
@@ -75,21 +76,32 @@ impl<R: Ranks + Clone> Simulation<R> {
     /// On a lattice, what is left after the whole steps is taken as one shorter step. Apart from that, the trajectory
     /// doesn't depend on how a run is divided into calls. A well-mixed one does, although its distribution doesn't.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
-        let Some(step) = self.course.model.timestep else { return self.sample(seconds, 1).map(drop) };
-        let (whole, rest) = divide(seconds, step)?;
-        check_limit("steps in a run", self.course.step.saturating_add(whole), MOST_STEPS - 2)?;
-        self.jointly(|this| {
-            this.take_steps(whole, step)?;
-            rest.map_or(Ok(()), |rest| this.take_steps(1, rest))
-        })
+        self.jointly(|this| block_on(this.take_time(seconds)))
     }
 
-    fn take_steps(&mut self, steps: u64, seconds: f64) -> Result<()> {
+    pub(super) async fn take_time(&mut self, seconds: f64) -> Result<()> {
+        match self.course.model.timestep {
+            Some(step) => self.take_time_in_steps(seconds, step).await,
+            None => self.take_samples(seconds, 1).await.map(drop),
+        }
+    }
+
+    async fn take_time_in_steps(&mut self, seconds: f64, step: f64) -> Result<()> {
+        let (whole, rest) = divide(seconds, step)?;
+        check_limit("steps in a run", self.course.step.saturating_add(whole), MOST_STEPS - 2)?;
+        self.take_steps(whole, step).await?;
+        if let Some(rest) = rest {
+            self.take_steps(1, rest).await?;
+        }
+        Ok(())
+    }
+
+    async fn take_steps(&mut self, steps: u64, seconds: f64) -> Result<()> {
         self.check_between_steps()?;
         if let (Engine::Lattice(sites, known), 1..) = (&mut self.engine, steps) {
             let tables = tables_for(known, sites, &self.course.model, seconds)?;
             self.phase = Phase::Broken;
-            sites.advance(tables, &self.course, steps, &self.ranks)?;
+            sites.advance(tables, &self.course, steps, &self.ranks).await?;
             self.phase = Phase::BetweenSteps;
             self.course.pass(steps, seconds);
         }
@@ -99,24 +111,28 @@ impl<R: Ranks + Clone> Simulation<R> {
     /// Advances by `interval` seconds `samples` times, and returns the counts after each.
     /// A well-mixed model does this without a wait between them.
     pub fn sample(&mut self, interval: f64, samples: usize) -> Result<Vec<Counts>> {
-        check_not_negative("the time to simulate", interval)?;
-        self.jointly(|this| this.take_samples(interval, samples))
+        self.jointly(|this| block_on(this.take_samples(interval, samples)))
     }
 
-    fn take_samples(&mut self, interval: f64, samples: usize) -> Result<Vec<Counts>> {
+    pub(super) async fn take_samples(&mut self, interval: f64, samples: usize) -> Result<Vec<Counts>> {
+        check_not_negative("the time to simulate", interval)?;
         self.check_between_steps()?;
         let (mut all, shape) = (Vec::new(), self.shape());
         while all.len() < samples {
             if let Engine::Mixed(mixed) = &mut self.engine {
                 let steps = least(&self.ranks, mixed.most_steps())?.min(samples - all.len());
                 self.phase = Phase::Broken;
-                all.extend(Counts::split(mixed.sample(&self.course, interval, steps, &self.ranks)?, steps, shape));
+                all.extend(Counts::split(
+                    mixed.sample(&self.course, interval, steps, &self.ranks).await?,
+                    steps,
+                    shape,
+                ));
                 self.phase = Phase::BetweenSteps;
                 // One at a time, so that the time's rounding doesn't depend on how samples are grouped.
                 (0..steps).for_each(|_| self.course.pass(1, interval));
             } else {
-                self.advance(interval)?;
-                all.push(self.counts()?);
+                self.take_time_in_steps(interval, self.course.model.timestep.unwrap_or_default()).await?;
+                all.push(self.count().await?);
             }
         }
         Ok(all)
@@ -146,17 +162,24 @@ impl<R: Ranks + Clone> Simulation<R> {
         interval: f64,
         mut hook: impl FnMut(&mut Self) -> Result<ControlFlow<()>>,
     ) -> Result<ControlFlow<()>> {
+        self.jointly(|this| block_on(this.take_intervals(duration, interval, async |this| hook(this))))
+    }
+
+    pub(super) async fn take_intervals(
+        &mut self,
+        duration: f64,
+        interval: f64,
+        mut hook: impl AsyncFnMut(&mut Self) -> Result<ControlFlow<()>>,
+    ) -> Result<ControlFlow<()>> {
         let (whole, rest) = divide(duration, interval)?;
-        self.jointly(|this| {
-            for seconds in (0..whole).map(|_| interval).chain(rest) {
-                this.advance(seconds)?;
-                let goes_on = hook(this)?.is_continue();
-                if least(&this.ranks, goes_on.into())? == 0 {
-                    return Ok(ControlFlow::Break(()));
-                }
+        for seconds in (0..whole).map(|_| interval).chain(rest) {
+            self.take_time(seconds).await?;
+            let goes_on = hook(self).await?.is_continue();
+            if least(&self.ranks, goes_on.into())? == 0 {
+                return Ok(ControlFlow::Break(()));
             }
-            Ok(ControlFlow::Continue(()))
-        })
+        }
+        Ok(ControlFlow::Continue(()))
     }
 
     /// Records one pass of a step on a lattice. A step's passes come in the order x, y, z and reactions, and any of the

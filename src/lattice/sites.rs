@@ -13,6 +13,7 @@ use super::placement::{Packed, pack};
 use super::ranks::Ranks;
 use super::slab::{Census, Slab};
 use crate::error::check_limit;
+use crate::gpu::block_on;
 use crate::{AdapterKind, Gpu, Result};
 
 /// The sites whose particles rank 0 holds at a time, while it writes a file.
@@ -39,7 +40,8 @@ impl Sites {
     pub(super) fn new(gpu: &Gpu, whole: Extent, model: &Model, ranks: &dyn Ranks) -> Result<Self> {
         let (own, most) = (whole.share(ranks.rank(), ranks), most_words(gpu));
         let extents = own.slabs(most)?;
-        if gpu.adapter().kind == AdapterKind::Software {
+        // A browser's adapter is in another process, and a page's memory never shrinks.
+        if gpu.adapter().kind == AdapterKind::Software && !cfg!(target_arch = "wasm32") {
             // The host grants each slab without having the memory, but refuses one request for far more than it has.
             let words = extents.iter().fold(0, |sum: usize, extent| sum.saturating_add(2 * extent.words(most, 0)));
             crate::io::reserve(std::hint::black_box(&mut Vec::<u32>::new()), words)?;
@@ -72,8 +74,12 @@ impl Sites {
     }
 
     /// Waits for the work so far, and gives this rank's earliest fault.
-    pub(super) fn fault(&self) -> Result<Option<Fault>> {
-        Ok(self.slabs.iter().map(Slab::fault).collect::<Result<Vec<_>>>()?.into_iter().flatten().min())
+    pub(super) async fn fault(&self) -> Result<Option<Fault>> {
+        let mut faults = Vec::new();
+        for slab in &self.slabs {
+            faults.extend(slab.fault().await?);
+        }
+        Ok(faults.into_iter().min())
     }
 
     /// The slabs that have some of these sites, each with those that it has.
@@ -83,10 +89,10 @@ impl Sites {
     }
 
     /// This rank's particles in a run of sites, in ascending order.
-    pub(super) fn list(&self, sites: Range<usize>) -> Result<Vec<Packed>> {
+    pub(super) async fn list(&self, sites: Range<usize>) -> Result<Vec<Packed>> {
         let mut all = Vec::new();
         for (slab, part) in self.parts(sites) {
-            slab.list(part.clone(), 2 * self.particles_in(part.len()), &mut all)?;
+            slab.list(part.clone(), 2 * self.particles_in(part.len()), &mut all).await?;
         }
         Ok(all)
     }
@@ -99,18 +105,18 @@ impl Sites {
     ) -> impl Iterator<Item = Result<(Range<usize>, Vec<Packed>)>> {
         sites.clone().step_by(SITES_IN_PIECE).map(move |start| {
             let piece = start..sites.end.min(start + SITES_IN_PIECE);
-            Ok((piece.clone(), ranks.gather(self.list(piece)?)?))
+            Ok((piece.clone(), ranks.gather(block_on(self.list(piece))?)?))
         })
     }
 
     /// The counts of these replicates on all ranks, by replicate, bin and species.
-    pub(super) fn census(&self, replicates: Range<usize>, census: Census, ranks: &dyn Ranks) -> Result<Vec<u32>> {
+    pub(super) async fn census(&self, replicates: Range<usize>, census: Census, ranks: &dyn Ranks) -> Result<Vec<u32>> {
         let (each, sites) = (census.bins * census.species, self.whole.lattice.sites());
         check_limit("counts of all replicates", replicates.len() as u64 * each as u64, MOST_COUNTS)?;
         let mut totals = vec![0; replicates.len() * each];
         for (slab, part) in self.parts(replicates.start * sites..replicates.end * sites) {
             let (first, counts) =
-                (part.start / sites - replicates.start, slab.census(slab.extent.stored(part), census)?);
+                (part.start / sites - replicates.start, slab.census(slab.extent.stored(part), census).await?);
             totals[first * each..].iter_mut().zip(counts).for_each(|(total, count)| *total += u64::from(count));
         }
         ranks.sum(&mut totals)?;

@@ -56,8 +56,8 @@ impl Slab {
     }
 
     /// Waits for the work so far, and gives its earliest fault.
-    pub(super) fn fault(&self) -> Result<Option<Fault>> {
-        Ok(Fault::earliest(&self.faults.to_vec()?, self.extent.origin()))
+    pub(super) async fn fault(&self) -> Result<Option<Fault>> {
+        Ok(Fault::earliest(&self.faults.view().to_vec_async().await?, self.extent.origin()))
     }
 
     /// Gives a launch a run of stored sites to go through.
@@ -68,7 +68,7 @@ impl Slab {
 
     /// The counts of stored sites, by bin and species. Replicates count from the slab's first.
     /// A slab has under 2³² particles, so they are exact.
-    pub(super) fn census(&self, sites: Range<usize>, census: Census) -> Result<Vec<u32>> {
+    pub(super) async fn census(&self, sites: Range<usize>, census: Census) -> Result<Vec<u32>> {
         let Census { weights: [x, y, z, replicate, region], bins, species } = census;
         let mut rec = self.faults.gpu().record();
         let bins = bins + replicate as usize * (self.extent.replicates().len() - 1);
@@ -85,13 +85,14 @@ impl Slab {
                 .write("counts", counts.slice_mut(panel)?)
                 .workgroups(sites.len().div_ceil(CENSUS_SITES))?;
         }
-        rec.wait_for(counts.view())
+        rec.wait_for_async(counts.view()).await
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gpu::block_on;
     use crate::lattice::Lattice;
     use crate::lattice::listing::Staged;
     use crate::lattice::placement::pack;
@@ -108,9 +109,10 @@ mod tests {
         let (mut slab, mut listed) = (Slab::new(&gpu, extent, &model, 0).unwrap(), Vec::new());
         slab.place(&mut rec, &mut Staged::new(&gpu).unwrap(), &particles).unwrap();
         rec.submit().unwrap();
-        slab.list(sites, 0, &mut listed).unwrap();
+        block_on(slab.list(sites, 0, &mut listed)).unwrap();
         assert_eq!(listed, particles);
-        let by_z = slab.census(stored, Census { weights: [0, 0, 1, 0, 0], bins: 65_535, species: 2 }).unwrap();
+        let by_z =
+            block_on(slab.census(stored, Census { weights: [0, 0, 1, 0, 0], bins: 65_535, species: 2 })).unwrap();
         assert_eq!(by_z[2 * 47_721..][..4], [1, 2, 1, 0]);
     }
 }

@@ -153,7 +153,13 @@ impl Sites {
     }
 
     /// Takes whole steps. Each submission is recorded while the one before it runs.
-    pub(super) fn advance(&mut self, tables: &Tables, course: &Course, steps: u64, ranks: &dyn Ranks) -> Result<()> {
+    pub(super) async fn advance(
+        &mut self,
+        tables: &Tables,
+        course: &Course,
+        steps: u64,
+        ranks: &dyn Ranks,
+    ) -> Result<()> {
         let at_once = least(ranks, self.steps_at_once())? as u64;
         let (mut rec, mut running) = (self.gpu.record(), VecDeque::new());
         for done in 0..=steps {
@@ -170,7 +176,7 @@ impl Sites {
             running.push_back((health.collect::<Result<Vec<_>>>()?, done));
             rec.flush()?;
             for (health, done) in running.drain(..running.len() - usize::from(done < steps)) {
-                self.tend(&mut rec, health, course, ranks)?;
+                self.tend(&mut rec, health, course, ranks).await?;
                 course.report(done as f64 * tables.step)?;
             }
         }
@@ -178,13 +184,22 @@ impl Sites {
     }
 
     /// Waits for a submission, and fails with its earliest fault or else makes room for the next.
-    fn tend(&mut self, rec: &mut Recorder<'_>, health: Vec<Health>, course: &Course, ranks: &dyn Ranks) -> Result<()> {
+    async fn tend(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        health: Vec<Health>,
+        course: &Course,
+        ranks: &dyn Ranks,
+    ) -> Result<()> {
         let (mut found, mut pools) = (Vec::new(), Vec::new());
         for Health { extent, faults, spilled } in health {
-            found.extend(Fault::earliest(&faults.wait()?, extent.origin()));
-            pools.push((extent, spilled.wait()?[0] as usize));
+            found.extend(Fault::earliest(&faults.wait_async().await?, extent.origin()));
+            pools.push((extent, spilled.wait_async().await?[0] as usize));
         }
         course.check(found.into_iter().min(), ranks)?;
-        pools.iter().try_for_each(|(extent, spilled)| self.keep_room(rec, extent, *spilled, &course.model))
+        for (extent, spilled) in pools {
+            self.keep_room(rec, &extent, spilled, &course.model).await?;
+        }
+        Ok(())
     }
 }

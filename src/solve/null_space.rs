@@ -3,6 +3,7 @@
 use super::basis::{Basis, Parts};
 use super::krylov::{norm_of, normalise};
 use crate::error::{check_length, check_limit};
+use crate::gpu::block_on;
 use crate::scalar::epsilon;
 use crate::{Array, Error, Gpu, Recorder, Reducer, Result, Scalar, View, ViewMut};
 
@@ -35,12 +36,17 @@ impl<T: Scalar> NullSpace<T> {
     /// The span of up to 1,024 vectors of `rows` elements that lie one after another. It orthonormalises a copy, and
     /// waits for that, so submit the work that makes them first. They must be independent.
     pub fn new<'v>(rows: usize, vectors: impl Into<View<'v, T>>) -> Result<Self> {
+        block_on(Self::new_async(rows, vectors))
+    }
+
+    /// [`new`](Self::new) for [a browser](crate#in-a-browser).
+    pub async fn new_async<'v>(rows: usize, vectors: impl Into<View<'v, T>>) -> Result<Self> {
         let vectors = vectors.into();
         if !vectors.len().is_multiple_of(rows) {
             let len = vectors.len();
             return Err(Error::shape(format!("the null vectors have {len} elements, not a multiple of {rows} rows")));
         }
-        Self::spanned(rows, vectors.len() / rows.max(1), vectors, None)
+        Self::spanned(rows, vectors.len() / rows.max(1), vectors, None).await
     }
 
     /// The constant vectors of `rows` elements.
@@ -62,24 +68,24 @@ impl<T: Scalar> NullSpace<T> {
     ) -> Result<Self> {
         let vectors = vectors.into();
         check_length("the array of null vectors", vectors.len(), rows.saturating_mul(count))?;
-        Self::spanned(rows, count, vectors, Some(reducer))
+        block_on(Self::spanned(rows, count, vectors, Some(reducer)))
     }
 
-    fn spanned(rows: usize, dimension: usize, vectors: View<'_, T>, parts: Parts<'_, T>) -> Result<Self> {
+    async fn spanned(rows: usize, dimension: usize, vectors: View<'_, T>, parts: Parts<'_, T>) -> Result<Self> {
         check_limit("vectors of a null space", dimension as u64, MOST_VECTORS)?;
         let rec = &mut vectors.gpu().record();
         let (mut basis, mut vector) = (Basis::new(rec, rows, dimension)?, rec.unwritten(rows)?);
         for index in 0..dimension {
             let fault = |cause| Err(Error::invalid(format!("null vector {index} (counting from 0) {cause}")));
             rec.copy(vectors.slice(index * rows..(index + 1) * rows)?, &mut vector)?;
-            if !normalise(rec, vector.view_mut(), parts)?.is_finite() {
+            if !normalise(rec, vector.view_mut(), parts).await?.is_finite() {
                 return fault("holds an infinity or a NaN");
             }
             (0..2).try_for_each(|_| basis.remove_from(rec, index, vector.view_mut(), parts))?;
-            if norm_of(rec, vector.view(), parts)? <= 16.0 * epsilon::<T>() {
+            if norm_of(rec, vector.view(), parts).await? <= 16.0 * epsilon::<T>() {
                 return fault("is zero, or depends on those before it");
             }
-            normalise(rec, vector.view_mut(), parts)?;
+            normalise(rec, vector.view_mut(), parts).await?;
             rec.copy(&vector, basis.vector_mut(index)?)?;
         }
         rec.flush()?;

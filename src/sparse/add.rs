@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::indices::NOWHERE;
 use super::pattern::Pattern;
 use super::{Csr, Value};
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::{Array, Error, Recorder, Result, dense};
 
 pub(super) static FLAG_NEW: Kernel = Kernel::new("sparse/edit/flag_new");
@@ -52,7 +52,7 @@ impl<T: Value> Csr<T> {
 fn unite(rec: &mut Recorder<'_>, a: &Arc<Pattern>, b: &Pattern) -> Result<(Arc<Pattern>, [Array<u32>; 2])> {
     let mut new_before = rec.unwritten(b.entries() + 1)?;
     b.bind(a.launch(rec, &FLAG_NEW), "b").write("flags", &mut new_before).invocations(b.entries())?;
-    let entries = a.entries() + rec.lengths_to_offsets(&mut new_before)?;
+    let entries = a.entries() + block_on(rec.lengths_to_offsets(&mut new_before))?;
     let mut columns = rec.unwritten::<u32>(entries)?;
     let mut sources = [rec.filled(NOWHERE, entries)?, rec.filled(NOWHERE, entries)?];
     for (sources, places_b) in sources.iter_mut().zip([false, true]) {
@@ -65,5 +65,5 @@ fn unite(rec: &mut Recorder<'_>, a: &Arc<Pattern>, b: &Pattern) -> Result<(Arc<P
     }
     let mut offsets = rec.gathered(new_before.view(), b.offsets.view())?;
     dense::axpy(rec, 1, &a.offsets, &mut offsets)?;
-    Ok((Pattern::measured(rec, a.width, offsets, columns)?, sources))
+    Ok((block_on(Pattern::measured(rec, a.width, offsets, columns))?, sources))
 }

@@ -8,7 +8,7 @@ use super::pattern::{Pattern, Profile};
 use super::product::{Operands, Values, multiply};
 use super::{Csr, Value};
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::primitives::{Sort, gather};
 use crate::{Error, Recorder, Result, View, ViewMut};
 
@@ -48,22 +48,32 @@ impl Assembly {
         row_indices: impl Into<View<'v, u32>>,
         column_indices: impl Into<View<'v, u32>>,
     ) -> Result<Self> {
+        block_on(Self::new_async(rows, columns, row_indices, column_indices))
+    }
+
+    /// [`new`](Self::new) for [a browser](crate#in-a-browser).
+    pub async fn new_async<'v>(
+        rows: usize,
+        columns: usize,
+        row_indices: impl Into<View<'v, u32>>,
+        column_indices: impl Into<View<'v, u32>>,
+    ) -> Result<Self> {
         let (row_indices, column_indices) = (row_indices.into(), column_indices.into());
         check_length("the array of column indices", column_indices.len(), row_indices.len())?;
         check_vectors_fit::<i32>(row_indices.gpu(), rows, columns)?;
         let mut rec = row_indices.gpu().record();
         for (indices, limit, axis) in [(row_indices, rows, "row"), (column_indices, columns, "column")] {
-            if let Some((triplet, index)) = rec.first_misfit(indices, limit, false)? {
+            if let Some((triplet, index)) = rec.first_misfit(indices, limit, false).await? {
                 return Err(Error::shape(format!(
                     "triplet {triplet} has {axis} {index}, counting from 0, which is outside this {rows} x {columns} matrix"
                 )));
             }
         }
-        Self::sort(&mut rec, (rows, columns), row_indices, column_indices)
+        Self::sort(&mut rec, (rows, columns), row_indices, column_indices).await
     }
 
     /// The same for indices that are known to be inside the matrix.
-    pub(crate) fn sort(
+    pub(crate) async fn sort(
         rec: &mut Recorder<'_>,
         (height, width): (usize, usize),
         rows: View<'_, u32>,
@@ -77,12 +87,12 @@ impl Assembly {
         let launch = rec.launch(HEADS.plain()).read("rows", &rows).read("columns", &columns);
         launch.write("flags", &mut heads).invocations(triplets + 1)?;
 
-        let starts = rec.flagged(heads.view(), 0)?;
+        let starts = rec.flagged(heads.view(), 0).await?;
         let firsts = starts.slice(..starts.len() - 1)?;
         let (rows, columns) = (rec.gathered(rows.view(), firsts)?, rec.gathered(columns.view(), firsts)?);
         let offsets = rec.offsets_of(rows.view(), height)?;
         Ok(Self {
-            pattern: Pattern::measured(rec, width, offsets, columns)?,
+            pattern: Pattern::measured(rec, width, offsets, columns).await?,
             sums: Pattern::new(
                 triplets,
                 starts,

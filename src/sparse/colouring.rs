@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::indices::NOWHERE;
 use super::pattern::Pattern;
 use super::{Csr, Value};
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::primitives::{Max, reduce};
 use crate::{Array, Recorder, Result, View};
 
@@ -98,7 +98,7 @@ impl Pattern {
         let mut rec = self.gpu().record();
         let (colours, mut is_first) = (self.colours(&mut rec, true)?, rec.filled(1, self.rows())?);
         crate::dense::axpy(&mut rec, 1u32.wrapping_neg(), &colours, &mut is_first)?;
-        let set = rec.flagged(is_first.view(), 0)?;
+        let set = block_on(rec.flagged(is_first.view(), 0))?;
         rec.submit().map(|()| set)
     }
 

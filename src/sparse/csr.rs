@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::pattern::{Pattern, Profile};
 use super::{Value, panels};
 use crate::error::{check_length, check_limit};
+use crate::gpu::block_on;
 use crate::io::{Entry, Triplets};
 use crate::{Array, ConvertsTo, Gpu, Result, Scalar, View, ViewMut};
 
@@ -36,7 +37,7 @@ pub struct Csr<T> {
 }
 
 impl<T: Scalar> Csr<T> {
-    /// Uploads a matrix. Entries at the same place are added up, and stored zeros are kept.
+    /// Uploads a matrix, and never waits for a result. Entries at the same place are added up, and stored zeros are kept.
     pub fn new(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
         // A matrix whose vectors cannot fit is refused before any host memory is spent on it.
         check_vectors_fit::<T>(gpu, matrix.rows(), matrix.columns())?;
@@ -52,9 +53,15 @@ impl<T: Scalar> Csr<T> {
 
     /// Waits, and returns the entries in order.
     pub fn to_triplets(&self) -> Result<Triplets<T>> {
-        let offsets = self.offsets().to_vec()?;
+        block_on(self.to_triplets_async())
+    }
+
+    /// [`to_triplets`](Self::to_triplets) for [a browser](crate#in-a-browser).
+    pub async fn to_triplets_async(&self) -> Result<Triplets<T>> {
+        let offsets = self.offsets().to_vec_async().await?;
         let rows = (0..).zip(offsets.windows(2)).flat_map(|(row, ends)| (ends[0]..ends[1]).map(move |_| row));
-        let arrays = (rows.collect::<Vec<u32>>(), self.column_indices().to_vec()?, self.values.to_vec()?);
+        let (columns, values) = (self.column_indices().to_vec_async().await?, self.values().to_vec_async().await?);
+        let arrays = (rows.collect::<Vec<u32>>(), columns, values);
         let mut matrix = Triplets::new(self.rows(), self.columns())?;
         matrix.entries = arrays.into_par_iter().map(|(row, column, value)| Entry { row, column, value }).collect();
         Ok(matrix)
@@ -64,10 +71,15 @@ impl<T: Scalar> Csr<T> {
 impl<T: Value> Csr<T> {
     /// The identity matrix with `size` rows.
     pub fn identity(gpu: &Gpu, size: usize) -> Result<Self> {
+        block_on(Self::identity_async(gpu, size))
+    }
+
+    /// [`identity`](Self::identity) for [a browser](crate#in-a-browser).
+    pub async fn identity_async(gpu: &Gpu, size: usize) -> Result<Self> {
         let mut rec = gpu.record();
         let values = rec.filled(T::ONE, size)?;
         let (offsets, columns) = (rec.sequence(0, size + 1)?, rec.sequence(0, size)?);
-        Ok(Self { pattern: Pattern::measured(&mut rec, size, offsets, columns)?, values })
+        Ok(Self { pattern: Pattern::measured(&mut rec, size, offsets, columns).await?, values })
     }
 
     /// A matrix that shares this one's pattern, with a copy of `values` for its entries.

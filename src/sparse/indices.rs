@@ -96,53 +96,56 @@ impl Recorder<'_> {
     }
 
     /// Waits for a sum that fits in a word.
-    pub(crate) fn total(&mut self, counts: View<'_, u32>) -> Result<usize> {
+    pub(crate) async fn total(&mut self, counts: View<'_, u32>) -> Result<usize> {
         let mut total = self.scratch(1)?;
         reduce(self, counts, &mut total, Sum)?;
-        Ok(self.wait_for(total.view())?[0] as usize)
+        Ok(self.wait_for_async(total.view()).await?[0] as usize)
     }
 
     /// Turns lengths and one spare word into offsets, and waits for the last. It stops at `u32::MAX`.
-    pub(super) fn lengths_to_offsets(&mut self, lengths: &mut Array<u32>) -> Result<usize> {
+    pub(super) async fn lengths_to_offsets(&mut self, lengths: &mut Array<u32>) -> Result<usize> {
         Scan::exclusive(SATURATING_SUM).record_in_place(self, &mut *lengths)?;
-        Ok(self.wait_for(lengths.slice(lengths.len() - 1..)?)?[0] as usize)
+        Ok(self.wait_for_async(lengths.slice(lengths.len() - 1..)?).await?[0] as usize)
     }
 
     /// The indices of the flags that are not 0, counted from `first`. It waits.
-    pub(crate) fn flagged(&mut self, flags: View<'_, u32>, first: u32) -> Result<Array<u32>> {
+    pub(crate) async fn flagged(&mut self, flags: View<'_, u32>, first: u32) -> Result<Array<u32>> {
         let (all, mut kept) = (self.sequence(first, flags.len())?, self.unwritten(flags.len())?);
         let mut count = self.scratch(1)?;
         Compact::flagged(flags).record(self, &all, &mut kept, &mut count)?;
-        let count = self.wait_for(count.view())?[0] as usize;
+        let count = self.wait_for_async(count.view()).await?[0] as usize;
         self.copied(kept.slice(..count)?)
     }
 
     /// Waits for the least index that `check` reports, which launches a kernel that uses `sparse/index/fault`.
-    pub(crate) fn first_fault(
+    pub(crate) async fn first_fault(
         &mut self,
         check: impl FnOnce(&mut Self, &mut Array<u32>) -> Result<()>,
     ) -> Result<Option<usize>> {
         let mut fault = self.filled(NOWHERE, 1)?;
         check(self, &mut fault)?;
-        let index = self.wait_for(fault.view())?[0];
+        let index = self.wait_for_async(fault.view()).await?[0];
         Ok((index != NOWHERE).then_some(index as usize))
     }
 
     /// Waits for the place and the value of the first index that is not below `limit`, or that breaks an ascent.
-    pub(super) fn first_misfit(
+    pub(super) async fn first_misfit(
         &mut self,
         indices: View<'_, u32>,
         limit: usize,
         ascending: bool,
     ) -> Result<Option<(usize, u32)>> {
-        let place = self.first_fault(|rec, fault| {
-            let launch = rec.launch(BOUNDS.plain()).param("limit", limit as u32);
-            launch
-                .flag("ascending", ascending)
-                .read("indices", indices)
-                .write("fault", fault)
-                .invocations(indices.len())
-        })?;
-        place.map(|place| Ok((place, self.wait_for(indices.element(place))?[0]))).transpose()
+        let place = self
+            .first_fault(|rec, fault| {
+                let launch = rec.launch(BOUNDS.plain()).param("limit", limit as u32);
+                launch
+                    .flag("ascending", ascending)
+                    .read("indices", indices)
+                    .write("fault", fault)
+                    .invocations(indices.len())
+            })
+            .await?;
+        let Some(place) = place else { return Ok(None) };
+        Ok(Some((place, self.wait_for_async(indices.element(place)).await?[0])))
     }
 }

@@ -3,7 +3,7 @@
 use super::panels::Panel;
 use super::{Csr, Value};
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::scalar::SCALARS;
 use crate::{Array, Error, Recorder, Result, Scalar, ViewMut};
 
@@ -78,9 +78,14 @@ impl<T: Value> Csr<T> {
 impl<T: Scalar> Csr<T> {
     /// The reciprocals of the diagonal. It waits, and a zero or missing entry is [`Error::ZeroDiagonal`].
     pub fn inverse_diagonal(&self) -> Result<Array<T>> {
+        block_on(self.inverse_diagonal_async())
+    }
+
+    /// [`inverse_diagonal`](Self::inverse_diagonal) for [a browser](crate#in-a-browser).
+    pub async fn inverse_diagonal_async(&self) -> Result<Array<T>> {
         let rec = &mut self.gpu().record();
         let mut inverse = self.own_diagonal(rec)?;
-        rec.invert(&mut inverse)?.map_or(Ok(inverse), |row| Err(Error::ZeroDiagonal { row }))
+        rec.invert(&mut inverse).await?.map_or(Ok(inverse), |row| Err(Error::ZeroDiagonal { row }))
     }
 
     /// Records writing the diagonal into a new array.
@@ -98,10 +103,11 @@ impl<T: Scalar> Csr<T> {
 
 impl Recorder<'_> {
     /// Replaces each element but the zeros by its reciprocal, and waits for the place of the first zero.
-    pub(crate) fn invert<T: Scalar>(&mut self, values: &mut Array<T>) -> Result<Option<usize>> {
+    pub(crate) async fn invert<T: Scalar>(&mut self, values: &mut Array<T>) -> Result<Option<usize>> {
         let len = values.len();
         self.first_fault(|rec, fault| {
             rec.launch(INVERT.of::<T>()).write("values", values).write("fault", fault).invocations(len)
         })
+        .await
     }
 }

@@ -14,6 +14,7 @@ use super::product::terms::Term;
 use super::product::tiles::Tiles;
 use super::slots::{Narrow, Slots};
 use super::{Csr, Format, Storage, Value};
+use crate::gpu::block_on;
 use crate::{Error, Gpu, Recorder, Result, View};
 
 /// A sparse matrix on the device in any [`Format`], for fast products.
@@ -71,9 +72,9 @@ impl Places {
 
 impl<T: Value> Part<T> {
     /// All of a matrix in CSR, which its pattern splits if need be.
-    fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>, slots: Slots<T>) -> Result<Self> {
+    async fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>, slots: Slots<T>) -> Result<Self> {
         let is_split = pattern.is_split(size_of::<T>());
-        let popular = if is_split { None } else { PopularColumns::find(rec, pattern, &pattern.columns)? };
+        let popular = if is_split { None } else { PopularColumns::find(rec, pattern, &pattern.columns).await? };
         Ok(Self { panel: 0, rows: 0..pattern.rows(), places: Places::Csr(pattern.clone(), popular), slots })
     }
 
@@ -95,17 +96,22 @@ impl<T: Value> Matrix<T> {
     /// A format that cannot hold the matrix, or that would be mostly padding, is [`Error::FormatRefused`].
     /// So is a value that overflows the type that it is to be stored in.
     pub fn new(matrix: &Csr<T>, storage: impl Into<Storage>) -> Result<Self> {
-        let mut rec = matrix.gpu().record();
-        let (plan, narrow) = matrix.plan(&mut rec, storage.into())?;
-        Self::filled(rec, matrix, plan, narrow)
+        block_on(Self::new_async(matrix, storage))
     }
 
-    fn filled(mut rec: Recorder<'_>, matrix: &Csr<T>, plan: Plan, narrow: Option<Narrow>) -> Result<Self> {
+    /// [`new`](Self::new) for [a browser](crate#in-a-browser).
+    pub async fn new_async(matrix: &Csr<T>, storage: impl Into<Storage>) -> Result<Self> {
+        let mut rec = matrix.gpu().record();
+        let (plan, narrow) = matrix.plan(&mut rec, storage.into()).await?;
+        Self::filled(rec, matrix, plan, narrow).await
+    }
+
+    async fn filled(mut rec: Recorder<'_>, matrix: &Csr<T>, plan: Plan, narrow: Option<Narrow>) -> Result<Self> {
         let (Plan { format, block, panels }, pattern) = (plan, &matrix.pattern);
         let mut parts = Vec::new();
         if format == Format::Csr {
             let slots = Slots::zeros(&mut rec, pattern.entries(), narrow)?;
-            parts.push(Part::csr(&mut rec, pattern, slots)?);
+            parts.push(Part::csr(&mut rec, pattern, slots).await?);
         }
         for (panel, (rows, layouts)) in panels.into_iter().enumerate() {
             for layout in layouts {
@@ -185,20 +191,25 @@ impl<T: Value> Matrix<T> {
 impl<T: Value> Csr<T> {
     /// Like [`Matrix::new`], but gives this matrix up. If it stays in CSR with full values, nothing is copied.
     pub fn into_format(self, storage: impl Into<Storage>) -> Result<Matrix<T>> {
+        block_on(self.into_format_async(storage))
+    }
+
+    /// [`into_format`](Self::into_format) for [a browser](crate#in-a-browser).
+    pub async fn into_format_async(self, storage: impl Into<Storage>) -> Result<Matrix<T>> {
         let mut rec = self.gpu().record();
-        let (plan, narrow) = self.plan(&mut rec, storage.into())?;
+        let (plan, narrow) = self.plan(&mut rec, storage.into()).await?;
         if plan.format != Format::Csr || narrow.is_some() {
-            return Matrix::filled(rec, &self, plan, narrow);
+            return Matrix::filled(rec, &self, plan, narrow).await;
         }
-        let part = Part::csr(&mut rec, &self.pattern, Slots::Full(self.values))?;
+        let part = Part::csr(&mut rec, &self.pattern, Slots::Full(self.values)).await?;
         rec.submit()?;
         Ok(Matrix::with_parts(&self.pattern, Format::Csr, vec![part]))
     }
 
-    fn plan(&self, rec: &mut Recorder<'_>, storage: Storage) -> Result<(Plan, Option<Narrow>)> {
+    async fn plan(&self, rec: &mut Recorder<'_>, storage: Storage) -> Result<(Plan, Option<Narrow>)> {
         let narrow = Narrow::of(storage.values, T::WGSL)?;
         if let Some((name, largest)) = narrow.map(Narrow::range)
-            && let Some((row, column)) = self.first_above(largest)?
+            && let Some((row, column)) = self.first_above(largest).await?
         {
             let message = format!(
                 "entry ({row}, {column}), counting from 0, is too large to store as {name}, which ends at {largest:e}; \
@@ -207,7 +218,7 @@ impl<T: Value> Csr<T> {
             return Err(Error::FormatRefused { message });
         }
         let value_bytes = narrow.map_or(size_of::<T>(), |narrow| narrow.value_bytes(T::WGSL));
-        Ok((Plan::new(rec, &self.pattern, value_bytes, storage, T::WGSL)?, narrow))
+        Ok((Plan::new(rec, &self.pattern, value_bytes, storage, T::WGSL).await?, narrow))
     }
 }
 

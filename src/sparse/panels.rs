@@ -39,7 +39,11 @@ pub(super) fn cuts(gpu: &Gpu, offsets: &[u32]) -> Vec<usize> {
 }
 
 /// The same for offsets on the device. It waits, if there are any.
-pub(super) fn cuts_on_device(rec: &mut Recorder<'_>, offsets: View<'_, u32>, entries: usize) -> Result<Vec<usize>> {
+pub(super) async fn cuts_on_device(
+    rec: &mut Recorder<'_>,
+    offsets: View<'_, u32>,
+    entries: usize,
+) -> Result<Vec<usize>> {
     let step = panel_entries(rec.gpu());
     if entries <= step {
         return Ok(Vec::new());
@@ -47,7 +51,7 @@ pub(super) fn cuts_on_device(rec: &mut Recorder<'_>, offsets: View<'_, u32>, ent
     let firsts = rec.strided(step, step, entries.div_ceil(step) - 1)?;
     let mut rows = rec.scratch(firsts.len())?;
     upper_bound(rec, offsets.slice(1..)?, &firsts, &mut rows)?;
-    Ok(rec.wait_for(rows.view())?.into_iter().map(|row| row as usize).collect())
+    Ok(rec.wait_for_async(rows.view()).await?.into_iter().map(|row| row as usize).collect())
 }
 
 impl Pattern {

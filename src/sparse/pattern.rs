@@ -78,7 +78,7 @@ impl Pattern {
     }
 
     /// Submits the work that fills the arrays, and waits for their profile.
-    pub(super) fn measured(
+    pub(super) async fn measured(
         rec: &mut Recorder<'_>,
         width: usize,
         offsets: Array<u32>,
@@ -87,13 +87,13 @@ impl Pattern {
         let mut facts = rec.gpu().zeros::<u32>(3)?;
         let launch = rec.launch(PROFILE.plain()).read("a_offsets", &offsets).read("a_columns", &columns);
         launch.param("width", width as u32).write("facts", &mut facts).invocations(offsets.len() - 1)?;
-        let facts = rec.wait_for(facts.view())?;
+        let facts = rec.wait_for_async(facts.view()).await?;
         let profile = Profile {
             longest_row: facts[0] as usize,
             has_empty_rows: facts[1] != 0,
             gap_in_diagonal: (facts[2] != 0).then_some(!facts[2] as usize),
         };
-        let cuts = cuts_on_device(rec, offsets.view(), columns.len())?;
+        let cuts = cuts_on_device(rec, offsets.view(), columns.len()).await?;
         Ok(Self::new(width, offsets, columns, profile, cuts))
     }
 

@@ -49,7 +49,7 @@ pub(super) fn panels(
 }
 
 impl Plan {
-    pub(super) fn new(
+    pub(super) async fn new(
         rec: &mut Recorder<'_>,
         pattern: &Arc<Pattern>,
         value_bytes: usize,
@@ -60,40 +60,54 @@ impl Plan {
         if element.is_i32() && !matches!(format, Format::Auto | Format::Csr | Format::Coo) {
             return Err(Error::FormatRefused { message: format!("{format} cannot hold i32; use csr or coo") });
         }
-        // The first panel stands for all in what there is to choose.
-        let first = || {
-            Ok::<_, Error>(Request {
-                pattern: if is_split { &pattern.panels()?[0].pattern } else { pattern },
-                value_bytes,
-            })
+        if format != Format::Auto {
+            return Self::in_format(rec, pattern, value_bytes, storage, element).await;
+        }
+        let chosen = match element.is_i32() {
+            true => Format::Csr.into(),
+            false => choose(rec, first_panel(pattern, value_bytes, element)?, element).await?,
         };
-        let block = match (format, storage.block) {
-            (Format::Auto, _) => {
-                let chosen = if element.is_i32() { Format::Csr.into() } else { choose(rec, first()?, element)? };
-                return match Self::new(rec, pattern, value_bytes, chosen, element) {
-                    Err(Error::FormatRefused { .. } | Error::Limit { .. }) if is_split => {
-                        Self::new(rec, pattern, value_bytes, Format::Csr.into(), element)
-                    }
-                    outcome => outcome,
-                };
+        match Self::in_format(rec, pattern, value_bytes, chosen, element).await {
+            Err(Error::FormatRefused { .. } | Error::Limit { .. }) if is_split => {
+                Self::in_format(rec, pattern, value_bytes, Format::Csr.into(), element).await
             }
+            outcome => outcome,
+        }
+    }
+
+    /// The plan for a format other than `Auto`.
+    async fn in_format(
+        rec: &mut Recorder<'_>,
+        pattern: &Arc<Pattern>,
+        value_bytes: usize,
+        Storage { format, block, .. }: Storage,
+        element: WgslType,
+    ) -> Result<Self> {
+        let block = match (format, block) {
             (Format::Bcsr, Some(side)) => Some(check_side(side)?),
-            (Format::Bcsr, None) => Some(best_side(rec, first()?)?.0),
+            (Format::Bcsr, None) => Some(best_side(rec, first_panel(pattern, value_bytes, element)?).await?.0),
             _ => None,
         };
-        let panels = panels(rec, pattern, format, block, element)?.into_iter().map(|panel| {
+        let mut laid_out = Vec::new();
+        for panel in panels(rec, pattern, format, block, element)? {
             let request = Request { pattern: &panel.pattern, value_bytes };
-            Ok((panel.rows, lay_out(rec, request, format, block.unwrap_or(1), element)?))
-        });
-        Ok(Self { format, block, panels: panels.collect::<Result<_>>()? })
+            laid_out.push((panel.rows, lay_out(rec, request, format, block.unwrap_or(1), element).await?));
+        }
+        Ok(Self { format, block, panels: laid_out })
     }
+}
+
+/// The first panel, which stands for all in what there is to choose.
+fn first_panel(pattern: &Pattern, value_bytes: usize, element: WgslType) -> Result<Request<'_>> {
+    let pattern = if pattern.is_split(element.bytes) { &pattern.panels()?[0].pattern } else { pattern };
+    Ok(Request { pattern, value_bytes })
 }
 
 fn boxed(layout: impl Layout + 'static) -> Box<dyn Layout> {
     Box::new(layout)
 }
 
-fn lay_out(
+async fn lay_out(
     rec: &mut Recorder<'_>,
     request: Request<'_>,
     format: Format,
@@ -104,17 +118,17 @@ fn lay_out(
     let with_overhang = |first, overhang: Option<Coo>| [first].into_iter().chain(overhang.map(boxed)).collect();
     Ok(match format {
         Format::Auto | Format::Csr => Vec::new(),
-        Format::Coo => vec![boxed(Coo::whole(rec, pattern)?)],
+        Format::Coo => vec![boxed(Coo::whole(rec, pattern).await?)],
         Format::Mcsr => vec![boxed(Mcsr::new(rec, pattern)?)],
-        Format::Bcsr => vec![boxed(Bcsr::new(rec, request, side)?)],
-        Format::Dia => vec![boxed(Dia::new(rec, request)?)],
+        Format::Bcsr => vec![boxed(Bcsr::new(rec, request, side).await?)],
+        Format::Dia => vec![boxed(Dia::new(rec, request).await?)],
         Format::Ell => vec![boxed(Ell::whole(rec, request)?)],
         Format::Hyb => {
             let (ell, width) = (Ell::new(rec, pattern, pattern.mean_row())?, rec.filled(pattern.mean_row() as u32, 1)?);
-            with_overhang(boxed(ell), Coo::overhang(rec, pattern, width.view(), pattern.rows())?)
+            with_overhang(boxed(ell), Coo::overhang(rec, pattern, width.view(), pattern.rows()).await?)
         }
         Format::Sell => {
-            let (sell, overhang) = Slicing::new(rec, pattern)?.build(rec, pattern)?;
+            let (sell, overhang) = Slicing::new(rec, pattern).await?.build(rec, pattern).await?;
             with_overhang(boxed(sell), overhang)
         }
         Format::Dense => dense::panels(request, element.bytes)?.into_iter().map(boxed).collect(),
@@ -129,7 +143,7 @@ fn check_side(side: usize) -> Result<usize> {
 }
 
 /// The format whose product reads the fewest weighted bytes, among those that fit the device.
-fn choose(rec: &mut Recorder<'_>, request: Request<'_>, element: WgslType) -> Result<Storage> {
+async fn choose(rec: &mut Recorder<'_>, request: Request<'_>, element: WgslType) -> Result<Storage> {
     let Request { pattern, value_bytes } = request;
     if pattern.entries() < FEWEST_ENTRIES || pattern.rows() < FEWEST_ROWS {
         return Ok(Format::Csr.into());
@@ -145,17 +159,17 @@ fn choose(rec: &mut Recorder<'_>, request: Request<'_>, element: WgslType) -> Re
 
     let slots = rows * pattern.width as f64;
     consider(Format::Dense.into(), slots, slots * value);
-    match Dia::new(rec, request) {
+    match Dia::new(rec, request).await {
         Ok(dia) => consider(Format::Dia.into(), dia.slots() as f64, dia.slots() as f64 * value),
         Err(Error::FormatRefused { .. } | Error::Limit { .. }) => {}
         Err(other) => return Err(other),
     }
     if pattern.has_even_rows() {
-        let (side, bytes) = best_side(rec, request)?;
+        let (side, bytes) = best_side(rec, request).await?;
         // The count of blocks is an estimate, so it gets a margin before the binding's limit.
         consider(Storage::new(Format::Bcsr).block(side), 1.25 * bytes / value, BCSR_WEIGHT * bytes);
     }
-    let Slicing { slots, words, overhang, .. } = Slicing::new(rec, pattern)?;
+    let Slicing { slots, words, overhang, .. } = Slicing::new(rec, pattern).await?;
     let overhang = OVERHANG_WEIGHT * overhang as f64 * (value + 8.0);
     consider(Format::Sell.into(), slots as f64, slots as f64 * value + 4.0 * words as f64 + overhang);
     Ok(best.0)

@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use super::pattern::Pattern;
 use super::{Assembly, Csr, Region, Value};
 use crate::error::check_length;
-use crate::gpu::{Kernel, resolve};
+use crate::gpu::{Kernel, block_on, resolve};
 use crate::{Array, Error, Recorder, Result, View};
 
 pub(super) static FLAG_REGION: Kernel = Kernel::new("sparse/edit/flag_region");
@@ -28,7 +28,7 @@ impl Pattern {
     /// The listed rows.
     pub(super) fn take_rows(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<Taken> {
         let mut offsets = rec.row_lengths(self.offsets.view(), rows)?;
-        let entries = rec.lengths_to_offsets(&mut offsets)?;
+        let entries = block_on(rec.lengths_to_offsets(&mut offsets))?;
         let mut sources = rec.unwritten(entries)?;
         let launch = rec.launch(ROW_SOURCES.plain()).read("a_offsets", &self.offsets).read("taken_offsets", &offsets);
         launch.read("rows", rows).write("sources", &mut sources).invocations(entries)?;
@@ -58,7 +58,7 @@ impl Taken {
         columns: &Array<u32>,
         flags: View<'_, u32>,
     ) -> Result<Self> {
-        let sources = rec.flagged(flags, 0)?;
+        let sources = block_on(rec.flagged(flags, 0))?;
         let (offsets, columns) =
             (rec.ranks(sources.view(), offsets.view())?, rec.gathered(columns.view(), sources.view())?);
         Ok(Self { offsets, columns, sources })
@@ -75,7 +75,7 @@ impl Taken {
     /// The matrix, if the columns still ascend.
     fn matrix<T: Value>(self, rec: &mut Recorder<'_>, width: usize, values: View<'_, T>) -> Result<Csr<T>> {
         let values = rec.gathered(values, self.sources.view())?;
-        Ok(Csr { pattern: Pattern::measured(rec, width, self.offsets, self.columns)?, values })
+        Ok(Csr { pattern: block_on(Pattern::measured(rec, width, self.offsets, self.columns))?, values })
     }
 }
 
@@ -121,21 +121,22 @@ impl<T: Value> Csr<T> {
     pub fn select<'v>(&self, rows: impl Into<View<'v, u32>>, columns: impl Into<View<'v, u32>>) -> Result<Self> {
         let (rows, columns, rec) = (rows.into(), columns.into(), &mut self.gpu().record());
         for (list, limit, axis) in [(rows, self.rows(), "row"), (columns, self.columns(), "column")] {
-            let misfit = rec.first_misfit(list, limit, false)?;
+            let misfit = block_on(rec.first_misfit(list, limit, false))?;
             misfit.map_or(Ok(()), |(_, index)| self.check_inside(axis, index as usize, limit))?;
         }
         let places = rec.inverse(columns, self.columns())?;
-        let repeated = rec.first_fault(|rec, fault| {
+        let repeated = block_on(rec.first_fault(|rec, fault| {
             let launch = rec.launch(REPEATS.plain()).read("list", columns).read("places", &places);
             launch.write("fault", fault).invocations(columns.len())
-        })?;
+        }))?;
         if let Some(column) = repeated {
             return Err(Error::invalid(format!("column {column}, counting from 0, is listed twice")));
         }
         let taken = self.pattern.take_rows(rec, rows)?.renumbered(rec, &places)?;
         let values = rec.gathered(self.values(), taken.sources.view())?;
         let entry_rows = rec.entry_rows(taken.offsets.view(), values.len())?;
-        Assembly::sort(rec, (rows.len(), columns.len()), entry_rows.view(), taken.columns.view())?.matrix(&values)
+        block_on(Assembly::sort(rec, (rows.len(), columns.len()), entry_rows.view(), taken.columns.view()))?
+            .matrix(&values)
     }
 
     /// P A Pᵀ for a square matrix: its entry (i, j) is entry (`order[i]`, `order[j]`) of this one.
@@ -154,7 +155,7 @@ impl<T: Value> Csr<T> {
         let (offsets, flags) = (rec.sequence(0, columns.len() + 1)?, flag_present(rec, columns)?);
         let Taken { offsets, columns, .. } = Taken::flagged(rec, &offsets, columns, flags.view())?;
         let values = rec.filled(T::ONE, columns.len())?;
-        Ok(Self { pattern: Pattern::measured(rec, width, offsets, columns)?, values })
+        Ok(Self { pattern: block_on(Pattern::measured(rec, width, offsets, columns))?, values })
     }
 
     /// The same entries in other columns, which ascend in each row too. Those with `NOWHERE` are dropped.

@@ -3,7 +3,7 @@
 use super::pattern::Pattern;
 use super::product::{Operands, Values, multiply};
 use super::{Csr, Value};
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::primitives::gather;
 use crate::{Recorder, Result, View, ViewMut};
 
@@ -22,12 +22,22 @@ impl<T: Value> Csr<T> {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn transpose(&self) -> Result<Self> {
-        self.flipped(false)
+        block_on(self.transpose_async())
+    }
+
+    /// [`transpose`](Self::transpose) for [a browser](crate#in-a-browser).
+    pub async fn transpose_async(&self) -> Result<Self> {
+        self.flipped(false).await
     }
 
     /// The conjugate transpose, as a matrix of its own.
     pub fn adjoint(&self) -> Result<Self> {
-        self.flipped(true)
+        block_on(self.adjoint_async())
+    }
+
+    /// [`adjoint`](Self::adjoint) for [a browser](crate#in-a-browser).
+    pub async fn adjoint_async(&self) -> Result<Self> {
+        self.flipped(true).await
     }
 
     /// Records y = alpha Aᵀ x + beta y, with the values that A has by then. With beta = 0, y is not read.
@@ -57,12 +67,12 @@ impl<T: Value> Csr<T> {
         self.multiply_flipped(rec, true, Operands { alpha, x: x.into(), beta, y: y.into() })
     }
 
-    fn flipped(&self, conjugated: bool) -> Result<Self> {
+    async fn flipped(&self, conjugated: bool) -> Result<Self> {
         let mut rec = self.gpu().record();
         let mut values = rec.unwritten(self.entries())?;
         let [offsets, columns, order] = self.pattern.transpose(&mut rec)?;
         self.gather_values(&mut rec, order.view(), conjugated, values.view_mut())?;
-        Ok(Self { pattern: Pattern::measured(&mut rec, self.rows(), offsets, columns)?, values })
+        Ok(Self { pattern: Pattern::measured(&mut rec, self.rows(), offsets, columns).await?, values })
     }
 
     fn multiply_flipped(&self, rec: &mut Recorder<'_>, conjugated: bool, operands: Operands<'_, T>) -> Result<()> {

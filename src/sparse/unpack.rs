@@ -3,6 +3,7 @@
 use super::layout::{LOAD, Layout};
 use super::matrix::{Part, Places};
 use super::{Assembly, Csr, Matrix, Value};
+use crate::gpu::block_on;
 use crate::{Array, Element, Recorder, Result, View, WgslType, dense};
 
 impl<T: Value> Matrix<T> {
@@ -30,7 +31,7 @@ impl<T: Value> Matrix<T> {
             columns.push(part_columns);
         }
         let (rows, columns, values) = (joined(&mut rec, rows)?, joined(&mut rec, columns)?, joined(&mut rec, values)?);
-        Assembly::sort(&mut rec, (self.rows(), self.columns()), rows.view(), columns.view())?.matrix(&values)
+        block_on(Assembly::sort(&mut rec, (self.rows(), self.columns()), rows.view(), columns.view()))?.matrix(&values)
     }
 
     /// For each part of the format, its arrays of indices and its values.
@@ -66,7 +67,7 @@ fn occupied(
         .write("slot_columns", &mut columns)
         .write("flags", &mut flags)
         .invocations(len)?;
-    let slots = rec.flagged(flags.view(), 0)?;
+    let slots = block_on(rec.flagged(flags.view(), 0))?;
     let (rows, columns) = (rec.gathered(rows.view(), slots.view())?, rec.gathered(columns.view(), slots.view())?);
     Ok([slots, rows, columns])
 }

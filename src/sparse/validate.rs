@@ -4,7 +4,7 @@ use super::csr::{check_entries_fit, check_vectors_fit};
 use super::pattern::Pattern;
 use super::{Assembly, Csr, Value};
 use crate::error::check_length;
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Panels, block_on};
 use crate::scalar::REALS;
 use crate::{Error, Real, Recorder, Result, Scalar, View};
 
@@ -32,38 +32,50 @@ impl<T: Value> Csr<T> {
         column_indices: impl Into<View<'v, u32>>,
         values: impl Into<View<'v, T>>,
     ) -> Result<Self> {
+        block_on(Self::from_arrays_async(columns, offsets, column_indices, values))
+    }
+
+    /// [`from_arrays`](Self::from_arrays) for [a browser](crate#in-a-browser).
+    pub async fn from_arrays_async<'v>(
+        columns: usize,
+        offsets: impl Into<View<'v, u32>>,
+        column_indices: impl Into<View<'v, u32>>,
+        values: impl Into<View<'v, T>>,
+    ) -> Result<Self> {
         let (offsets, indices, values) = (offsets.into(), column_indices.into(), values.into());
         check_length("the array of values", values.len(), indices.len())?;
         let rows = offsets.len().saturating_sub(1);
         check_vectors_fit::<T>(offsets.gpu(), rows, columns)?;
         check_entries_fit::<T>(offsets.gpu(), indices.len())?;
         let mut rec = offsets.gpu().record();
-        if check_rows(&mut rec, columns, offsets, indices)? {
+        if check_rows(&mut rec, columns, offsets, indices).await? {
             let (offsets, indices, values) = (rec.copied(offsets)?, rec.copied(indices)?, rec.copied(values)?);
-            return Ok(Self { pattern: Pattern::measured(&mut rec, columns, offsets, indices)?, values });
+            return Ok(Self { pattern: Pattern::measured(&mut rec, columns, offsets, indices).await?, values });
         }
         let entry_rows = rec.entry_rows(offsets, indices.len())?;
-        Assembly::sort(&mut rec, (rows, columns), entry_rows.view(), indices)?.matrix(values)
+        Assembly::sort(&mut rec, (rows, columns), entry_rows.view(), indices).await?.matrix(values)
     }
 
     /// Waits for the first entry with a finite part that is greater in magnitude than `largest`.
-    pub(super) fn first_above(&self, largest: f32) -> Result<Option<(usize, usize)>> {
+    pub(super) async fn first_above(&self, largest: f32) -> Result<Option<(usize, usize)>> {
         let entry = match T::WGSL.real_part().bytes {
-            4 => first_part(self.values().cast::<f32>(), Some(largest))?,
-            _ => first_part(self.values().cast::<f64>(), Some(largest.into()))?,
+            4 => first_part(self.values().cast::<f32>(), Some(largest)).await?,
+            _ => first_part(self.values().cast::<f64>(), Some(largest.into())).await?,
         };
-        self.place_of_part(entry)
+        self.place_of_part(entry).await
     }
 
-    fn place_of_part(&self, part: Option<usize>) -> Result<Option<(usize, usize)>> {
-        part.map(|part| place_of(&self.pattern, part * T::WGSL.real_part().bytes / size_of::<T>())).transpose()
+    async fn place_of_part(&self, part: Option<usize>) -> Result<Option<(usize, usize)>> {
+        let Some(part) = part else { return Ok(None) };
+        let parts_in_value = size_of::<T>() / T::WGSL.real_part().bytes;
+        place_of(&self.pattern, part / parts_in_value).await.map(Some)
     }
 }
 
 impl<T: Scalar> Csr<T> {
     /// Waits for the row and the column of the first entry that is an infinity or a NaN.
     pub fn find_non_finite(&self) -> Result<Option<(usize, usize)>> {
-        self.place_of_part(first_part(self.values().cast::<T::Real>(), None)?)
+        block_on(async { self.place_of_part(first_part(self.values().cast::<T::Real>(), None).await?).await })
     }
 
     /// Waits, and fails if an entry is an infinity or a NaN.
@@ -76,38 +88,51 @@ impl<T: Scalar> Csr<T> {
 }
 
 /// Fails unless the arrays are compressed rows, and says whether the columns ascend within each.
-fn check_rows(rec: &mut Recorder<'_>, width: usize, offsets: View<'_, u32>, columns: View<'_, u32>) -> Result<bool> {
+async fn check_rows(
+    rec: &mut Recorder<'_>,
+    width: usize,
+    offsets: View<'_, u32>,
+    columns: View<'_, u32>,
+) -> Result<bool> {
     let entries = columns.len();
-    let mut is_at =
-        |place: usize, wanted: usize| Ok::<_, Error>(rec.wait_for(offsets.element(place))? == [wanted as u32]);
-    if offsets.is_empty() || !is_at(0, 0)? || !is_at(offsets.len() - 1, entries)? {
+    if offsets.is_empty()
+        || rec.wait_for_async(offsets.element(0)).await? != [0]
+        || rec.wait_for_async(offsets.element(offsets.len() - 1)).await? != [entries as u32]
+    {
         return Err(Error::invalid(format!("the row offsets must run from 0 to the number of entries, {entries}")));
     }
-    if let Some((place, offset)) = rec.first_misfit(offsets, entries + 1, true)? {
+    if let Some((place, offset)) = rec.first_misfit(offsets, entries + 1, true).await? {
         let fault = if offset as usize > entries { "past the last entry" } else { "before it starts" };
         return Err(Error::invalid(format!("row {} (counting from 0) ends at offset {offset}, {fault}", place - 1)));
     }
-    if let Some((entry, column)) = rec.first_misfit(columns, width, false)? {
+    if let Some((entry, column)) = rec.first_misfit(columns, width, false).await? {
         let rows = offsets.len() - 1;
         return Err(Error::shape(format!(
             "entry {entry} has column {column}, counting from 0, which is outside this {rows} x {width} matrix"
         )));
     }
-    let disorder = rec.first_fault(|rec, fault| {
-        let launch = rec.launch(DISORDER.plain()).read("a_offsets", offsets).read("a_columns", columns);
-        launch.write("fault", fault).invocations(entries)
-    })?;
+    let disorder = rec
+        .first_fault(|rec, fault| {
+            let launch = rec.launch(DISORDER.plain()).read("a_offsets", offsets).read("a_columns", columns);
+            launch.write("fault", fault).invocations(entries)
+        })
+        .await?;
     Ok(disorder.is_none())
 }
 
 /// The first number that is finite and above `largest`, or without that, the first that is not finite.
-fn first_part<R: Real>(numbers: View<'_, R>, largest: Option<R>) -> Result<Option<usize>> {
+async fn first_part<R: Real>(numbers: View<'_, R>, largest: Option<R>) -> Result<Option<usize>> {
     for panel in Panels::new(numbers.len()).of(numbers, 1) {
-        let first = numbers.gpu().record().first_fault(|rec, fault| {
-            let launch = rec.launch(MAGNITUDES.of::<R>()).flag("wants_large", largest.is_some());
-            let launch = launch.param("largest", largest.unwrap_or(R::ZERO)).read("numbers", numbers.rows(&panel, 1)?);
-            launch.write("fault", fault).invocations(panel.len())
-        })?;
+        let first = numbers
+            .gpu()
+            .record()
+            .first_fault(|rec, fault| {
+                let launch = rec.launch(MAGNITUDES.of::<R>()).flag("wants_large", largest.is_some());
+                let launch =
+                    launch.param("largest", largest.unwrap_or(R::ZERO)).read("numbers", numbers.rows(&panel, 1)?);
+                launch.write("fault", fault).invocations(panel.len())
+            })
+            .await?;
         if let Some(first) = first {
             return Ok(Some(panel.start + first));
         }
@@ -115,10 +140,10 @@ fn first_part<R: Real>(numbers: View<'_, R>, largest: Option<R>) -> Result<Optio
     Ok(None)
 }
 
-fn place_of(pattern: &Pattern, entry: usize) -> Result<(usize, usize)> {
+async fn place_of(pattern: &Pattern, entry: usize) -> Result<(usize, usize)> {
     let mut rec = pattern.gpu().record();
     let next = rec.filled(entry as u32 + 1, 1)?;
     let rows_started = rec.ranks(pattern.offsets.view(), next.view())?;
-    let row = rec.wait_for(rows_started.view())?[0] - 1;
-    Ok((row as usize, rec.wait_for(pattern.columns.view().element(entry))?[0] as usize))
+    let row = rec.wait_for_async(rows_started.view()).await?[0] - 1;
+    Ok((row as usize, rec.wait_for_async(pattern.columns.view().element(entry)).await?[0] as usize))
 }

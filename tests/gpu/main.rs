@@ -1,5 +1,6 @@
 //! Every test that runs kernels. `LANEWORK_ADAPTER` and `LANEWORK_TIER` pick where; without an adapter they fail.
 
+mod awaiting;
 mod banded;
 mod bits;
 mod cluster;

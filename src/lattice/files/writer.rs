@@ -1,7 +1,9 @@
 //! Writing the results of a run as it goes. Every rank takes part, and rank 0 has the files.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::execute::{BATCH, Position};
 use super::folder::{self, CHECKPOINT, at, tidy};

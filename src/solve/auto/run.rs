@@ -1,7 +1,9 @@
 //! Trying the plans in turn.
 
 use std::ops::ControlFlow::{Break, Continue};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::plan::Plan;
 use super::prepared::Prepared;

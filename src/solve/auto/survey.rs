@@ -1,5 +1,6 @@
 //! What the automatic choice knows of a square matrix.
 
+use crate::gpu::block_on;
 use crate::solve::basis::{Parts, in_any};
 use crate::solve::krylov::{System, norm_of};
 use crate::sparse::Csr;
@@ -75,7 +76,7 @@ impl Survey {
         }
         parts.map_or(Ok(()), |reducer| reducer.sum(rec, dots.view_mut().cast()))?;
         // The probes' entries are about a quarter in size, and so each dot product is about a quarter of this.
-        let size = norm_of(rec, image.view(), parts)?;
+        let size = block_on(norm_of(rec, image.view(), parts))?;
         let dots = dots.to_vec()?;
         let gap = (dots[0].to_complex() - dots[1].to_complex().conj()).norm();
         let is_finite = size.is_finite() || !in_any(parts, block.find_non_finite()?.is_some())?;

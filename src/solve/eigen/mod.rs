@@ -10,6 +10,7 @@ use super::basis::in_any;
 use super::krylov::{Stopping, System, estimate_norm};
 use super::{NullSpace, Progress, Report, Status};
 use crate::error::check_length;
+use crate::gpu::block_on;
 use crate::scalar::epsilon;
 use crate::{Error, Operator, Result, Scalar, ViewMut};
 use space::Space;
@@ -128,7 +129,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         }
         check_length("the array of eigenvectors", vectors.len(), wanted * rows)?;
         let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(system));
-        let rounding = 32.0 * epsilon::<T>() * estimate_norm(&mut vectors.view().gpu().record(), system)?;
+        let rounding = 32.0 * epsilon::<T>() * block_on(estimate_norm(&mut vectors.view().gpu().record(), system))?;
         let least_size = (rounding / tolerance.max(epsilon::<T>())).max(f64::MIN_POSITIVE);
         let sign = if self.which == Which::Smallest { 1.0 } else { -1.0 };
 

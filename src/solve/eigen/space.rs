@@ -4,6 +4,7 @@
 //! so rounding cannot build up.
 
 use super::small::{Vector, dot, eigenpairs, extend, product, unit};
+use crate::gpu::block_on;
 use crate::scalar::epsilon;
 use crate::solve::basis::{Basis, agreed};
 use crate::solve::krylov::{System, normalise, record_norm};
@@ -34,7 +35,7 @@ impl<'a, T: Scalar> Space<'a, T> {
         for index in 0..count {
             if index < wanted {
                 rec.copy(guesses.slice(index * rows..(index + 1) * rows)?, &mut vector)?;
-                normalise(&mut rec, vector.view_mut(), system.parts())?;
+                block_on(normalise(&mut rec, vector.view_mut(), system.parts()))?;
             } else {
                 system.randomise(&mut rec, index, vector.view_mut())?;
             }
@@ -117,7 +118,7 @@ impl<'a, T: Scalar> Space<'a, T> {
             system.precondition(rec, spare.vector(index)?, vector.view_mut())?;
             match *damping {
                 Some(factor) => dense::scale(rec, T::from_parts(factor, 0.0), &mut *vector)?,
-                None => *damping = Some(normalise(rec, vector.view_mut(), system.parts())?.recip()),
+                None => *damping = Some(block_on(normalise(rec, vector.view_mut(), system.parts()))?.recip()),
             }
             basis.remove_from(rec, orthonormal, vector.view_mut(), system.parts())?;
             rec.copy(&*vector, basis.vector_mut(*count)?)?;

@@ -4,7 +4,9 @@
 //! queue batches ahead and read the state back late, and the result doesn't depend on their sizes.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::engine::Correction;
 use super::state::{HISTORY_CELLS, OWN};
@@ -41,7 +43,7 @@ pub(super) struct Batches<'b, 'a, T: Scalar> {
 
 impl<T: Scalar> Batches<'_, '_, T> {
     /// Queues batches until there is a reason to stop. `Converged` only says that the true residual is due.
-    pub(super) fn run(
+    pub(super) async fn run(
         self,
         rec: &mut Recorder<'_>,
         method: &mut dyn Correction<T>,
@@ -73,7 +75,8 @@ impl<T: Scalar> Batches<'_, '_, T> {
                 let finished = if queued < self.limit { Status::Converged } else { Status::IterationLimit };
                 return Ok(if cancelled { Status::Cancelled } else { finished });
             };
-            let (snapshot, review) = (method.decode(&agreed(self.parts, oldest.wait()?)?), self.next_review());
+            let (snapshot, review) =
+                (method.decode(&agreed(self.parts, oldest.wait_async().await?)?), self.next_review());
             let news = snapshot.residuals_from(self.done() - earlier);
             self.history.extend(news.map(|norm| norm / self.b_norm));
             if let Some(status) = snapshot.status {

@@ -71,10 +71,10 @@ pub(super) struct Workspace<T: Scalar> {
 }
 
 impl<T: Scalar> Workspace<T> {
-    pub(super) fn new(rec: &mut Recorder<'_>, system: System<'_, T>, given: Option<(f64, f64)>) -> Result<Self> {
+    pub(super) async fn new(rec: &mut Recorder<'_>, system: System<'_, T>, given: Option<(f64, f64)>) -> Result<Self> {
         // An eigenvalue nearer to zero than its bound only converges slowly, but one further out diverges.
         let bounds = match given {
-            None => estimate_ends(rec, system, LANCZOS_STEPS)?.map(|(near, far)| (0.9 * near, 1.05 * far)),
+            None => estimate_ends(rec, system, LANCZOS_STEPS).await?.map(|(near, far)| (0.9 * near, 1.05 * far)),
             given => given,
         };
         let [step, spare] = system.vectors(rec)?;

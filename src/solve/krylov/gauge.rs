@@ -42,8 +42,13 @@ pub(super) struct Gauge<'a, T: Scalar> {
 
 impl<'a, T: Scalar> Gauge<'a, T> {
     /// `r` is spare room of b's length.
-    pub(super) fn new(rec: &mut Recorder<'_>, system: System<'a, T>, b: View<'a, T>, r: &mut Array<T>) -> Result<Self> {
-        let matrix_norm = system.adjoint.map(|_| estimate_norm(rec, system)).transpose()?;
+    pub(super) async fn new(
+        rec: &mut Recorder<'_>,
+        system: System<'a, T>,
+        b: View<'a, T>,
+        r: &mut Array<T>,
+    ) -> Result<Self> {
+        let matrix_norm = if system.adjoint.is_some() { Some(estimate_norm(rec, system).await?) } else { None };
         let mut gauge = Self { system, b, b_norm: f64::NAN, null_part: None, matrix_norm };
         if system.projects_residuals() {
             let [mut part] = system.vectors(rec)?;
@@ -51,7 +56,7 @@ impl<'a, T: Scalar> Gauge<'a, T> {
             (0..2).try_for_each(|_| system.project(rec, r.view_mut()))?;
             dense::axpbypcz(rec, T::ONE, b, T::ZERO, &mut part, -T::ONE, &*r)?;
             let [inside, outside] =
-                [norm_of(rec, part.view(), system.parts())?, norm_of(rec, r.view(), system.parts())?];
+                [norm_of(rec, part.view(), system.parts()).await?, norm_of(rec, r.view(), system.parts()).await?];
             // What is left of a b that lies in the null space is rounding errors.
             gauge.b_norm = if outside <= 4.0 * epsilon::<T>() * inside && inside.is_finite() { 0.0 } else { outside };
             gauge.null_part = Some((part, if inside == 0.0 { 0.0 } else { inside / inside.hypot(outside) }));
@@ -64,7 +69,7 @@ impl<'a, T: Scalar> Gauge<'a, T> {
     }
 
     /// Computes r = b − A x afresh, and waits for its norm.
-    pub(super) fn read(&mut self, rec: &mut Recorder<'_>, x: View<'_, T>, r: &mut Array<T>) -> Result<Reading> {
+    pub(super) async fn read(&mut self, rec: &mut Recorder<'_>, x: View<'_, T>, r: &mut Array<T>) -> Result<Reading> {
         let (system, parts) = (self.system, self.system.parts());
         let b_norm = self
             .b_norm
@@ -73,28 +78,31 @@ impl<'a, T: Scalar> Gauge<'a, T> {
             .transpose()?;
         system.matrix.apply(rec, x, r.view_mut())?;
         dense::xpay(rec, self.b, -T::ONE, &mut *r)?;
-        let mut norm = norm_of(rec, r.view(), parts)?;
+        let mut norm = norm_of(rec, r.view(), parts).await?;
         if let Some(b_norm) = b_norm {
-            self.b_norm = agreed(parts, b_norm.wait()?)?[0].into();
+            self.b_norm = agreed(parts, b_norm.wait_async().await?)?[0].into();
         }
         // A x itself is not projected, or a wrong null space would pass. An unsymmetric matrix may reach all of b.
         if let Some((part, _)) = &self.null_part {
             dense::axpy(rec, -T::ONE, part, &mut *r)?;
-            norm = norm.min(norm_of(rec, r.view(), parts)?);
+            norm = norm.min(norm_of(rec, r.view(), parts).await?);
             system.project(rec, r.view_mut())?;
         }
-        let normal = self.matrix_norm.map(|matrix_norm| self.normal(rec, r, norm, matrix_norm)).transpose()?;
+        let normal = match self.matrix_norm {
+            Some(matrix_norm) => Some(self.normal(rec, r, norm, matrix_norm).await?),
+            None => None,
+        };
         Ok(Reading { residual: if self.b_norm.is_finite() { norm / self.b_norm } else { f64::NAN }, normal })
     }
 
-    fn normal(&self, rec: &mut Recorder<'_>, r: &Array<T>, norm: f64, matrix_norm: f64) -> Result<f64> {
+    async fn normal(&self, rec: &mut Recorder<'_>, r: &Array<T>, norm: f64, matrix_norm: f64) -> Result<f64> {
         if norm == 0.0 || matrix_norm == 0.0 {
             return Ok(0.0);
         }
         let (mut unit, [mut gradient]) = (rec.unwritten(r.len())?, self.system.vectors(rec)?);
         dense::axpby(rec, T::from_parts(norm.recip(), 0.0), r, T::ZERO, &mut unit)?;
         self.system.multiply_back(rec, unit.view(), gradient.view_mut())?;
-        let gradient = norm_of(rec, gradient.view(), self.system.parts())?;
+        let gradient = norm_of(rec, gradient.view(), self.system.parts()).await?;
         Ok(if matrix_norm.is_finite() && norm.is_finite() { gradient / matrix_norm } else { f64::NAN })
     }
 }

@@ -41,7 +41,7 @@ pub struct InnerSolver<'a, T: Scalar> {
 }
 
 impl<'a, T: Scalar> InnerSolver<'a, T> {
-    pub(super) fn new(gpu: &Gpu, solver: &Solver<'a, T>) -> Result<Self> {
+    pub(super) async fn new(gpu: &Gpu, solver: &Solver<'a, T>) -> Result<Self> {
         let Solver { method, system, ref stopping } = *solver;
         method.check(system)?;
         let tolerance = stopping.tolerance.map_or(Ok(0.0), |_| stopping.tolerance::<T>())?;
@@ -51,7 +51,7 @@ impl<'a, T: Scalar> InnerSolver<'a, T> {
             return Err(Error::invalid(message));
         }
         let mut rec = gpu.record();
-        let engine = (method.engine(&mut rec, system, tolerance)?, rec.unwritten(system.matrix.rows())?);
+        let engine = (method.engine(&mut rec, system, tolerance).await?, rec.unwritten(system.matrix.rows())?);
         rec.submit()?;
         Ok(Self { system, engine: RefCell::new(engine), iterations, tolerance })
     }

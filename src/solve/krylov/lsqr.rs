@@ -72,8 +72,8 @@ pub(super) struct Workspace<T: Scalar> {
 }
 
 impl<T: Scalar> Workspace<T> {
-    pub(super) fn new(rec: &mut Recorder<'_>, system: System<'_, T>, tolerance: f64) -> Result<Self> {
-        let norm = estimate_norm(rec, system)?;
+    pub(super) async fn new(rec: &mut Recorder<'_>, system: System<'_, T>, tolerance: f64) -> Result<Self> {
+        let norm = estimate_norm(rec, system).await?;
         let is_damped = system.preconditioner.is_none() && norm.is_normal();
         let damping = if is_damped { (-norm.log2().floor()).exp2() } else { 1.0 };
         let normal_target = (tolerance / 2.0).max(crate::scalar::epsilon::<T>() / 16.0) * norm * damping;

@@ -137,7 +137,7 @@ impl Method {
     }
 
     /// Makes the work vectors. Chebyshev iteration and LSQR wait for their estimates.
-    pub(super) fn engine<'a, T: Scalar>(
+    pub(super) async fn engine<'a, T: Scalar>(
         self,
         rec: &mut Recorder<'_>,
         system: System<'a, T>,
@@ -153,12 +153,12 @@ impl Method {
             Kind::Gmres => Box::new(gmres::Workspace::new(rec, system, self.restart, false)?),
             Kind::Fgmres => Box::new(gmres::Workspace::new(rec, system, self.restart, true)?),
             Kind::Idr => Box::new(idr::Workspace::new(rec, system, self.shadows)?),
-            Kind::Chebyshev => Box::new(chebyshev::Workspace::new(rec, system, self.bounds)?),
+            Kind::Chebyshev => Box::new(chebyshev::Workspace::new(rec, system, self.bounds).await?),
             // Chebyshev iteration for a single eigenvalue takes the same step every time.
             Kind::FixedPoint => {
-                Box::new(chebyshev::Workspace::new(rec, system, Some([self.relaxation.recip(); 2].into()))?)
+                Box::new(chebyshev::Workspace::new(rec, system, Some([self.relaxation.recip(); 2].into())).await?)
             }
-            Kind::Lsqr => Box::new(lsqr::Workspace::new(rec, system, tolerance)?),
+            Kind::Lsqr => Box::new(lsqr::Workspace::new(rec, system, tolerance).await?),
         };
         Engine::new(rec.gpu(), system, steps)
     }

@@ -9,6 +9,7 @@ use super::state::{Cell, Snapshot};
 use super::stopping::{Stopping, stopping_methods};
 use super::system::System;
 use crate::error::check_length;
+use crate::gpu::block_on;
 use crate::solve::Report;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
@@ -47,10 +48,15 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
 
     /// Solves A x = b from the guess in `x`, as [`Solver::solve`] does. The report names the inner method.
     pub fn solve<'v>(&mut self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
-        self.solve_views(b.into(), x.into())
+        block_on(self.solve_async(b, x))
     }
 
-    fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
+    /// [`solve`](Self::solve) for [a browser](crate#in-a-browser).
+    pub async fn solve_async<'v>(&mut self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
+        self.solve_views(b.into(), x.into()).await
+    }
+
+    async fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
         let Self { system, ref mut stopping, ref inner, inner_scale } = *self;
         if inner.system.adjoint.is_some() {
             return Err(Error::invalid("defect correction cannot solve least-squares problems; use one precision"));
@@ -62,10 +68,12 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
         let single = System { null_space: inner.system.null_space.or(rounded.as_ref()), ..inner.system };
         let tolerance = inner.stopping.tolerance::<T::Single>()?;
         let most_iterations = inner.stopping.max_iterations.unwrap_or(usize::MAX);
-        driver::solve(inner.method.name(), system, stopping, (b, x), &|rec| {
-            let (engine, [change, residual]) = (inner.method.engine(rec, single, tolerance)?, single.vectors(rec)?);
-            Ok(Box::new(InSingle::<T> { engine, change, residual, unit: 1.0, inner_scale, tolerance, most_iterations }))
+        driver::solve(inner.method.name(), system, stopping, (b, x), async |rec| {
+            let (engine, [change, residual]) =
+                (inner.method.engine(rec, single, tolerance).await?, single.vectors(rec)?);
+            Ok(InSingle::<T> { engine, change, residual, unit: 1.0, inner_scale, tolerance, most_iterations })
         })
+        .await
     }
 }
 

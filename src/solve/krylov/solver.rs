@@ -7,6 +7,7 @@ use super::inner::InnerSolver;
 use super::method::Method;
 use super::stopping::{Stopping, stopping_methods};
 use super::system::System;
+use crate::gpu::block_on;
 use crate::solve::Report;
 use crate::{Gpu, Operator, Result, Scalar, View, ViewMut};
 
@@ -50,21 +51,30 @@ impl<'a, T: Scalar> Solver<'a, T> {
     /// Success means that the true residual meets the tolerance. Anything else is
     /// [`Error::NotConverged`](crate::Error::NotConverged), with the best iterate left in `x`.
     pub fn solve<'v>(&mut self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
-        self.solve_views(b.into(), x.into())
+        block_on(self.solve_async(b, x))
     }
 
-    fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
+    /// [`solve`](Self::solve) for [a browser](crate#in-a-browser).
+    pub async fn solve_async<'v>(&mut self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
+        self.solve_views(b.into(), x.into()).await
+    }
+
+    async fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
         let Self { method, system, ref mut stopping } = *self;
         let tolerance = stopping.tolerance::<T>()?;
         method.check(system)?;
-        driver::solve(method.name(), system, stopping, (b, x), &|rec| {
-            Ok(Box::new(method.engine(rec, system, tolerance)?))
-        })
+        driver::solve(method.name(), system, stopping, (b, x), async |rec| method.engine(rec, system, tolerance).await)
+            .await
     }
 
     /// Makes this solver an operator, to precondition another. See [`InnerSolver`].
     pub fn into_preconditioner(self, gpu: &Gpu) -> Result<InnerSolver<'a, T>> {
-        InnerSolver::new(gpu, &self)
+        block_on(self.into_preconditioner_async(gpu))
+    }
+
+    /// [`into_preconditioner`](Self::into_preconditioner) for [a browser](crate#in-a-browser).
+    pub async fn into_preconditioner_async(self, gpu: &Gpu) -> Result<InnerSolver<'a, T>> {
+        InnerSolver::new(gpu, &self).await
     }
 }
 
@@ -125,9 +135,26 @@ macro_rules! solver {
                 self.solver.solve(b, x)
             }
 
+            /// [`solve`](Self::solve) for [a browser](crate#in-a-browser).
+            pub async fn solve_async<'v>(
+                &mut self,
+                b: impl Into<$crate::View<'v, T>>,
+                x: impl Into<$crate::ViewMut<'v, T>>,
+            ) -> $crate::Result<$crate::solve::Report> {
+                self.solver.solve_async(b, x).await
+            }
+
             /// Makes this solver an operator, to precondition another. See [`InnerSolver`](super::InnerSolver).
             pub fn into_preconditioner(self, gpu: &$crate::Gpu) -> $crate::Result<super::InnerSolver<'a, T>> {
                 self.solver.into_preconditioner(gpu)
+            }
+
+            /// [`into_preconditioner`](Self::into_preconditioner) for [a browser](crate#in-a-browser).
+            pub async fn into_preconditioner_async(
+                self,
+                gpu: &$crate::Gpu,
+            ) -> $crate::Result<super::InnerSolver<'a, T>> {
+                self.solver.into_preconditioner_async(gpu).await
             }
         }
 

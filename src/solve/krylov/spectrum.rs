@@ -1,8 +1,7 @@
 //! Estimates of where an operator's spectrum lies.
 
-use super::cg::{ALPHA_CELL, BETA_CELL};
-use super::engine::Correction;
-use super::method::Method;
+use super::cg::{self, ALPHA_CELL, BETA_CELL};
+use super::engine::{Correction, Engine};
 use super::state::{Cell, real_in};
 use super::sums::normalise;
 use super::system::System;
@@ -11,25 +10,26 @@ use crate::solve::basis::agreed;
 use crate::{Recorder, Result, Scalar};
 
 /// Waits for an estimate of ‖A‖ from below, by two steps of the power method.
-pub(in crate::solve) fn estimate_norm<T: Scalar>(rec: &mut Recorder<'_>, system: System<'_, T>) -> Result<f64> {
+pub(in crate::solve) async fn estimate_norm<T: Scalar>(rec: &mut Recorder<'_>, system: System<'_, T>) -> Result<f64> {
     let ([mut x], mut y, parts) = (system.vectors(rec)?, rec.unwritten(system.matrix.rows())?, system.parts());
     system.randomise(rec, 0, x.view_mut())?;
     system.matrix.apply(rec, x.view(), y.view_mut())?;
-    normalise(rec, y.view_mut(), parts)?;
+    normalise(rec, y.view_mut(), parts).await?;
     system.multiply_back(rec, y.view(), x.view_mut())?;
-    normalise(rec, x.view_mut(), parts)
+    normalise(rec, x.view_mut(), parts).await
 }
 
 /// Waits for estimates, from inside, of the preconditioned matrix's eigenvalues that are nearest to zero and furthest
 /// from it. They are those of the Lanczos matrix that `steps` of CG imply. It is `None` if CG shows that an operator is
 /// not definite.
-pub(in crate::solve) fn estimate_ends<T: Scalar>(
+pub(in crate::solve) async fn estimate_ends<T: Scalar>(
     rec: &mut Recorder<'_>,
     system: System<'_, T>,
     steps: usize,
 ) -> Result<Option<(f64, f64)>> {
     const LOGGED: usize = BETA_CELL + 1;
-    let (mut engine, [mut x, mut r]) = (Method::CG.engine(rec, system, 0.0)?, system.vectors(rec)?);
+    let workspace = Box::new(cg::Workspace::new(rec, system)?);
+    let (mut engine, [mut x, mut r]) = (Engine::new(rec.gpu(), system, workspace)?, system.vectors(rec)?);
     let mut log = rec.gpu().zeros::<Cell>(steps * LOGGED)?;
     system.randomise(rec, 0, r.view_mut())?;
     system.project(rec, r.view_mut())?;
@@ -39,7 +39,7 @@ pub(in crate::solve) fn estimate_ends<T: Scalar>(
         rec.copy(engine.state().slice(..LOGGED)?, log.slice_mut(step * LOGGED..(step + 1) * LOGGED)?)?;
         rec.flush()?;
     }
-    let log = agreed(system.parts(), log.to_vec()?)?;
+    let log = agreed(system.parts(), log.view().to_vec_async().await?)?;
     let taken = log.chunks(LOGGED).enumerate().take_while(|(step, cells)| engine.decode(cells).iterations > *step);
     let coefficients = taken.map(|(_, cells)| [ALPHA_CELL, BETA_CELL].map(|cell| real_in::<T::Real>(&cells[cell])));
     Ok(lanczos_ends(&coefficients.collect::<Vec<_>>()))

@@ -53,18 +53,22 @@ pub(in crate::solve) fn record_norm<T: Scalar>(
 }
 
 /// Waits for ‖x‖ over the whole system.
-pub(in crate::solve) fn norm_of<T: Scalar>(rec: &mut Recorder<'_>, x: View<'_, T>, parts: Parts<'_, T>) -> Result<f64> {
+pub(in crate::solve) async fn norm_of<T: Scalar>(
+    rec: &mut Recorder<'_>,
+    x: View<'_, T>,
+    parts: Parts<'_, T>,
+) -> Result<f64> {
     let norm = record_norm(rec, x, parts)?;
-    Ok(agreed(parts, rec.wait_for(norm.view())?)?[0].into())
+    Ok(agreed(parts, rec.wait_for_async(norm.view()).await?)?[0].into())
 }
 
 /// Waits for ‖x‖, and records dividing x by it unless it is zero or not finite.
-pub(in crate::solve) fn normalise<T: Scalar>(
+pub(in crate::solve) async fn normalise<T: Scalar>(
     rec: &mut Recorder<'_>,
     x: ViewMut<'_, T>,
     parts: Parts<'_, T>,
 ) -> Result<f64> {
-    let norm = norm_of(rec, x.view(), parts)?;
+    let norm = norm_of(rec, x.view(), parts).await?;
     if norm.is_normal() {
         dense::scale(rec, T::from_parts(norm.recip(), 0.0), x)?;
     }

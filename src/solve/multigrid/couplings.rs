@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, block_on};
 use crate::scalar::SCALARS;
 use crate::solve::precond::inverse_roots;
 use crate::sparse::{Csr, NOWHERE, Pattern};
@@ -70,7 +70,7 @@ impl<'a, T: Scalar> Couplings<'a, T> {
     pub(super) fn strong(&self, rec: &mut Recorder<'_>, threshold: f64) -> Result<Strong<'a, T>> {
         let (whole, mut flags) = (self.matrix, rec.unwritten(self.matrix.entries())?);
         self.weigh(rec, threshold).write("flags", &mut flags).unused("magnitudes").invocations(whole.entries())?;
-        let some_are_weak = rec.total(flags.view())? < whole.entries();
+        let some_are_weak = block_on(rec.total(flags.view()))? < whole.entries();
         Ok(Strong { whole, part: some_are_weak.then(|| whole.keep(rec, flags.view())).transpose()? })
     }
 

@@ -2,7 +2,7 @@
 
 use super::couplings::Strong;
 use super::roots::CoarseIndices;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::primitives::Random;
 use crate::scalar::SCALARS;
 use crate::sparse::Csr;
@@ -67,7 +67,7 @@ pub(super) fn classical<T: Scalar>(
     let injection = Csr::indicator(rec, &points.indices, points.count)?;
     let mut weights = matrix.own_diagonal(rec)?;
     lumped.iter().try_for_each(|lumped| dense::axpy(rec, T::ONE, lumped, &mut weights))?;
-    rec.invert(&mut weights)?;
+    block_on(rec.invert(&mut weights))?;
     let (mut is_fine, is_coarse) = (rec.filled(T::ONE, matrix.rows())?, injection.row_sums(rec)?);
     dense::axpy(rec, -T::ONE, &is_coarse, &mut is_fine)?;
     dense::multiply_in_place(rec, &is_fine, &mut weights)?;
@@ -85,6 +85,6 @@ pub(super) fn classical<T: Scalar>(
 /// Scales each row to add up to 1, unless it adds up to 0.
 fn normalise_rows<T: Scalar>(rec: &mut Recorder<'_>, matrix: &mut Csr<T>) -> Result<()> {
     let mut factors = matrix.row_sums(rec)?;
-    rec.invert(&mut factors)?;
+    block_on(rec.invert(&mut factors))?;
     matrix.scale_rows(rec, &factors)
 }

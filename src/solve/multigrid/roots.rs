@@ -1,6 +1,6 @@
 //! Choosing coarse points and aggregates in the graph of strong couplings.
 
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, block_on};
 use crate::sparse::Pattern;
 use crate::{Array, Recorder, Result};
 
@@ -64,7 +64,7 @@ impl CoarseIndices {
                 launch.write("unfinished", unfinished.slice_mut(round..=round)?).invocations(rows)?;
             }
             if rec.wait_for(unfinished.view())?.contains(&0) {
-                let list = rec.flagged(roots.view(), 0)?;
+                let list = block_on(rec.flagged(roots.view(), 0))?;
                 return Ok(Self { indices: rec.inverse(list.view(), rows)?, count: list.len() });
             }
         }

@@ -1,6 +1,7 @@
 //! Near-null spaces, and the prolongations that represent them exactly on each aggregate.
 
 use super::roots::CoarseIndices;
+use crate::gpu::block_on;
 use crate::primitives::{gather, scatter};
 use crate::solve::precond::inverse_roots;
 use crate::sparse::{Assembly, Csr};
@@ -53,7 +54,7 @@ impl<T: Scalar> Vectors<T> {
             rec.copy(vector.values(), values.slice_mut(part)?)?;
         }
         let shape = (membership.rows(), self.count * aggregates.count);
-        Assembly::sort(rec, shape, rows.view(), columns.view())?.matrix(&values)
+        block_on(Assembly::sort(rec, shape, rows.view(), columns.view()))?.matrix(&values)
     }
 
     /// Gram–Schmidt on all aggregates at once. Each vector becomes a matrix with the pattern of `groups`, which has a

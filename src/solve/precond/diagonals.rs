@@ -1,6 +1,6 @@
 //! Steps on diagonals that several preconditioners take.
 
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::scalar::{SCALARS, epsilon};
 use crate::sparse::Csr;
 use crate::{Array, Recorder, Result, Scalar, View};
@@ -26,8 +26,8 @@ pub(super) fn first_bad_pivot<T: Scalar>(
     must_be_positive: bool,
 ) -> Result<Option<usize>> {
     let pivots = matrix.own_diagonal(rec)?;
-    rec.first_fault(|rec, fault| {
+    block_on(rec.first_fault(|rec, fault| {
         let launch = rec.launch(PIVOTS.of::<T>()).flag("must_be_positive", must_be_positive);
         launch.read("pivots", &pivots).write("fault", fault).invocations(pivots.len())
-    })
+    }))
 }

@@ -1,6 +1,7 @@
 //! The diagonal preconditioner.
 
 use super::Preconditioner;
+use crate::gpu::block_on;
 use crate::operator::{Fusion, check_vectors};
 use crate::sparse::{Csr, Origin};
 use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
@@ -31,8 +32,13 @@ impl<T: Scalar> Jacobi<T> {
     /// Inverts the diagonal of a square matrix on the device, and waits for that.
     /// A zero or missing entry is [`Error::ZeroDiagonal`](crate::Error::ZeroDiagonal).
     pub fn new(matrix: &Csr<T>) -> Result<Self> {
+        block_on(Self::new_async(matrix))
+    }
+
+    /// [`new`](Self::new) for [a browser](crate#in-a-browser). There, call it again when the values change.
+    pub async fn new_async(matrix: &Csr<T>) -> Result<Self> {
         matrix.pattern.check_square("Jacobi")?;
-        Ok(Self { origin: Origin::of(&matrix.pattern), inverse_diagonal: matrix.inverse_diagonal()? })
+        Ok(Self { origin: Origin::of(&matrix.pattern), inverse_diagonal: matrix.inverse_diagonal_async().await? })
     }
 }
 

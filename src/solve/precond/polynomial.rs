@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Jacobi, Preconditioner, square_operator};
+use crate::gpu::block_on;
 use crate::solve::Method;
 use crate::solve::krylov::{Recurrence, System, estimate_ends};
 use crate::sparse::{Csr, Format, Matrix};
@@ -100,7 +101,8 @@ impl<T: Scalar> Polynomial<T> {
 /// The upper bound must not fall short. A polynomial can do little for eigenvalues far below it over its degree squared.
 fn estimate_bounds<T: Scalar>(system: System<'_, T>, scaled: &Csr<T>, degree: usize) -> Result<(f64, f64)> {
     let gershgorin = scaled.gershgorin_bounds()?.1.into().max(1.0);
-    let ends = estimate_ends(&mut scaled.gpu().record(), system, LANCZOS_STEPS)?.filter(|(near, _)| *near > 0.0);
+    let ends =
+        block_on(estimate_ends(&mut scaled.gpu().record(), system, LANCZOS_STEPS))?.filter(|(near, _)| *near > 0.0);
     let (low, high) = ends.map_or((0.0, gershgorin), |(near, far)| (near, gershgorin.min(1.1 * far)));
     Ok((low.max(high / (2 * degree + 2).pow(2) as f64).min(high), high))
 }

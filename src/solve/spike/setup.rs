@@ -1,7 +1,9 @@
 //! The phases from a sparse matrix to its factors.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::band::Band;
 use super::factors::{Design, Factors};

@@ -34,13 +34,13 @@ fn leaders(rec: &mut Recorder<'_>, pattern: &Pattern, side: usize, count: usize)
 }
 
 /// The side that needs the fewest bytes, and an estimate of those that errs upwards if blocks have gaps.
-pub(in crate::sparse) fn best_side(rec: &mut Recorder<'_>, request: Request<'_>) -> Result<(usize, f64)> {
+pub(in crate::sparse) async fn best_side(rec: &mut Recorder<'_>, request: Request<'_>) -> Result<(usize, f64)> {
     let Request { pattern, value_bytes } = request;
     let sample = pattern.entries().min(SAMPLE);
     let mut best = (0, f64::INFINITY);
     for side in SIDES {
         let flags = leaders(rec, pattern, side, sample)?;
-        let blocks = rec.total(flags.view())? as f64 / sample.max(1) as f64 * pattern.entries() as f64;
+        let blocks = rec.total(flags.view()).await? as f64 / sample.max(1) as f64 * pattern.entries() as f64;
         let bytes = blocks * (side * side * value_bytes + 4) as f64;
         if bytes < best.1 {
             best = (side, bytes);
@@ -50,15 +50,15 @@ pub(in crate::sparse) fn best_side(rec: &mut Recorder<'_>, request: Request<'_>)
 }
 
 impl Bcsr {
-    pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, request: Request<'_>, side: usize) -> Result<Self> {
+    pub(in crate::sparse) async fn new(rec: &mut Recorder<'_>, request: Request<'_>, side: usize) -> Result<Self> {
         let (pattern, gpu) = (request.pattern, request.pattern.gpu());
         let flags = leaders(rec, pattern, side, pattern.entries())?;
-        let entries = rec.flagged(flags.view(), 0)?;
+        let entries = rec.flagged(flags.view(), 0).await?;
         let (mut rows, mut columns) = (gpu.zeros(entries.len())?, gpu.zeros(entries.len())?);
         let launch = pattern.launch(rec, &PLACES).param("side", side as u32).read("entries", &entries);
         launch.write("rows", &mut rows).write("columns", &mut columns).invocations(entries.len())?;
         let shape = (pattern.rows().div_ceil(side), pattern.width.div_ceil(side));
-        let blocks = Assembly::sort(rec, shape, rows.view(), columns.view())?.pattern;
+        let blocks = Assembly::sort(rec, shape, rows.view(), columns.view()).await?.pattern;
 
         let count = blocks.entries() as u64;
         let slots = count.saturating_mul((side as u64).pow(2));

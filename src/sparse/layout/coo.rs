@@ -19,15 +19,15 @@ pub(in crate::sparse) struct Coo {
 }
 
 impl Coo {
-    pub(in crate::sparse) fn whole(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
+    pub(in crate::sparse) async fn whole(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
         let mut coo = Self::without_columns(rec, pattern.offsets.view(), pattern.entries())?;
         (coo.columns, coo.has_empty_rows) = (rec.copied(pattern.columns.view())?, pattern.profile.has_empty_rows);
-        coo.popular = PopularColumns::find(rec, pattern, &coo.columns)?;
+        coo.popular = PopularColumns::find(rec, pattern, &coo.columns).await?;
         Ok(coo)
     }
 
     /// The entries of each row past its width, if there are any. A width holds for `rows_per_width` rows.
-    pub(in crate::sparse) fn overhang(
+    pub(in crate::sparse) async fn overhang(
         rec: &mut Recorder<'_>,
         pattern: &Pattern,
         widths: View<'_, u32>,
@@ -37,13 +37,13 @@ impl Coo {
         let mut offsets = gpu.zeros(pattern.rows() + 1)?;
         let launch = rec.launch(OVERHANG.plain()).param("rows_per_width", rows_per_width as u32).read("widths", widths);
         launch.read("a_offsets", &pattern.offsets).write("lengths", &mut offsets).invocations(pattern.rows())?;
-        let entries = rec.lengths_to_offsets(&mut offsets)?;
+        let entries = rec.lengths_to_offsets(&mut offsets).await?;
         if entries == 0 {
             return Ok(None);
         }
         let mut coo = Self::without_columns(rec, offsets.view(), entries)?;
         coo.columns = stored_columns(rec, pattern, &coo, entries)?;
-        coo.popular = PopularColumns::find(rec, pattern, &coo.columns)?;
+        coo.popular = PopularColumns::find(rec, pattern, &coo.columns).await?;
         Ok(Some(coo))
     }
 

@@ -20,11 +20,11 @@ pub(in crate::sparse) struct Dia {
 }
 
 impl Dia {
-    pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, request: Request<'_>) -> Result<Self> {
+    pub(in crate::sparse) async fn new(rec: &mut Recorder<'_>, request: Request<'_>) -> Result<Self> {
         let (pattern, height) = (request.pattern, request.pattern.rows());
         let mut flags = pattern.gpu().zeros::<u32>(height + pattern.width)?;
         pattern.launch(rec, &DIAGONALS).write("flags", &mut flags).invocations(pattern.entries())?;
-        let diagonals = rec.flagged(flags.view(), 1u32.wrapping_sub(height as u32))?;
+        let diagonals = rec.flagged(flags.view(), 1u32.wrapping_sub(height as u32)).await?;
 
         let count = diagonals.len() as u64;
         let allowance = if count <= FEW_DIAGONALS { 1 << 24 } else { 1 << 16 };

@@ -32,21 +32,25 @@ pub(in crate::sparse) struct Slicing {
 }
 
 impl Slicing {
-    pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
+    pub(in crate::sparse) async fn new(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
         let (gpu, slices) = (pattern.gpu(), pattern.rows().div_ceil(SLICE));
         let (mut widths, mut word_offsets) = (gpu.zeros(slices + 1)?, gpu.zeros(slices + 1)?);
         let (mut least_columns, mut overhangs) = (gpu.zeros(slices)?, rec.scratch(slices)?);
         let launch = pattern.launch(rec, &SHAPES).param("widest", WIDEST as u32).write("widths", &mut widths);
         let launch = launch.write("least_columns", &mut least_columns).write("word_counts", &mut word_offsets);
         launch.write("overhangs", &mut overhangs).steps(SLICE * SLICE).invocations(slices)?;
-        let (overhang, mut slot_offsets) = (rec.total(overhangs.view())?, rec.copied(widths.view())?);
-        let slots = rec.lengths_to_offsets(&mut slot_offsets)?.saturating_mul(SLICE);
-        let words = rec.lengths_to_offsets(&mut word_offsets)?.saturating_mul(SLICE / 2);
+        let (overhang, mut slot_offsets) = (rec.total(overhangs.view()).await?, rec.copied(widths.view())?);
+        let slots = rec.lengths_to_offsets(&mut slot_offsets).await?.saturating_mul(SLICE);
+        let words = rec.lengths_to_offsets(&mut word_offsets).await?.saturating_mul(SLICE / 2);
         Ok(Self { widths, least_columns, slot_offsets, word_offsets, slots, words, overhang })
     }
 
     /// The slices, and the entries that overhang them.
-    pub(in crate::sparse) fn build(&self, rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<(Sell, Option<Coo>)> {
+    pub(in crate::sparse) async fn build(
+        &self,
+        rec: &mut Recorder<'_>,
+        pattern: &Pattern,
+    ) -> Result<(Sell, Option<Coo>)> {
         let (gpu, count) = (pattern.gpu(), self.least_columns.len());
         let (mut slices, mut words) = (gpu.zeros(count)?, gpu.zeros(self.words)?);
         let launch = pattern.launch(rec, &COLUMNS).read("least_columns", &self.least_columns);
@@ -54,7 +58,7 @@ impl Slicing {
         launch.write("slices", &mut slices).write("words", &mut words).invocations(self.words.max(count))?;
         let teams = Teams::across_rows(self.slots / (count * SLICE).max(1), pattern.rows());
         let sell = Sell { slices, words, slots: self.slots, teams, longest: pattern.profile.longest_row.min(WIDEST) };
-        Ok((sell, if self.overhang > 0 { Coo::overhang(rec, pattern, self.widths.view(), SLICE)? } else { None }))
+        Ok((sell, if self.overhang > 0 { Coo::overhang(rec, pattern, self.widths.view(), SLICE).await? } else { None }))
     }
 }
 

@@ -11,7 +11,7 @@ use super::csr::check_entries_fit;
 use super::pattern::Pattern;
 use super::{Csr, Value};
 use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Launch, Tunable, Work};
+use crate::gpu::{Kernel, Launch, Tunable, Work, block_on};
 use crate::scalar::VALUES;
 use crate::{Array, Error, Recorder, Result};
 
@@ -102,7 +102,7 @@ impl<'a> Factors<'a> {
         let launch = self.launch(rec, self.merger.columns.plain()).unused("c_offsets").unused("c_columns");
         let launch = launch.write("lengths", &mut lengths).write_some("heavy", flags.as_mut().map(Array::view_mut));
         launch.workgroups(self.groups())?;
-        Ok((lengths, flags.map(|flags| rec.flagged(flags.view(), 0)).transpose()?))
+        Ok((lengths, flags.map(|flags| block_on(rec.flagged(flags.view(), 0))).transpose()?))
     }
 
     fn write_columns(&self, rec: &mut Recorder<'_>, offsets: &Array<u32>, columns: &mut Array<u32>) -> Result<()> {
@@ -135,7 +135,7 @@ impl<T: Value> Csr<T> {
         let (mut offsets, heavy) = factors.measure(&mut rec)?;
         let heavy = heavy.filter(|rows| !rows.is_empty());
         let heavy = heavy.map(|rows| HeavyRows::measure(&mut rec, self, b, rows, &mut offsets)).transpose()?;
-        let entries = rec.lengths_to_offsets(&mut offsets)?;
+        let entries = block_on(rec.lengths_to_offsets(&mut offsets))?;
         check_entries_fit::<T>(gpu, entries)?;
 
         let mut columns = rec.unwritten(entries)?;
@@ -147,6 +147,6 @@ impl<T: Value> Csr<T> {
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
         launch.write("c_values", &mut values).workgroups(factors.groups())?;
         heavy.map_or(Ok(()), |heavy| heavy.write(&mut rec, &offsets, &mut columns, &mut values))?;
-        Ok(Self { pattern: Pattern::measured(&mut rec, b.columns(), offsets, columns)?, values })
+        Ok(Self { pattern: block_on(Pattern::measured(&mut rec, b.columns(), offsets, columns))?, values })
     }
 }

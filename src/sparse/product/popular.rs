@@ -19,7 +19,7 @@ pub(in crate::sparse) struct PopularColumns {
 impl PopularColumns {
     /// For some of a pattern's entries. It is `None` unless its rows are uneven and a sixteenth of its columns has half
     /// of those entries.
-    pub(in crate::sparse) fn find(
+    pub(in crate::sparse) async fn find(
         rec: &mut Recorder<'_>,
         pattern: &Pattern,
         columns: &Array<u32>,
@@ -31,11 +31,11 @@ impl PopularColumns {
         let counts = rec.tally(columns.view(), width)?;
         let order = rec.order_of(counts.view(), pattern.rows() + 1)?;
         let (counts, one) = (rec.gathered(counts.view(), order.view())?, rec.filled(1, 1)?);
-        if 2 * rec.total(counts.slice(width - width / 16..)?)? < entries {
+        if 2 * rec.total(counts.slice(width - width / 16..)?).await? < entries {
             return Ok(None);
         }
         let unused = rec.ranks(counts.view(), one.view())?;
-        let unused = rec.wait_for(unused.view())?[0] as usize;
+        let unused = rec.wait_for_async(unused.view()).await?[0] as usize;
         let order = rec.copied(order.slice(unused..)?)?;
         let numbers = rec.inverse(order.view(), width)?;
         Ok(Some(Self { renumbered: rec.gathered(numbers.view(), columns.view())?, order }))

@@ -4,7 +4,7 @@
 //! substituting the rows of one into the next, for as long as that adds few entries.
 
 use super::Stages;
-use crate::gpu::{Kernel, Tunable};
+use crate::gpu::{Kernel, Tunable, block_on};
 use crate::primitives::gather;
 use crate::scalar::SCALARS;
 use crate::sparse::product::rows::{self, MOST_TERMS, Teams};
@@ -42,7 +42,7 @@ impl<T: Scalar> Recurrence<T> {
         let mut terms = self.from_b.entries() + outer.entries();
         for factor in [&self.from_b, &outer] {
             let mut lengths = rec.row_lengths(factor.offsets(), inner.column_indices())?;
-            terms += rec.lengths_to_offsets(&mut lengths)?;
+            terms += block_on(rec.lengths_to_offsets(&mut lengths))?;
         }
         if terms > most_terms {
             return Ok(None);

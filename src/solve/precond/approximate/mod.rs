@@ -11,7 +11,7 @@ pub use fsai::Fsai;
 pub use spai::Spai;
 
 use crate::error::check_limit;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, block_on};
 use crate::scalar::SCALARS;
 use crate::sparse::{Csr, Pattern};
 use crate::{Error, Recorder, Result, Scalar};
@@ -91,7 +91,7 @@ fn solve_rows<T: Scalar>(
     let most_bytes = BATCH_BYTES.min(rec.gpu().capabilities().binding_bytes as usize);
     let batch = (most_bytes / size_of::<T>() / (width * width)).min(rows).max(1);
     let mut systems = rec.unwritten::<T>(batch * width * width)?;
-    let singular = rec.first_fault(|rec, fault| {
+    let singular = block_on(rec.first_fault(|rec, fault| {
         (0..rows).step_by(batch).try_for_each(|first| {
             (b.pattern.bind(pattern.bind(rec.launch(LOCAL.of::<T>()), "a"), "b"))
                 .param("first_row", first as u32)
@@ -105,6 +105,6 @@ fn solve_rows<T: Scalar>(
                 .invocations(batch)?;
             rec.flush()
         })
-    })?;
+    }))?;
     singular.map_or(Ok(Csr { pattern: pattern.clone(), values }), |row| Err(fault(row)))
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{InverseOptions, solve_rows};
+use crate::gpu::block_on;
 use crate::solve::Preconditioner;
 use crate::solve::precond::square_operator;
 use crate::sparse::{Csr, Origin, Pattern};
@@ -59,7 +60,7 @@ impl<T: Scalar> Spai<T> {
 fn scaled_rows<T: Scalar>(rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<(Csr<T>, Array<T>)> {
     let (mut scales, mut scaled) =
         (matrix.largest(rec, 1, false)?.row_sums(rec)?, matrix.holding(rec.copied(matrix.values())?));
-    rec.invert(&mut scales)?;
+    block_on(rec.invert(&mut scales))?;
     scaled.scale_rows(rec, &scales)?;
     rec.flush().map(|()| (scaled, scales))
 }

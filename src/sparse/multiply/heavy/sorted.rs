@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::expansion::{Expansion, Row};
 use super::share;
-use crate::gpu::{Kernel, Tunable};
+use crate::gpu::{Kernel, Tunable, block_on};
 use crate::sparse::{Assembly, Csr, Value};
 use crate::{Recorder, Result, dense};
 
@@ -34,7 +34,7 @@ pub(super) fn multiply<T: Value>(
         .write("b_entries_of", &mut b_entries)
         .invocations(products)?;
     let columns = rec.gathered(b.column_indices(), b_entries.view())?;
-    let assembly = Assembly::sort(rec, (batch.len(), b.columns()), rows.view(), columns.view())?;
+    let assembly = block_on(Assembly::sort(rec, (batch.len(), b.columns()), rows.view(), columns.view()))?;
     drop((rows, columns));
     let (left, right) = (rec.gathered(a.values(), a_entries.view())?, rec.gathered(b.values(), b_entries.view())?);
     let mut terms = rec.unwritten(products)?;
