@@ -9,6 +9,7 @@ use super::pivoted::{Pivoted, PivotedPlan};
 use super::plan::automatic_partitions;
 use super::spike::Spike;
 use super::{Band, Factoring, Method, Options, Orientation, Precision, Solve};
+use crate::gpu::check_can_block;
 use crate::operator::check_vectors;
 use crate::scalar::epsilon;
 use crate::{Error, Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
@@ -48,6 +49,7 @@ impl<T: Scalar> Factors<T> {
 
     /// The same with options, which may have a callback for progress and cancelling.
     pub fn with(band: &Band<T>, options: Options) -> Result<Self> {
+        check_can_block()?;
         options.check()?;
         let (band, pivoted) = (band.clone(), OnceLock::new());
         let mut factors = Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike: None, pivoted };

@@ -15,7 +15,6 @@ pub(crate) mod mpi;
 mod multigrid;
 mod post;
 mod reducer;
-#[cfg_attr(target_arch = "wasm32", allow(dead_code, unused_imports))]
 mod threads;
 
 use std::cell::RefCell;
@@ -26,7 +25,6 @@ use std::rc::Rc;
 pub use block_jacobi::BlockJacobi;
 pub use matrix::Matrix;
 pub use multigrid::{Multigrid, MultigridOptions};
-#[cfg(not(target_arch = "wasm32"))]
 pub use threads::on_threads;
 
 use crate::{Gpu, GpuBuilder, Result};

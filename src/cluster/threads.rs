@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use super::Cluster;
 use super::post::{Kind, Transport};
+use crate::gpu::check_can_block;
 use crate::{Error, Result};
 
 /// Every two ranks have a channel, so their number is bounded.
@@ -51,8 +52,8 @@ impl Transport for Mailboxes {
 /// Runs `work` [together](Cluster::together) on `ranks` threads, which use the GPUs of this machine without MPI.
 ///
 /// It returns each rank's result, or the error of the lowest rank that failed by itself. [`Cluster`] has an example.
-#[cfg(not(target_arch = "wasm32"))]
 pub fn on_threads<T: Send>(ranks: usize, work: impl Fn(&Cluster) -> Result<T> + Sync) -> Result<Vec<T>> {
+    check_can_block()?;
     if !(1..=MOST_THREADS).contains(&ranks) {
         return Err(Error::invalid(format!("the number of ranks is {ranks}, but it must be from 1 to {MOST_THREADS}")));
     }

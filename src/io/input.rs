@@ -67,6 +67,7 @@ impl Origin {
 
 /// Opens `path`. Nothing seeks in the stream, so it may be a pipe.
 pub(crate) fn open(path: &Path) -> Result<(Origin, Stream)> {
+    super::check_has_files()?;
     let mut origin = Origin { path: path.to_owned(), gzipped: false, member: None, bytes: 0 };
     let file = File::open(path).map_err(|error| origin.failure(error))?;
     origin.bytes = file.metadata().map_or(0, |metadata| metadata.len());

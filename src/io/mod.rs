@@ -44,6 +44,14 @@ pub use vector::{check_array_path, check_vector_path, write_array, write_columns
 use crate::scalar::is_single;
 use crate::{Error, Result};
 
+/// Fails in a browser.
+fn check_has_files() -> Result<()> {
+    if cfg!(target_arch = "wasm32") {
+        return Err(Error::Unsupported { message: "a browser has no files; build the data in memory".into() });
+    }
+    Ok(())
+}
+
 /// Makes room for `more` items, or fails where `Vec::reserve` would abort.
 pub(crate) fn reserve<I>(items: &mut Vec<I>, more: usize) -> Result<()> {
     items.try_reserve(more).map_err(|_| out_of_memory::<I>(items.len().saturating_add(more)))

@@ -37,6 +37,7 @@ fn is_gzip(path: &Path) -> bool {
 
 /// Writes what `contents` produces to `path`, gzipped if the name ends in `.gz`.
 pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    super::check_has_files()?;
     let fill = |file: &File| {
         let mut buffered = BufWriter::new(file);
         if is_gzip(path) {
@@ -61,6 +62,7 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
 
 /// Fails if [`write`] could not create `path`. It leaves nothing behind.
 pub(crate) fn check(path: &Path) -> Result<()> {
+    super::check_has_files()?;
     draft(path).map(drop).map_err(|source| Error::Io { path: path.to_owned(), source })
 }
 

@@ -8,6 +8,7 @@ pub use batch::Batch;
 pub(super) use passes::{DETERMINANT, LINKS, ROWS};
 
 use crate::error::check_length;
+use crate::gpu::check_can_block;
 use crate::{Error, Receipt, Recorder, Result, Scalar, View, ViewMut};
 
 /// Tridiagonal systems whose diagonals are on the device.
@@ -82,6 +83,7 @@ impl<'a, T: Scalar> Tridiagonal<'a, T> {
 
     /// Solves for x, and waits for that. It fails as the receipt of [`record`](Self::record) does.
     pub fn solve<'v>(&self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<()> {
+        check_can_block()?;
         let mut rec = self.diagonal.gpu().record();
         let receipt = self.record(&mut rec, b, x)?;
         rec.submit()?;

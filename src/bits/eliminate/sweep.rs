@@ -10,6 +10,7 @@ use super::strip::Strip;
 use super::{Elimination, Progress, Triangle};
 use crate::bits::BitMatrix;
 use crate::bits::block::PACK_BITS;
+use crate::gpu::check_can_block;
 use crate::{Error, Readback, Recorder, Result};
 
 /// The columns in one submission, unless that is a strip.
@@ -76,6 +77,7 @@ impl Elimination<'_> {
         columns: usize,
         mut goal: Goal<'_>,
     ) -> Result<Swept> {
+        check_can_block()?;
         let (rows, width) = (work.rows(), work.columns());
         let mut state = Pivots::new(rec.gpu(), 1, rows)?;
         state.start(rec)?;

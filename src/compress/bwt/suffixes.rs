@@ -7,7 +7,7 @@
 use crate::compress::blocks::{Blocks, bytes_of_mut, zeroed};
 use crate::compress::kernels::{COMPARE, FIRST_DEPTH, FIRST_KEYS, LIST_ITEMS, NEXT_KEYS, ORDER, REGROUP, SMALL_GROUP};
 use crate::error::check_length;
-use crate::gpu::{Kernel, Work};
+use crate::gpu::{Kernel, Work, check_can_block};
 use crate::primitives::Sort;
 use crate::{Array, Recorder, Result, View, ViewMut};
 
@@ -60,6 +60,7 @@ pub(super) struct Sorted {
 
 impl Sorted {
     pub(super) fn new(rec: &mut Recorder<'_>, text: View<'_, u8>, ending: Ending) -> Result<Self> {
+        check_can_block()?;
         let len = text.len();
         rec.gpu().padded_bytes::<u64>(len)?;
         let (blocks, mut words) = (Blocks::one(rec.gpu(), len, 0)?, rec.unwritten(len.div_ceil(4))?);

@@ -26,6 +26,7 @@ use std::ops::ControlFlow;
 pub use adapters::{Reader, Writer};
 pub use job::Progress;
 
+use crate::gpu::check_can_block;
 use crate::{Error, Gpu, Result};
 use job::{Callback, Coder, Job, Urgency};
 
@@ -123,6 +124,7 @@ impl Bzip2 {
     }
 
     fn job(self) -> Result<Job> {
+        check_can_block()?;
         let coder: Box<dyn Coder> = match self.level {
             Some(level @ 1..=9) => Box::new(pack::Packer::new(&self.gpu, level as u8, self.device_budget)?),
             Some(level) => return Err(Error::invalid(format!("bzip2's levels are 1 to 9, not {level}"))),

@@ -3,7 +3,7 @@
 use super::sweep::{Sweep, panels};
 use super::{FAULTS, PANEL, Whole, copy_of, count_vectors, dependent_column, fill_corner, singular};
 use crate::error::check_length;
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, check_can_block};
 use crate::operator::check_vectors;
 use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut};
 
@@ -34,6 +34,7 @@ impl<T: Scalar> Lu<T> {
     /// A pivot of exactly zero is [`Error::Singular`](crate::Error::Singular), and an infinity or a NaN is
     /// [`Error::NonFinite`](crate::Error::NonFinite).
     pub fn new<'v>(size: usize, matrix: impl Into<View<'v, T>>) -> Result<Self> {
+        check_can_block()?;
         let matrix = matrix.into();
         let (gpu, rec) = (matrix.gpu(), &mut matrix.gpu().record());
         let mut factors = copy_of(rec, size, size, matrix)?;

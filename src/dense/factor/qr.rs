@@ -3,7 +3,7 @@
 use super::sweep::{Sweep, runs};
 use super::{FAULTS, REFLECT, Whole, copy_of, count_vectors, dependent_column, fill_corner, singular};
 use crate::error::{check_length, check_limit};
-use crate::gpu::Kernel;
+use crate::gpu::{Kernel, check_can_block};
 use crate::operator::check_vectors;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut};
 
@@ -40,6 +40,7 @@ impl<T: Scalar> Qr<T> {
     /// Factors a copy of a matrix that lies column by column, and waits for that. Submit the work that makes the
     /// matrix first. It may have 2²⁰ rows. An infinity or a NaN is [`Error::NonFinite`].
     pub fn new<'v>(rows: usize, columns: usize, matrix: impl Into<View<'v, T>>) -> Result<Self> {
+        check_can_block()?;
         if rows < columns {
             return Err(Error::shape(format!(
                 "QR needs at least as many rows as columns, but this matrix is {rows} x {columns}; factor its adjoint"

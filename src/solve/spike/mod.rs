@@ -15,6 +15,7 @@ pub use options::SpikeOptions;
 pub use report::{SpikePhase, SpikeReport, SpikeStep};
 
 use super::BiCgStab;
+use crate::gpu::check_can_block;
 use crate::io::Triplets;
 use crate::operator::check_vectors;
 use crate::primitives::gather;
@@ -76,6 +77,7 @@ impl<T: Scalar> Spike<T> {
 
     /// The same with options, which may have a callback for progress and cancelling.
     pub fn with(gpu: &Gpu, matrix: &Triplets<T>, mut options: SpikeOptions) -> Result<Self> {
+        check_can_block()?;
         options.check()?;
         let (before, mut shortage) = (gpu.memory().device_bytes, None);
         // A device doesn't say how much memory it has. Half of what it could not give is the room for another try.
