@@ -36,7 +36,7 @@ pub(super) fn check_window<T>(gpu: &Gpu, window: usize, others: usize) -> Result
     let segment = (segment_len::<T>(gpu) * size_of::<T>()) as u64;
     let spare = u64::from(gpu.capabilities().storage_bindings).saturating_sub(others as u64 + 1).max(1);
     let what = "bytes in the columns that one step on this band reaches, which the device must bind at once";
-    check_limit(what, (window * size_of::<T>()) as u64, spare * segment - segment / 4)
+    check_limit(what, window as u64 * size_of::<T>() as u64, spare * segment - segment / 4)
 }
 
 /// Halves a range until each part `is_whole` in its segments, or is no longer than `least`.

@@ -9,6 +9,7 @@ use super::shader::Pipeline;
 use super::storage::{Region, Span, Storage};
 use super::view::resolve;
 use super::{Array, Gpu};
+use crate::error::check_limit;
 use crate::{Element, Error, Result};
 
 /// WebGPU allows no coarser alignment of storage offsets.
@@ -131,6 +132,7 @@ impl Gpu {
         elements: impl RangeBounds<usize>,
     ) -> Result<Array<T>> {
         check_element::<T>()?;
+        check_limit("bytes in a buffer to wrap on this host", buffer.size(), isize::MAX as u64)?;
         let words = buffer.size() / 4;
         let range = resolve(elements, (words * 4 / size_of::<T>() as u64) as usize, "elements")?;
         let array = Array::new(Storage::of_buffer::<T>(self, Allocation::borrowed(buffer.clone())), range);

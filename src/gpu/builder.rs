@@ -134,7 +134,7 @@ impl GpuBuilder {
         let host = (adapter.kind != AdapterKind::Discrete).then(HostMemory::new).flatten();
         if let Some(host) = &host {
             capabilities.memory_bytes = Some(host.device_share());
-            capabilities.array_bytes = host.device_share();
+            capabilities.array_bytes = capabilities.array_bytes.min(host.device_share());
         }
         for &feature in &self.removed {
             capabilities.remove(feature);

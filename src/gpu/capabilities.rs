@@ -117,8 +117,9 @@ pub struct Capabilities {
 /// Kernels index with `u32` and add tile sizes to indices, so they keep the top bit free.
 const LARGEST_BINDING: u64 = 1 << 31;
 
-/// More than any GPU's memory.
-const LARGEST_ARRAY: u64 = 1 << 40;
+/// More than any GPU's memory. On a 32-bit host an array is no larger than a slice can be, so that its bytes, and the
+/// sum of two lengths, fit a `usize`.
+const LARGEST_ARRAY: u64 = if usize::BITS < 64 { (1 << 31) - 16 } else { 1 << 40 };
 
 /// A software adapter would take minutes over a longer one.
 pub(super) const LARGEST_SOFTWARE_ARRAY: u64 = 4 << 30;
@@ -139,7 +140,7 @@ impl Capabilities {
             subgroups: features.contains(wgpu::Features::SUBGROUP) && has_sound_subgroups(info),
             coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT),
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
-            binding_bytes: binding.min(LARGEST_BINDING) / 16 * 16,
+            binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,
             array_bytes: LARGEST_ARRAY,
             memory_bytes: None,
             storage_bindings: limits.max_storage_buffers_per_shader_stage,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 /// The most counts of a simulation at one time. The host of every rank holds them all.
-pub(super) const MOST_COUNTS: u64 = 1 << 30;
+pub(super) const MOST_COUNTS: u64 = if usize::BITS < 64 { 1 << 26 } else { 1 << 30 };
 
 /// The particles of each species in each replicate and region at one time.
 #[derive(Clone, Debug)]

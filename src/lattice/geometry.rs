@@ -38,7 +38,7 @@ pub struct Lattice {
 
 impl Lattice {
     const LONGEST_SIDE: u64 = 65_535;
-    pub(super) const MOST_SITES: u64 = if usize::BITS < 64 { 1 << 31 } else { 1 << 40 };
+    pub(super) const MOST_SITES: u64 = if usize::BITS < 64 { 1 << 28 } else { 1 << 40 };
 
     /// A lattice with reflecting faces. A side has from 1 to 65,535 sites, and `spacing` is in metres.
     pub fn new(size: [usize; 3], spacing: f64) -> Result<Self> {

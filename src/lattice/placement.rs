@@ -55,7 +55,7 @@ pub(super) fn pack(site: usize, species: usize) -> Packed {
 }
 
 pub(super) fn unpack(particle: Packed) -> (usize, usize) {
-    ((particle >> 16) as usize, usize::from(particle as u16))
+    (usize::try_from(particle >> 16).unwrap_or(usize::MAX), usize::from(particle as u16))
 }
 
 #[derive(Clone, Debug)]

@@ -92,7 +92,7 @@ impl Sites {
     pub(super) async fn list(&self, sites: Range<usize>) -> Result<Vec<Packed>> {
         let mut all = Vec::new();
         for (slab, part) in self.parts(sites) {
-            slab.list(part.clone(), 2 * self.particles_in(part.len()), &mut all).await?;
+            slab.list(part.clone(), self.particles_in(part.len()).saturating_mul(2), &mut all).await?;
         }
         Ok(all)
     }

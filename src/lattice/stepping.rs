@@ -140,7 +140,9 @@ impl Sites {
         let filling = if self.gpu.adapter().kind == AdapterKind::Software { 1 << 11 } else { 1 << 20 };
         match self.gpu.tuned(&QUADS) {
             0 if tables.has_sources => 1,
-            0 => (sites / (4 * self.particles_in(sites) + 1)).min(sites / filling).clamp(1, 8),
+            0 => {
+                (sites / self.particles_in(sites).saturating_mul(4).saturating_add(1)).min(sites / filling).clamp(1, 8)
+            }
             forced => forced.min(8),
         }
     }
@@ -149,7 +151,7 @@ impl Sites {
     fn steps_at_once(&self) -> usize {
         let work: usize = if self.gpu.adapter().kind == AdapterKind::Software { 1 << 22 } else { 1 << 29 };
         let sites = self.own.sites().len();
-        (work / (sites + self.particles_in(sites)).max(1)).min(512 / self.slabs.len().max(1)).max(1)
+        (work / sites.saturating_add(self.particles_in(sites)).max(1)).min(512 / self.slabs.len().max(1)).max(1)
     }
 
     /// Takes whole steps. Each submission is recorded while the one before it runs.

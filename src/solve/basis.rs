@@ -57,6 +57,7 @@ impl Run {
 impl<T: Scalar> Basis<T> {
     /// Room for `count` vectors, and at least one, which hold rubbish until they are written.
     pub(super) fn new(rec: &mut Recorder<'_>, len: usize, count: usize) -> Result<Self> {
+        rec.gpu().padded_bytes::<T>(len)?;
         let (stride, count) = (len.next_multiple_of(T::WGSL.pack()), count.max(1));
         let per_panel = (rec.gpu().capabilities().binding_bytes as usize / size_of::<T>() / stride.max(1)).max(1);
         let panels = (0..count).step_by(per_panel).map(|first| rec.unwritten(stride * per_panel.min(count - first)));

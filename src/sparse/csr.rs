@@ -9,7 +9,7 @@ use super::pattern::{Pattern, Profile};
 use super::{Value, panels};
 use crate::error::{check_length, check_limit};
 use crate::gpu::block_on;
-use crate::io::{Entry, Triplets};
+use crate::io::{Entry, Triplets, reserve};
 use crate::{Array, ConvertsTo, Gpu, Result, Scalar, View, ViewMut};
 
 /// A sparse matrix on the device, in compressed rows whose columns ascend.
@@ -45,7 +45,9 @@ impl<T: Scalar> Csr<T> {
         let entries = &sorted.entries;
         check_entries_fit::<T>(gpu, entries.len())?;
 
-        let offsets: Vec<_> = sorted.row_offsets().map(|offset| offset as u32).collect();
+        let mut offsets = Vec::new();
+        reserve(&mut offsets, matrix.rows() + 1)?;
+        offsets.extend(sorted.row_offsets().map(|offset| offset as u32));
         let columns: Vec<_> = entries.par_iter().map(|entry| entry.column).collect();
         let pattern = upload_pattern(gpu, matrix.columns(), &offsets, &columns)?;
         Ok(Self { pattern, values: gpu.upload(&entries.par_iter().map(|entry| entry.value).collect::<Vec<_>>())? })

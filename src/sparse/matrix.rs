@@ -182,9 +182,9 @@ impl<T: Value> Matrix<T> {
 
     /// The bytes of its values and indices, with padding.
     pub fn device_bytes(&self) -> u64 {
-        let bytes =
-            |part: &Part<T>| part.slots.bytes() + 4 * part.places.indices().iter().map(View::len).sum::<usize>();
-        self.parts.iter().map(|part| bytes(part) as u64).sum()
+        let values = self.parts.iter().map(|part| part.slots.bytes());
+        let indices = self.parts.iter().flat_map(|part| part.places.indices()).map(|indices| 4 * indices.len());
+        values.chain(indices).map(|bytes| bytes as u64).sum()
     }
 }
 

@@ -53,11 +53,13 @@ impl Stencil {
     /// Some rows of that matrix, counted from the first of them, with all its columns.
     pub fn triplets_of_rows<T: Scalar>(self, side: usize, rows: Range<usize>) -> Result<Triplets<T>> {
         let ([depth, height, width], steps) = (self.extents(side), self.steps());
-        let mut matrix = Triplets::new(rows.len(), depth.saturating_mul(height).saturating_mul(width))?;
+        let points = (depth as u64).saturating_mul(height as u64).saturating_mul(width as u64);
+        check_limit("columns of a matrix", points, Triplets::<T>::LARGEST as u64)?;
+        let mut matrix = Triplets::new(rows.len(), points as usize)?;
         crate::io::check_rows(&rows, matrix.columns())?;
-        let count = self.entries(side).min(rows.len() as u64 * steps.len() as u64) as usize;
-        let too_large = |_| Error::OutOfHostMemory { requested: (count as u64) * size_of::<Entry<T>>() as u64 };
-        matrix.entries.try_reserve_exact(count).map_err(too_large)?;
+        let count = self.entries(side).min(rows.len() as u64 * steps.len() as u64);
+        let too_large = |_| Error::OutOfHostMemory { requested: count * size_of::<Entry<T>>() as u64 };
+        matrix.entries.try_reserve_exact(count.try_into().unwrap_or(usize::MAX)).map_err(too_large)?;
         let row_entries = |row: usize| {
             let (z, y, x) = (row / (height * width), row / width % height, row % width);
             let diagonal = (steps.len() - 1) as f64;
@@ -70,9 +72,8 @@ impl Stencil {
         };
         // Rows are made a block at a time, so that the pieces which rayon joins stay small.
         for first in rows.clone().step_by(1 << 16) {
-            matrix
-                .entries
-                .par_extend((first..rows.end.min(first + (1 << 16))).into_par_iter().flat_map_iter(row_entries));
+            let block = first..rows.end.min(first.saturating_add(1 << 16));
+            matrix.entries.par_extend(block.into_par_iter().flat_map_iter(row_entries));
         }
         Ok(matrix)
     }

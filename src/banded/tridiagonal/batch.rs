@@ -76,20 +76,20 @@ impl Batch {
 
     /// Systems of these lengths, one after another. This uploads 16 bytes for each, so keep it for later solves.
     pub fn mixed(gpu: &Gpu, lengths: &[usize]) -> Result<Self> {
-        let rows = lengths.iter().fold(0usize, |sum, &len| sum.saturating_add(len));
-        check_limit("rows in a batch", rows as u64, u32::MAX.into())?;
+        let rows = lengths.iter().fold(0u64, |sum, &len| sum.saturating_add(len as u64));
+        check_limit("rows in a batch", rows, u32::MAX.into())?;
         // A class reaches up to a power of two, so at least half of its work is useful.
-        let mut by_class = vec![Vec::new(); 32];
+        let mut by_class = vec![Vec::new(); 33];
         let mut start = 0;
         for (number, &len) in lengths.iter().enumerate().filter(|&(_, &len)| len > 0) {
-            by_class[len.next_power_of_two().ilog2() as usize].push([start, len as u32, number as u32, 0]);
+            by_class[(len as u64).next_power_of_two().ilog2() as usize].push([start, len as u32, number as u32, 0]);
             start += len as u32;
         }
         let longest = |class: &[[u32; 4]]| class.iter().map(|entry| entry[1] as usize).max();
         let classes = by_class.iter().filter_map(|class| Some((class.len(), longest(class)?))).collect();
         Ok(Self {
             count: lengths.len(),
-            layout: Layout::Mixed { rows, table: gpu.upload(&by_class.concat())?, classes },
+            layout: Layout::Mixed { rows: rows as usize, table: gpu.upload(&by_class.concat())?, classes },
         })
     }
 

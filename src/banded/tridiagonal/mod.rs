@@ -102,7 +102,7 @@ impl<'a, T: Scalar> Tridiagonal<'a, T> {
         let single = Batch::contiguous(self.diagonal.len(), 1);
         let batch = self.batch.unwrap_or(&single);
         self.check(batch, b, &x)?;
-        let mut status = rec.scratch(1 + if self.pivoting { batch.count() } else { 0 })?;
+        let mut status = rec.scratch(if self.pivoting { batch.count().saturating_add(1) } else { 1 })?;
         rec.fill(&mut status, 0)?;
         passes::record(rec, self, batch, b, x, &mut status)?;
         let (batched, pivoting) = (self.batch.is_some(), self.pivoting);

@@ -27,7 +27,7 @@ pub(super) struct Strip {
 impl Strip {
     /// The columns in a strip of `matrix` whose operations go to `updated`, unless panels should update that directly.
     pub(super) fn width(gpu: &Gpu, matrix: Source<'_>, updated: Source<'_>) -> Option<usize> {
-        let fitting = gpu.capabilities().binding_bytes as usize / matrix.area.rows.max(1) * 4;
+        let fitting = (gpu.capabilities().binding_bytes as usize / matrix.area.rows.max(1)).saturating_mul(4);
         strip_width(gpu, updated, matrix.is_split(), fitting)
     }
 

@@ -40,7 +40,7 @@ impl Product {
         let binding = rec.gpu().capabilities().binding_bytes as usize;
         // A pass takes 128 rows of B, which may have to be copied into one binding.
         let column_panels =
-            Panels::new(c.area.columns).at_most((binding * 8 / PACK_BITS / PACK_BITS).max(1) * PACK_BITS);
+            Panels::new(c.area.columns).at_most((binding / (PACK_BITS * PACK_BITS / 8)).max(1) * PACK_BITS);
         for items in item_panels(&[c.source(), a, b]) {
             let (a, b, mut c) = (a.items(items.clone()), b.items(items.clone()), c.target().items(items));
             let own_rows = c.source().rows(rows.clone());

@@ -77,6 +77,7 @@ impl Product {
         let room = room.min(rec.gpu().capabilities().binding_bytes as usize / 4);
         let packs = (room / words_for_each_pack).clamp(1, longest.min(inner).div_ceil(PACK_BITS));
         let (step, items) = (packs * PACK_BITS, c.area.items);
+        let words_for = |each_pack: usize| items.saturating_mul(each_pack).saturating_mul(packs);
 
         for part in self.passes(b, inner, step) {
             let (first, all_columns) = (part.start, 0..c.area.columns);
@@ -87,14 +88,14 @@ impl Product {
 
             let a_part = cut(a, self.a.transposed, taken.clone(), part.clone());
             let b_part = cut(b, self.b.transposed, part, all_columns);
-            let a_copy = prepare(rec, a_part, (turns_a, a_mask), items * a_words * packs)?;
-            let b_copy = prepare(rec, b_part, (turns_b, b_mask), items * b_words * packs)?;
+            let a_copy = prepare(rec, a_part, (turns_a, a_mask), words_for(a_words))?;
+            let b_copy = prepare(rec, b_part, (turns_b, b_mask), words_for(b_words))?;
             let pass = Pass {
                 a: a_copy.as_ref().map_or(a_part, |copy| copy.source().rows(skipped..taken.len())),
                 b: b_copy.as_ref().map_or(b_part, |copy| copy.source()),
                 c: c.target(),
                 b_diagonal,
-                scratch_words: items * kernel_words * packs,
+                scratch_words: words_for(kernel_words),
             };
             match kind {
                 Kind::Rows => cubic::by_rows(rec, self.semiring, pass, None),

@@ -102,7 +102,7 @@ impl Tile {
 
 /// Whether C fills enough of its tiles to beat the cubic product.
 pub(super) fn are_worth_building(gpu: &Gpu, c: Area) -> bool {
-    (c.items * c.rows * c.packs()) as f64 * 8.0 > (SMALL.count(gpu, c) * SMALL.rows(gpu) * TILE_PACKS) as f64
+    (c.items * c.rows * c.packs()) as f64 * 8.0 > SMALL.count(gpu, c) as f64 * (SMALL.rows(gpu) * TILE_PACKS) as f64
 }
 
 /// A tile shape and a k that it has room for.
@@ -117,7 +117,7 @@ pub(super) struct Tables {
 impl Tables {
     pub(super) fn choose(gpu: &Gpu, c: Area, inner: usize, k: Option<usize>) -> Self {
         let rounds = inner.div_ceil(2 * LARGE.largest_k(gpu));
-        let fills_device = 2 * LARGE.count(gpu, c).saturating_mul(rounds / FEW_ROUNDS) >= gpu.tuned(&FULL_GROUPS);
+        let fills_device = LARGE.count(gpu, c).saturating_mul(2 * (rounds / FEW_ROUNDS)) >= gpu.tuned(&FULL_GROUPS);
         let is_large = match k {
             Some(k) => k > SMALL.largest_k(gpu),
             None => fills_device && rounds >= gpu.tuned(&LARGE_ROUNDS) && LARGE.cost(gpu, c) < SMALL.cost(gpu, c),
@@ -130,7 +130,7 @@ impl Tables {
     pub(super) fn for_pass(self, gpu: &Gpu, pass: &Pass<'_>) -> Self {
         let (c, inner) = (pass.c.area, pass.a.area.columns);
         let suited = Self::choose(gpu, c, inner, self.takes_every_row.then_some(self.k));
-        if c.items * suited.scratch_words(c.rows, inner) <= pass.scratch_words { suited } else { self }
+        if c.items.saturating_mul(suited.scratch_words(c.rows, inner)) <= pass.scratch_words { suited } else { self }
     }
 
     /// A round takes two tables' worth of the inner dimension.
@@ -145,7 +145,7 @@ impl Tables {
 
     /// The size of one item's selectors.
     pub(super) fn scratch_words(self, rows: usize, inner: usize) -> usize {
-        4 * rows.div_ceil(STRIP_ROWS) * self.rounds(inner)
+        (4 * rows.div_ceil(STRIP_ROWS)).saturating_mul(self.rounds(inner))
     }
 
     pub(super) fn record(self, rec: &mut Recorder<'_>, semiring: Semiring, pass: Pass<'_>) -> Result<()> {

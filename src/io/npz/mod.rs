@@ -150,7 +150,7 @@ impl Npz {
     ) -> Result<()> {
         let lines = if by_columns { matrix.columns() } else { matrix.rows() } / height;
         self.check_len("indices", count)?;
-        let offsets = self.integers("indptr", lines + 1)?;
+        let offsets = self.integers("indptr", lines.saturating_add(1))?;
         self.check_offsets(&offsets, count)?;
         let (values, indices) = (self.values(matrix)?, self.integers("indices", count)?);
         for (line, ends) in offsets.windows(2).enumerate() {

@@ -58,7 +58,7 @@ impl Npz {
 
     /// Calls `take` with the place, the line and the index of each entry of compressed rows or columns.
     fn visit_lines(&mut self, lines: usize, count: usize, take: &mut dyn FnMut(Found) -> Result<()>) -> Result<()> {
-        let offsets = self.integers("indptr", lines + 1)?;
+        let offsets = self.integers("indptr", lines.saturating_add(1))?;
         self.check_offsets(&offsets, count)?;
         let mut line = 0;
         self.visit_each("indices", count, &mut |at, index| {

@@ -127,7 +127,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         if !(1..=most).contains(&wanted) {
             return Err(self.too_many(most));
         }
-        check_length("the array of eigenvectors", vectors.len(), wanted * rows)?;
+        check_length("the array of eigenvectors", vectors.len(), wanted.saturating_mul(rows))?;
         let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(system));
         let rounding = 32.0 * epsilon::<T>() * block_on(estimate_norm(&mut vectors.view().gpu().record(), system))?;
         let least_size = (rounding / tolerance.max(epsilon::<T>())).max(f64::MIN_POSITIVE);

@@ -19,7 +19,7 @@ pub(super) fn inverse<T: Scalar>(
     let size = matrix.rows();
     let factors = null_space.map(|vectors| factors(rec, matrix, vectors)).transpose()?;
     let factors = rec.gpu().upload(&factors.unwrap_or_default())?;
-    let mut elements = rec.unwritten::<T>(size * size)?;
+    let mut elements = rec.unwritten::<T>(size.saturating_mul(size))?;
     (matrix.pattern.bind(rec.launch(FILL.of::<T>()), "a"))
         .param("diagonal_factor", T::Real::from_parts(1.0 + 64.0 * epsilon::<T>(), 0.0))
         .read("values", matrix.values())

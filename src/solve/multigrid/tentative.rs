@@ -16,7 +16,8 @@ pub(super) struct Vectors<T: Scalar> {
 impl<T: Scalar> Vectors<T> {
     /// For each of the `block` unknowns of a node, the vector that is 1 there and 0 elsewhere.
     pub(super) fn constants(rec: &mut Recorder<'_>, rows: usize, block: usize) -> Result<Self> {
-        let (mut elements, ones) = (rec.filled(T::ZERO, rows * block)?, rec.filled(T::ONE, rows / block)?);
+        let (mut elements, ones) =
+            (rec.filled(T::ZERO, rows.saturating_mul(block))?, rec.filled(T::ONE, rows / block)?);
         for unknown in 0..block {
             let places = rec.strided(unknown * rows + unknown, block, rows / block)?;
             scatter(rec, &ones, &places, &mut elements)?;
@@ -31,7 +32,7 @@ impl<T: Scalar> Vectors<T> {
 
     /// A matrix times each.
     pub(super) fn mapped(&self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<Self> {
-        let mut elements = rec.unwritten(self.count * matrix.rows())?;
+        let mut elements = rec.unwritten(self.count.saturating_mul(matrix.rows()))?;
         matrix.multiply_add_block(rec, self.count, T::ONE, &self.elements, T::ZERO, &mut elements)?;
         Ok(Self { elements, count: self.count })
     }

@@ -45,7 +45,7 @@ impl Partitions {
         }
         let mut this = Self { components, systems, parts, second_order: None };
         // A second order is applied to whole vectors at once.
-        let fits = (size * size_of::<num_complex::Complex64>()) as u64 <= gpu.capabilities().binding_bytes;
+        let fits = size as u64 * size_of::<num_complex::Complex64>() as u64 <= gpu.capabilities().binding_bytes;
         if options.reorder_partitions && fits && this.parts.len() > this.systems.len() {
             this.reorder(places, &cuts);
         }

@@ -44,8 +44,8 @@ impl Setup {
         gpu.padded_bytes::<T>(matrix.rows())?;
         let matrix = &*matrix.checked_and_sorted()?;
         let (reordering, offers) = (Reordering::none(matrix.rows()), gpu.capabilities());
-        let reserved =
-            (VECTORS * matrix.rows() + matrix.entries()) as u64 * size_of::<T>() as u64 + 4 * matrix.entries() as u64;
+        let (rows, entries) = (matrix.rows() as u64, matrix.entries() as u64);
+        let reserved = (VECTORS as u64 * rows + entries) * size_of::<T>() as u64 + 4 * entries;
         let free = offers.memory_bytes.map_or(u64::MAX, |cap| cap.saturating_sub(gpu.memory().device_bytes + reserved));
         let element_bytes = size_of::<T>() as u64 / if options.factoring.is_rounded::<T>() { 2 } else { 1 };
         let mut this = Self {

@@ -69,7 +69,9 @@ impl Teams {
     pub(in crate::sparse) fn over_blocks(gpu: &Gpu, side: usize, blocks: usize, rows: usize) -> Self {
         let across = side.min(Kernel::WORKGROUP.isqrt());
         // A team should read at least 8 consecutive values, and there should be enough invocations in all.
-        let least = 8usize.div_ceil(across * across).max((blocks / 4).min(ENOUGH_INVOCATIONS / (rows * across).max(1)));
+        let least = 8usize
+            .div_ceil(across * across)
+            .max((blocks / 4).min(ENOUGH_INVOCATIONS / rows.saturating_mul(across).max(1)));
         let along = blocks.div_ceil(gpu.tuned(&BLOCK_SHARE)).max(least);
         let along = along.min(32 / across).min(Kernel::WORKGROUP / across / across);
         Self { members: across * along, stride: across, along, depth: side }

@@ -88,7 +88,9 @@ pub(super) struct Substitution<T: Scalar> {
 impl<T: Scalar> Substitution<T> {
     pub(super) fn new(rec: &mut Recorder<'_>, mut recurrence: Recurrence<T>, levels: &Colouring) -> Result<Self> {
         let gpu = rec.gpu().clone();
-        let most_terms = (gpu.tuned(&MOST_GROWTH) * recurrence.entries())
+        let most_terms = recurrence
+            .entries()
+            .saturating_mul(gpu.tuned(&MOST_GROWTH))
             .min((gpu.capabilities().binding_bytes / size_of::<T>() as u64) as usize);
         let (mut count, mut current) = (levels.count(), rec.copied(levels.colours())?);
         let wide = if gpu.adapter().kind == AdapterKind::Software { WIDE_LEVEL_ON_CPU } else { WIDE_LEVEL };
