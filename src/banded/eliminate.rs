@@ -12,7 +12,7 @@ use super::tuning::{
     MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS,
     SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, launches,
 };
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::{Kernel, Launch, Work};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, ViewMut};
 
@@ -100,7 +100,7 @@ impl<T: Scalar> Elimination<'_, T> {
                     for top in (0..rows).step_by(tile) {
                         for piece in group.near(table, &cuts, top..top + tile + widest) {
                             let launch = panels.bind(rec.launch(WIDE_PANEL.of::<T>()), &piece, top)?;
-                            let launch = launch.steps(((lower + upper) / gpu.tuned(&PANEL_WORKGROUP) + 2) * 2 * tile);
+                            let launch = launch.steps(((lower + upper) / gpu.tuned(&PANEL_WORKGROUP) + 2) * 3 * tile);
                             self.bind(launch, &piece)?.workgroups(piece.count())?;
                             panels.update(rec, (table, &piece), self.factors, top)?;
                         }
@@ -203,6 +203,9 @@ impl<T: Scalar> Sweeps<'_, T> {
                 for piece in self.pieces(group, &cuts, direction, near) {
                     let alone = (piece.count() * columns).div_ceil(gpu.tuned(&NARROW_WORKGROUP));
                     let launch = bind_steps(rec.launch(variant), &steps, iterations);
+                    let entries =
+                        Work::multiply_add::<T>(&gpu) * steps.len() * step_rows * (lower.max(upper) + step_rows);
+                    let launch = launch.work(entries * piece.count() * columns);
                     let launch = self.bind(launch, (group, &piece), direction, &mut x)?;
                     launch.workgroups(groups_each.map_or(alone, |each| piece.count() * each))?;
                 }

@@ -6,7 +6,7 @@ use super::layout::size_with_key;
 use super::pieces::{columns_at_once, halves, is_whole};
 use super::tuning::TERMS;
 use super::{Band, Orientation};
-use crate::gpu::{Kernel, Panels, Work};
+use crate::gpu::{Kernel, Panels};
 use crate::operator::check_vectors;
 use crate::scalar::SCALARS;
 use crate::{Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
@@ -95,9 +95,8 @@ impl<T: Scalar> Band<T> {
             let least = columns_at_once::<T>(rec.gpu(), height);
             for rows in ranges.flat_map(|rows| halves(rows, least, &|rows| is_whole(self.values(), in_band(rows)))) {
                 let words = sides.start * Measure::WORDS..sides.end * Measure::WORDS;
-                let work = Work::BYTE * size_of::<T>() * height * rows.len() * sides.len();
                 rec.launch(MULTIPLY.of::<T>())
-                    .work(work)
+                    .steps(height)
                     .param("job", job)
                     .param("orientation", orientation as u32)
                     .param("rows", size as u32)

@@ -176,7 +176,7 @@ pub(super) fn select_columns(
     let area = destination.area;
     for cut in cuts(&[destination.source(), source]) {
         rec.launch(SELECT_COLUMNS.plain())
-            .steps(32)
+            .steps(64)
             .size("source_rows", cut.rows.len())
             .size("source_columns", source.area.columns)
             .size("columns", area.columns)

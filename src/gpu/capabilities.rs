@@ -91,7 +91,7 @@ pub struct Capabilities {
     pub subgroups: bool,
     /// Whether [`Recorder::timed`](crate::Recorder::timed) works.
     pub timestamps: bool,
-    /// Whether a kernel can ask for its writes to reach the other invocations of its workgroup.
+    /// Whether a kernel asks for its writes to reach the other invocations of its workgroup.
     pub(crate) coherent: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
     pub binding_bytes: u64,
@@ -138,7 +138,7 @@ impl Capabilities {
             native_f64: features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64),
             native_i64: features.contains(wgpu::Features::SHADER_INT64),
             subgroups: features.contains(wgpu::Features::SUBGROUP) && has_sound_subgroups(info),
-            coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT),
+            coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) && needs_coherent(info),
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,
             array_bytes: LARGEST_ARRAY,
@@ -180,6 +180,12 @@ impl Capabilities {
 /// takes gigabytes to compile the sort that uses them.
 fn has_sound_subgroups(info: &wgpu::AdapterInfo) -> bool {
     info.backend != wgpu::Backend::BrowserWebGpu && !info.name.contains("SwiftShader")
+}
+
+/// On NVIDIA's cards a workgroup shares one cache, so its barriers need no more. Their Vulkan driver sends a coherent
+/// buffer's loads past that cache, which slows factoring a band by a sixth.
+fn needs_coherent(info: &wgpu::AdapterInfo) -> bool {
+    (info.backend, info.driver.as_str()) != (wgpu::Backend::Vulkan, "NVIDIA")
 }
 
 /// The part of what is on offer that `tier` uses. All tiers take timestamps, which don't change a kernel, and coherent

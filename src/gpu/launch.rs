@@ -54,7 +54,7 @@ impl<'e> Recorder<'e> {
             slot: [0; SLOT_BYTES],
             given: 0,
         });
-        Launch { rec: self, variant, arguments, work: Work::DISPATCH, steps: 0 }
+        Launch { rec: self, variant, arguments, work: Work::default(), steps: 0 }
     }
 }
 
@@ -174,9 +174,8 @@ impl<'a> Launch<'a, '_> {
         spans.iter().flatten().flat_map(Span::regions).for_each(|region| rec.claim(&region));
         let bound = arguments.place(rec, &spans)?;
         let size = arguments.program.interface.workgroup_size as usize;
-        let work = work
-            + (one_pass(&spans, groups.saturating_mul(size)) + Work::step(groups, size) * steps)
-                .on(&gpu, variant.element());
+        let own = Work::DISPATCH + one_pass(&spans, groups.saturating_mul(size)) + Work::step(groups, size) * steps;
+        let work = work + own.on(&gpu, variant.element());
         let slices = grid::slices(&gpu, groups, work.groups_within(groups, gpu.submission_budget()))?;
 
         #[cfg(feature = "internals")]

@@ -77,6 +77,7 @@ impl<T: Scalar> Sweep<'_, T> {
         let work = Work::multiply_add::<T>(rec.gpu()) * rest.len() * columns * panel.len();
         let launch = self
             .launch(rec, &UPDATE, panel)
+            .steps(panel.len())
             .work(work)
             .param("top", rest.start as u32)
             .param("bottom", rest.end as u32);

@@ -42,7 +42,7 @@ impl<'a, T: Scalar> Couplings<'a, T> {
             launch
                 .write("totals", &mut totals)
                 .write("weights", &mut weights)
-                .steps(step.min(matrix.pattern.profile.longest_row))
+                .steps(4 * step.min(matrix.pattern.profile.longest_row))
                 .invocations(rows)?;
         }
         couplings.totals = totals;

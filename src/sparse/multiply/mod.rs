@@ -79,10 +79,18 @@ impl<'a> Factors<'a> {
     fn launch<'l, 'e>(&'l self, rec: &'l mut Recorder<'e>, variant: Variant) -> Launch<'l, 'e> {
         let launch = rec.launch(variant.with("cursors", self.merger.cursors)).param("long_row", self.long_row as u32);
         // Each entry of the result looks at every way.
-        let ways = self.a.profile.longest_row.min(self.a.gpu().tuned(self.merger.ways));
-        let products = ways.saturating_mul(self.b.profile.longest_row).min(MOST_PRODUCTS);
+        let (ways, products) = (self.most_ways(), self.most_products());
         let launch = launch.steps(products).work(Work::OPERATION * ways * products * self.rows());
         self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
+    }
+
+    /// Those of a light row.
+    fn most_ways(&self) -> usize {
+        self.a.profile.longest_row.min(self.a.gpu().tuned(self.merger.ways))
+    }
+
+    fn most_products(&self) -> usize {
+        self.most_ways().saturating_mul(self.b.profile.longest_row).min(MOST_PRODUCTS)
     }
 
     /// Without entries in both, there is nothing to merge.
@@ -145,6 +153,7 @@ impl<T: Value> Csr<T> {
         let mut values = rec.unwritten(entries)?;
         let launch = factors.launch(&mut rec, factors.merger.values.of::<T>()).read("c_offsets", &offsets);
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
+        let launch = launch.work(Work::multiply_add::<T>(gpu) * factors.most_products() * factors.rows());
         launch.write("c_values", &mut values).workgroups(factors.groups())?;
         heavy.map_or(Ok(()), |heavy| heavy.write(&mut rec, &offsets, &mut columns, &mut values))?;
         Ok(Self { pattern: block_on(Pattern::measured(&mut rec, b.columns(), offsets, columns))?, values })
