@@ -16,13 +16,11 @@ const TEXT_VARIABLE: &str = "LANEWORK_BENCH_TEXT";
 
 pub(super) static CASES: &[Case] = &[
     Case::new("bzip2/compress", "1 GB of the text that LANEWORK_BENCH_TEXT names, or of generated text", |size| {
-        Ok(compressing(text(size.count(1_000_000_000, 10_000))?))
+        Ok(compressing(text(size, 10_000)?))
     }),
-    Case::new("bzip2/decompress", "The same, as one stream", |size| {
-        Ok(decompressing(text(size.count(1_000_000_000, 10_000))?, 1, 1))
-    }),
+    Case::new("bzip2/decompress", "The same, as one stream", |size| Ok(decompressing(text(size, 10_000)?, 1, 1))),
     Case::new("bzip2/streams", "Decompressing 10,000 streams of 100 kB: 500 from that text, 20 times over", |size| {
-        Ok(decompressing(text(size.count(1_000_000_000, 20_000))?, size.count(10_000, 10), size.pick(20, 5)))
+        Ok(decompressing(text(size, 20_000)?, size.count(10_000, 10), size.pick(20, 5)))
     }),
     Case::new("bzip2/zeros", "Compressing 256 MB of zeros", |size| Ok(periodic(&[0], size))),
     Case::new("bzip2/ab", "Compressing 256 MB of `ab`", |size| Ok(periodic(b"ab", size))),
@@ -37,9 +35,12 @@ fn repeated(unit: &[u8], len: usize) -> Vec<u8> {
     bytes
 }
 
-fn text(len: usize) -> Result<Vec<u8>> {
+fn text(size: Size, quick_len: usize) -> Result<Vec<u8>> {
+    let len = size.count(1_000_000_000, quick_len);
     let Some(path) = std::env::var_os(TEXT_VARIABLE).filter(|path| !path.is_empty()) else {
-        _ = writeln!(std::io::stderr(), "note: bzip2 is timed on generated text; {TEXT_VARIABLE} can name a file");
+        if size != Size::Quick {
+            _ = writeln!(std::io::stderr(), "note: bzip2 is timed on generated text; {TEXT_VARIABLE} can name a file");
+        }
         return Ok(generated(len));
     };
     match std::fs::read(&path) {

@@ -118,6 +118,16 @@ impl Gpu {
         }
     }
 
+    /// Fails if `bytes` are more than the device may ever hold.
+    pub(crate) fn check_fits_at_all(&self, bytes: u64) -> Result<()> {
+        match self.capabilities().memory_bytes {
+            Some(cap) if bytes > cap => {
+                Err(Error::OutOfMemory { requested: bytes, in_use: self.memory().device_bytes })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether `bytes` more fit without swapping, if the adapter shares the host's memory.
     pub(super) fn host_has_room_for(&self, bytes: u64) -> bool {
         let MemoryUse { device_bytes, staging_bytes, .. } = self.memory();

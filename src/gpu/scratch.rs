@@ -1,6 +1,6 @@
 //! Pooled temporary arrays.
 //!
-//! A scratch array is written by the GPU and is dead when its submission ends. Submissions run one
+//! A scratch array is written by the GPU and is dead once its recorder is flushed. Flushes run one
 //! after another, so it can go back to the pool as soon as its last use is recorded, however late and
 //! in whatever order the encoders that share it are submitted. It must not carry data across a flush.
 

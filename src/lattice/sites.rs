@@ -14,7 +14,7 @@ use super::ranks::Ranks;
 use super::slab::{Census, Slab};
 use crate::error::check_limit;
 use crate::gpu::block_on;
-use crate::{AdapterKind, Gpu, Result};
+use crate::{Gpu, Result};
 
 /// The sites whose particles rank 0 holds at a time, while it writes a file.
 pub(super) const SITES_IN_PIECE: usize = 1 << 24;
@@ -40,12 +40,8 @@ impl Sites {
     pub(super) fn new(gpu: &Gpu, whole: Extent, model: &Model, ranks: &dyn Ranks) -> Result<Self> {
         let (own, most) = (whole.share(ranks.rank(), ranks), most_words(gpu));
         let extents = own.slabs(most)?;
-        // A browser's adapter is in another process, and a page's memory never shrinks.
-        if gpu.adapter().kind == AdapterKind::Software && !cfg!(target_arch = "wasm32") {
-            // The host grants each slab without having the memory, but refuses one request for far more than it has.
-            let words = extents.iter().fold(0, |sum: usize, extent| sum.saturating_add(2 * extent.words(most, 0)));
-            crate::io::reserve(std::hint::black_box(&mut Vec::<u32>::new()), words)?;
-        }
+        // Making slabs until one is refused would take as long as a lattice that fills the memory does.
+        gpu.check_fits_at_all(extents.iter().map(|extent| 8 * extent.words(most, 0) as u64).sum())?;
         let slabs = extents.into_iter().map(|extent| Slab::new(gpu, extent, model, 0)).collect::<Result<_>>()?;
         Ok(Self {
             gpu: gpu.clone(),

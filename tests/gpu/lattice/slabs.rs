@@ -153,7 +153,7 @@ fn a_lattice_past_the_memory_is_refused_before_its_particles_are_drawn() {
     model.place("A", Amount::Count(2_000_000_000), &[]).unwrap();
     let small = open(Gpu::builder().limit(Limit::MemoryBytes, 1 << 20));
     let error = Simulation::builder().start(&small, &model).unwrap_err();
-    assert!(matches!(error, Error::OutOfMemory { .. } | Error::OutOfHostMemory { .. }), "{error}");
+    assert!(matches!(error, Error::OutOfMemory { .. }), "{error}");
 }
 
 #[test]
