@@ -147,8 +147,12 @@ async fn with_gl(others: &[(Adapter, wgpu::Adapter)]) -> Vec<Adapter> {
     all
 }
 
-const WHAT_TO_INSTALL: &str = "install your GPU's driver (on Linux, its Vulkan driver and libvulkan1), \
-    or the software adapter lavapipe (on Debian and Ubuntu, the package mesa-vulkan-drivers)";
+const WHAT_TO_INSTALL: &str = if super::device::IN_BROWSER {
+    "use a browser that has WebGPU turned on, and load the page from localhost or over HTTPS"
+} else {
+    "install your GPU's driver (on Linux, its Vulkan driver and libvulkan1), \
+    or the software adapter lavapipe (on Debian and Ubuntu, the package mesa-vulkan-drivers)"
+};
 
 /// "4090" is part of a name, but "3" is an index even when there is no such adapter.
 fn is_named(adapter: &Adapter, wanted: &str) -> bool {
