@@ -44,6 +44,9 @@
 //! Those forms run the same code as the blocking ones. Outside a browser they block the thread that polls them, so they
 //! work with any executor, but they don't let its other tasks run.
 
+// wgpu's types are `Send` and `Sync` everywhere but in a browser.
+#![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+
 pub mod banded;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

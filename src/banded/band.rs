@@ -133,7 +133,6 @@ impl<T: Scalar> Band<T> {
         self.0.values.view()
     }
 
-    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
     fn holding(shape: Shape, source: Source, values: Array<T>) -> Self {
         Self(Arc::new(Stored { rows: shape.rows(), shape, source, values }))
     }

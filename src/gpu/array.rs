@@ -72,7 +72,6 @@ pub(super) fn check_element<T: Element>() -> Result<()> {
 }
 
 impl<T: Element> Array<T> {
-    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
     pub(super) fn new(storage: Storage, range: Range<usize>) -> Self {
         Self { storage: Arc::new(storage), range, element: PhantomData }
     }

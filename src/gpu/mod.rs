@@ -130,7 +130,6 @@ impl Gpu {
         GpuBuilder::default()
     }
 
-    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
     fn new(
         device: Device,
         adapter: Adapter,

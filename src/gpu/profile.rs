@@ -26,10 +26,13 @@ pub struct Load {
     pub passes: u32,
 }
 
+/// A launch's kernel, the work that it stated and its time.
+type TimedLaunch = (String, Work, Timing);
+
 #[derive(Default)]
 pub(super) struct Profile {
     /// The dispatches that have been timed, and how many more are wanted.
-    timings: Mutex<(Vec<(String, Work, Timing)>, usize)>,
+    timings: Mutex<(Vec<TimedLaunch>, usize)>,
     /// The submissions, while they are wanted.
     loads: Mutex<Option<Vec<Load>>>,
 }

@@ -54,6 +54,7 @@ pub struct Recorder<'e> {
     gpu: Gpu,
 }
 
+#[allow(clippy::large_enum_variant, reason = "most recorders are owned, and a box would cost each an allocation")]
 enum Encoder<'e> {
     Owned { ended: Vec<Part>, current: Part },
     Borrowed { raw: &'e mut wgpu::CommandEncoder, passes: u32 },

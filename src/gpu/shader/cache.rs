@@ -19,7 +19,6 @@ impl Cache {
 }
 
 impl Gpu {
-    #[cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
     pub(crate) fn program(&self, variant: &Variant) -> Result<Arc<Program>> {
         let cache = &self.0.programs;
         if let Some(program) = lock(&cache.programs).get(variant) {
