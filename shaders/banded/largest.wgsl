@@ -8,7 +8,7 @@
 
 fn run(group: u32, lane: u32) {
     var key = 0u;
-    #for k in 0..VALUES
+    #loop k in 0..VALUES
     key = max(key, key_of(size_of(values_at(min((group * VALUES + $k) * WORKGROUP + lane, values_len() - 1u)))));
     #end
     key = largest_key(lane, key);

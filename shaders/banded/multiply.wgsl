@@ -44,7 +44,7 @@ fn row_of(row: u32, start: u32) -> Row {
     var sums = Row(t_zero(), real_zero());
     for (var first = 0u; first < height; first += TERMS) {
         var product = t_zero();
-        #for k in 0..TERMS
+        #loop k in 0..TERMS
         {
             let offset = first + $k + turn;
             let column = row - before + offset - select(0u, height, offset >= height);

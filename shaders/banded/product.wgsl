@@ -55,7 +55,7 @@ fn run(group: u32, lane: u32) {
             rights[$k] = right_at(term(place(b, start, entry.column), b.down, $k, last));
             #end
         }
-        #for k in 0..TERMS
+        #loop k in 0..TERMS
         sum = t_fma(t_select(t_zero(), oriented(lefts[$k]), $k <= last), rights[$k], sum);
         #end
     }

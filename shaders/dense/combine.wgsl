@@ -13,7 +13,7 @@ alias Pack = array<T, T_PACK>;
 
 fn add_multiple(sum: Pack, factor: T, term: Pack) -> Pack {
     var result: Pack;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     result[$k] = t_fma(factor, term[$k], sum[$k]);
     #end
     return result;

@@ -12,7 +12,7 @@ fn accumulate(before: T, pack: u32) -> T {
     let xs = x_pack(pack);
     let ys = y_pack(pack);
     var total = before;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     total = t_select(total, t_fma(left(xs[$k]), ys[$k], total), pack * T_PACK + $k < x_len());
     #end
     return total;

@@ -12,7 +12,7 @@ fn run(group: u32, lane: u32) {
     if y_len() == 0u {
         ys = product_pack(pack);
     }
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     items[$k] = t_mul(items[$k], ys[$k]);
     #end
     product_set_pack(pack, items);

@@ -43,17 +43,26 @@ fn raised(base: T) -> T {
     // A root halves the error that it is given, so errors don't pile up.
     var power = t_one();
     if has_fraction {
-        let root = square_root(base);
         let zeros = countTrailingZeros(vec2u(params.fraction_low, params.fraction_high));
-        for (var digit = zeros.x + select(0u, zeros.y, zeros.x == 32u); digit < 64u; digit++) {
+        let last = zeros.x + select(0u, zeros.y, zeros.x == 32u);
+        var root = base;
+        power = base;
+        for (var digit = last; digit < 64u; digit++) {
             power = square_root(power);
-            if ((select(params.fraction_low, params.fraction_high, digit >= 32u) >> (digit % 32u)) & 1u) != 0u {
+            if digit == last {
+                root = power;
+            } else if ((select(params.fraction_low, params.fraction_high, digit >= 32u) >> (digit % 32u)) & 1u) != 0u {
                 power = t_mul(power, root);
             }
         }
     }
-    if params.inverts == 0u {
-        return t_mul(power, whole_power(base));
+    var factor = base;
+    if params.inverts != 0u {
+        factor = t_div(t_one(), base);
     }
-    return t_div(whole_power(t_div(t_one(), base)), power);
+    let whole = whole_power(factor);
+    if params.inverts == 0u {
+        return t_mul(power, whole);
+    }
+    return t_div(whole, power);
 }

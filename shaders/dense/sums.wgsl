@@ -6,7 +6,7 @@ alias Sums = array<Real, $count>;
 
 fn sums_add(a: Sums, b: Sums) -> Sums {
     var result: Sums;
-    #for k in 0..$count
+    #loop k in 0..$count
     result[$k] = real_add(a[$k], b[$k]);
     #end
     return result;

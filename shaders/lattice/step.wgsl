@@ -82,17 +82,18 @@ fn pass_quiet_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) -
 // Particles that find no room in the queue hop at once.
 fn pass_any_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) {
     var contents: Contents;
+    var entries: Entries;
     var walk = start_walk(site, head);
     while walk.left > 0u {
-        change(&contents, walk_on(&walk), 1u, 1u);
+        change(&contents, &entries, walk_on(&walk), 1u, 1u);
     }
     if params.reacts != 0u {
-        react(&contents, place, region);
-        hold(&contents, place, region);
+        react(&contents, &entries, place, region);
+        hold(&contents, &entries, place, region);
     }
     var total = 0u;
     for (var index = 0u; index < contents.len; index++) {
-        total += contents.entries[index] & 0xffffu;
+        total += entries[index] & 0xffffu;
     }
     let too_many = max(total, head & 0xffffu) > MOST_PARTICLES;
     if too_many || contents.overfull {
@@ -103,7 +104,7 @@ fn pass_any_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) {
     var index = 0u;
     var ordinal = 0u;
     for (var at = first; at < first + total; at++) {
-        let entry = contents.entries[index];
+        let entry = entries[index];
         if at < QUEUE {
             queue[at] = queue_entry(lane, entry >> 16u, ordinal);
         } else {

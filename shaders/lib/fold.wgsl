@@ -7,7 +7,7 @@ fn fold(group: u32, lane: u32, count: u32, start: $Total) -> $Total {
     const TILE = WORKGROUP * FOLD_ITEMS;
     var total = start;
     for (var first = group * TILE + lane; first < count; first += params.groups * TILE) {
-        #for k in 0..FOLD_ITEMS
+        #loop k in 0..FOLD_ITEMS
         total = accumulate(total, first + $k * WORKGROUP);
         #end
     }

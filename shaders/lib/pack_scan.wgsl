@@ -20,12 +20,12 @@ fn set_pack_total(pack: u32, total: $V) {
 fn scan_pack_totals(lane: u32) -> $V {
     workgroupBarrier();
     var run_total = $op_identity();
-    #for k in 0..$PACKS
+    #loop k in 0..$PACKS
     run_total = $op_combine(run_total, pack_values[pack_slot(lane * $PACKS + $k)]);
     #end
     let scanned = workgroup_scan(lane, run_total);
     var running = scanned.before;
-    #for k in 0..$PACKS
+    #loop k in 0..$PACKS
     {
         let slot = pack_slot(lane * $PACKS + $k);
         let next = pack_values[slot];

@@ -11,7 +11,7 @@
 fn accumulate(before: T, pack: u32) -> T {
     let items = input_pack(pack);
     var total = before;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     total = op_combine(total, t_select(op_identity(), items[$k], pack * T_PACK + $k < input_len()));
     #end
     return total;

@@ -1,8 +1,7 @@
 // Complex f64 in the slot $T.
 
 #use scalar/f64 T=Complex64Part t=complex64_part
-#use scalar/parts/complex_$f64 T=$T t=$t Complex=Complex64 Part=Complex64Part align=16
-#use scalar/parts/complex T=$T t=$t Part=Complex64Part part=complex64_part
+#use scalar/parts/complex_$f64 T=$T t=$t Complex=Complex64 Part=Complex64Part part=complex64_part align=16
 
 fn $t_from_bits(bits: vec4u) -> $T {
     return $t_from_parts(complex64_part_from_bits(bits), complex64_part_from_bits(bits.zwxy));

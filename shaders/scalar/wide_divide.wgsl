@@ -11,7 +11,7 @@ fn wide_div(dividend: vec2u, divisor_or_zero: vec2u) -> vec2u {
     let reciprocal = 0x80000000u / ((wide_shift_left(divisor, divisor_zeros).y >> 16u) + 1u);
     var quotient = vec2u();
     var rest = dividend;
-    #for step in 0..5
+    #loop step in 0..5
     {
         let zeros = wide_leading_zeros(rest);
         let estimate = vec2u(0u, (wide_shift_left(rest, zeros).y >> 16u) * reciprocal);

@@ -25,7 +25,10 @@ pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16).fitted(unr
 pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16).fitted(held);
 pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(unrolled);
 pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(unrolled);
-pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4).fitted(held);
+pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4).fitted(|columns, element, target| {
+    // FXC is slow on deeply nested loops.
+    if target.short_code && unrolled(columns, element, target) < columns { 1 } else { held(columns, element, target) }
+});
 pub(super) static SWEEP_ROWS: Tunable = Tunable::new("SWEEP_ROWS", 4, 2).fitted(held);
 pub(super) static SWEEP_SIDES: Tunable = Tunable::new("SWEEP_SIDES", 8, 8);
 /// The terms of a sum whose loads are issued together.

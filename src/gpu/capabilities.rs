@@ -93,6 +93,8 @@ pub struct Capabilities {
     pub timestamps: bool,
     /// Whether a kernel asks for its writes to reach the other invocations of its workgroup.
     pub(crate) coherent: bool,
+    /// Whether the back end's shader compilers are slow on long code, as FXC and DXC are.
+    pub(crate) short_code: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
     pub binding_bytes: u64,
     /// The most bytes in an array, if there is the memory.
@@ -139,6 +141,7 @@ impl Capabilities {
             native_i64: features.contains(wgpu::Features::SHADER_INT64),
             subgroups: features.contains(wgpu::Features::SUBGROUP) && has_sound_subgroups(info),
             coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) && needs_coherent(info),
+            short_code: info.backend == wgpu::Backend::Dx12,
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,
             array_bytes: LARGEST_ARRAY,

@@ -12,7 +12,11 @@ pub(super) const OPERATORS: &[&str] = &["sum", "product", "min", "max", "and", "
 /// Those that are built in. They all commute.
 pub(super) const BUILT_IN_OPERATORS: &[&str] = OPERATORS.split_at(OPERATORS.len() - 1).0;
 
-pub(super) const SAMPLE_OPERATOR: &str = "fn identity() -> Sample { return Sample(); } fn combine(a: Sample, b: Sample) -> Sample { return Sample(a.key + b.key, a.a, b.b); }";
+pub(super) const SAMPLE_OPERATOR: &str = "fn identity() -> Sample { return Sample(); }
+fn combine(a: Sample, b: Sample) -> Sample {
+    if b.b != 0 { return b; }
+    return Sample(a.key + b.key, a.a, a.b);
+}";
 
 /// Whether a variant's operator applies to its type.
 pub(super) fn operator_applies(variant: &Variant) -> bool {

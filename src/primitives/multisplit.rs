@@ -15,7 +15,7 @@ pub(super) static NUMBERS: Kernel = Kernel::new("primitives/multisplit/numbers")
     .types(&[KEY_BITS])
     .choices(&[("order", ORDERS), ("bucket", &["bits", "user"])])
     .only(|variant| is_key(variant) && (variant.has("bits") || variant.has("unsigned")))
-    .sample(|_| "fn bucket(key: Sample) -> u32 { return key.key; }");
+    .sample(|_| "fn bucket(key: Sample) -> u32 { if key.b < 0 { return 0u; } return key.key; }");
 
 /// [`read_bits`] for a type that is known to be a [`Key`].
 type ReadBits<K> = for<'r, 'e> fn(&'r mut Recorder<'e>, View<'r, K>, Range<u32>) -> Result<Launch<'r, 'e>>;

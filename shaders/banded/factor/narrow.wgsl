@@ -29,7 +29,7 @@ fn run(group: u32, lane: u32) {
     if (a.stored & LOWER_STORED) == 0u {
         a = transposed(a);
     }
-    let scale = matrix_scale();
+    let boost = matrix_boost();
 
     // Columns of L D, oldest first, and the reciprocals of their pivots.
     var earlier: array<array<T, NARROW>, NARROW>;
@@ -50,20 +50,20 @@ fn run(group: u32, lane: u32) {
 
         let is_new = j >= params.first_step;
         if is_new {
-            #for k in 0..NARROW
+            #loop k in 0..NARROW
             {
                 let entry = t_select(column[$k], t_conj(earlier[$k][NARROW - 1u - $k]), is_hermitian(a));
                 let scaled = t_mul(entry, reciprocals[$k]);
                 if NARROW - $k <= above {
                     factors_set(diagonal - (NARROW - $k) * a.block.down, scaled);
                 }
-                #for r in 0..NARROW
+                #loop r in 0..NARROW
                 column[$k + 1u + $r] = t_fma(earlier[$k][$r], t_neg(scaled), column[$k + 1u + $r]);
                 #end
             }
             #end
-            report_pivot(a, j, column[NARROW], scale);
-            column[NARROW] = boosted(a, column[NARROW], scale);
+            report_pivot(a, j, column[NARROW], boost);
+            column[NARROW] = boosted(a, column[NARROW], boost);
             factors_set(diagonal, column[NARROW]);
         }
 
@@ -73,7 +73,7 @@ fn run(group: u32, lane: u32) {
         #end
         reciprocals[NARROW - 1u] = t_div(t_one(), column[NARROW]);
         let factor = t_select(column[NARROW], reciprocals[NARROW - 1u], is_new);
-        #for r in 0..NARROW
+        #loop r in 0..NARROW
         {
             let product = t_mul(column[NARROW + 1u + $r], factor);
             earlier[NARROW - 1u][$r] = t_select(product, column[NARROW + 1u + $r], is_new);

@@ -18,7 +18,7 @@ fn set_entry(triangle: Triangle, row: u32, column: u32, value: T) {
 
 // Gauss-Jordan steps on each triangle. Scaling each pivot's own row and column is left to the end.
 fn invert_tile(a: Square, top: u32, lane: u32) {
-    let scale = matrix_scale();
+    let boost = matrix_boost();
     let size = min(TILE, a.rows - top);
     // An invocation owns four entries of one row, this many columns apart.
     const SPACING = TILE / 4u;
@@ -31,13 +31,13 @@ fn invert_tile(a: Square, top: u32, lane: u32) {
     for (var p = 0u; p < size; p++) {
         // The pivot's owner has just finished it.
         if i == p && first == p % SPACING {
-            reciprocals[p] = t_div(t_one(), boosted(a, tile[p][p], scale));
+            reciprocals[p] = t_div(t_one(), boosted(a, tile[p][p], boost));
         }
         workgroupBarrier();
         if i != p && first < TILE {
             let multiplier = t_mul(tile[p][i], t_neg(reciprocals[p]));
             var updated: array<T, 4>;
-            #for k in 0..4
+            #loop k in 0..4
             updated[$k] = t_fma(multiplier, tile[first + $k * SPACING][p], tile[first + $k * SPACING][i]);
             #end
             #for k in 0..4
@@ -51,8 +51,8 @@ fn invert_tile(a: Square, top: u32, lane: u32) {
     for (var j = first; j < TILE; j += SPACING) {
         let found = tile[j][i];
         if i == j && i < size {
-            report_pivot(a, top + i, found, scale);
-            factors_set(place(a.block, top + i, top + i), boosted(a, found, scale));
+            report_pivot(a, top + i, found, boost);
+            factors_set(place(a.block, top + i, top + i), boosted(a, found, boost));
         }
         let value = t_mul(t_neg(found), reciprocals[min(min(i, j), size - 1u)]);
         let unit = t_select(t_zero(), t_one(), i == j);
@@ -86,7 +86,7 @@ fn factor_panel(task: u32, a: Square, top: u32, lane: u32) {
         for (var c = 0u; c < TILE; c++) {
             let inverse = select(0u, TILE, is_upper) + c;
             var sums = array<T, 2>();
-            #for k in 0..TILE
+            #loop k in 0..TILE
             sums[$k % 2u] = t_fma(given[$k], tile[inverse][$k], sums[$k % 2u]);
             #end
             let sum = t_add(sums[0], sums[1]);

@@ -24,16 +24,16 @@ fn update_patch(window: Window, item: u32) {
     let first = vec2u(item % spacing, item / spacing * PATCH_COLUMNS);
     var sums = array<array<T, PATCH_ROWS>, PATCH_COLUMNS>();
     for (var k = 0u; k < TILE; k += PATCH_DEPTH) {
-        #for d in 0..PATCH_DEPTH
+        #loop d in 0..PATCH_DEPTH
         {
             var left: array<T, PATCH_ROWS>;
             #for r in 0..PATCH_ROWS
             left[$r] = left_entry(window, first.x + $r * spacing, k + $d);
             #end
-            #for c in 0..PATCH_COLUMNS
+            #loop c in 0..PATCH_COLUMNS
             {
                 let right = right_entry(window, first.y + $c, k + $d);
-                #for r in 0..PATCH_ROWS
+                #loop r in 0..PATCH_ROWS
                 sums[$c][$r] = t_fma(left[$r], right, sums[$c][$r]);
                 #end
             }
@@ -47,9 +47,9 @@ fn update_patch(window: Window, item: u32) {
     #for r in 0..PATCH_ROWS
     rows[$r] = row_in_slot(window, first.x + $r * spacing);
     #end
-    #for c in 0..PATCH_COLUMNS
+    #loop c in 0..PATCH_COLUMNS
     columns[$c] = column_in_slot(window, first.y + $c);
-    #for r in 0..PATCH_ROWS
+    #loop r in 0..PATCH_ROWS
     sums[$c][$r] = t_sub(factors_at(place(window.a.block, rows[$r], columns[$c])), sums[$c][$r]);
     #end
     #end

@@ -57,10 +57,11 @@ fn reversed(a: Square) -> Square {
 }
 
 fn lower_triangle(a: Square) -> Triangle {
-    if (a.stored & LOWER_STORED) == 0u {
-        return Triangle(flipped(a.block), a.rows, a.lower, true);
+    var triangle = Triangle(a.block, a.rows, a.lower, (a.stored & LOWER_STORED) == 0u);
+    if triangle.mirrored {
+        triangle.block = flipped(a.block);
     }
-    return Triangle(a.block, a.rows, a.lower, false);
+    return triangle;
 }
 
 // The upper triangle, transposed, or else the lower.

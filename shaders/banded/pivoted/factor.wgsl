@@ -31,7 +31,7 @@ fn find_pivot(a: Square, j: u32, below: u32, member: u32) -> u32 {
 // Subtracts multiples of row j from TERMS columns of one row.
 fn eliminate(a: Square, j: u32, row: u32, first: u32, end: u32, multiplier: T) {
     var values: array<T, TERMS>;
-    #for k in 0..TERMS
+    #loop k in 0..TERMS
     {
         let column = min(first + $k, end - 1u);
         values[$k] = t_fma(t_neg(multiplier), factors_at(place(a.block, j, column)), factors_at(place(a.block, row, column)));

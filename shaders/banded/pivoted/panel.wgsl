@@ -48,7 +48,7 @@ fn solve_column(task: u32, a: Square, column: u32) {
         var value = factors_at(partner);
         factors_set(partner, factors_at(own));
         if slot != params.capacity {
-            #for m in 0..TILE
+            #loop m in 0..TILE
             value = t_fma(t_neg(tile[k][$m]), solved[$m], value);
             #end
         } else if !t_is_zero(value) {

@@ -27,14 +27,14 @@ fn run(group: u32, lane: u32) {
     let first = params.first_step * SWEEP_ROWS;
     for (var next = first; next < end + SWEEP_ROWS; next += SWEEP_ROWS) {
         if next != first {
-            #for j in 0..SWEEP_ROWS
+            #loop j in 0..SWEEP_ROWS
             given[$j] = t_sub(given[$j], owed[0]);
             // What is owed to rows past the last is rubbish, and is never paid.
-            #for r in 0..NARROW
+            #loop r in 0..NARROW
             owed[$r] = t_fma(oriented(kept_if(triangle, columns[$j][$r], $r < triangle.width)), given[$j], owed[$r + 1u]);
             #end
             #end
-            #for j in 0..SWEEP_ROWS
+            #loop j in 0..SWEEP_ROWS
             if next - SWEEP_ROWS + $j < end {
                 x_set(place(system.sides, next - SWEEP_ROWS + $j, side), t_mul(given[$j], finishing_factor(pivots[$j])));
             }

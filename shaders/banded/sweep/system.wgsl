@@ -23,10 +23,11 @@ fn system_of(task: u32) -> System {
     }
     let sides = task_part(task, 2u);
     let columns = min(sides.w, params.columns);
+    var system = System(a, block_of(sides), columns);
     if params.backward != 0u {
-        return System(reversed(a), upside_down(block_of(sides), a.rows), columns);
+        system = System(reversed(a), upside_down(block_of(sides), a.rows), columns);
     }
-    return System(a, block_of(sides), columns);
+    return system;
 }
 
 // A forward sweep of L D U also divides by D, so that the back sweep has no division.

@@ -11,7 +11,7 @@ var<workgroup> staged: array<array<T, TILE>, 2u * SWEEP_SIDES>;
 
 fn dot_with_staged(entries: array<T, TILE>, line: u32) -> T {
     var sums = array<T, 2>();
-    #for k in 0..TILE
+    #loop k in 0..TILE
     sums[$k % 2u] = t_fma(entries[$k], staged[line][$k], sums[$k % 2u]);
     #end
     return t_add(sums[0], sums[1]);

@@ -37,8 +37,8 @@ fn item_at(index: u32, system: System, item: u32) -> Product {
 
 fn times(a: Product, b: Product) -> Product {
     var product: Product;
-    #for i in 0..2
-    #for j in 0..2
+    #loop i in 0..2
+    #loop j in 0..2
     product[2u * $i + $j] = residue_add(residue_mul(a[2u * $i], b[$j]), residue_mul(a[2u * $i + 1u], b[2u + $j]));
     #end
     product[4u + $i] = residue_mul(a[4u + $i], b[4u + $i]);

@@ -66,7 +66,7 @@ fn normalised(row: Row, columns: u32, noise: u32) -> Row {
     met_tiny_pivot |= size <= noise;
     let factor = t_div(t_neg(t_one()), t_select(row[0], t_one(), is_zero));
     var result = Row();
-    #for k in 1..7
+    #loop k in 1..7
     if (columns >> $k & 1u) != 0u {
         result[$k] = t_mul(row[$k], factor);
     }
@@ -77,7 +77,7 @@ fn normalised(row: Row, columns: u32, noise: u32) -> Row {
 // A row without its first unknown, whose column the next three move up into.
 fn eliminated(row: Row, pivot: Row, columns: u32) -> Row {
     var sum = row;
-    #for k in 1..7
+    #loop k in 1..7
     if (columns >> $k & 1u) != 0u {
         sum[$k] = t_fma(row[0], pivot[$k], row[$k]);
     }
@@ -90,7 +90,7 @@ fn substituted(pivot: Row, columns: u32, next: array<T, 3>, left: Pair) -> T {
     let known = array<T, 6>(t_zero(), next[0], next[1], next[2], left[0], left[1]);
     var value = t_neg(pivot[RHS]);
     // The unknown that was found last comes last, so that the other terms needn't wait for it.
-    #for k in 1..6
+    #loop k in 1..6
     if (columns >> (6u - $k) & 1u) != 0u {
         value = t_fma(pivot[6u - $k], known[6u - $k], value);
     }

@@ -67,11 +67,16 @@ fn residue_add(a: Residue, b: Residue) -> Residue {
 }
 
 fn residue_mul(a: Residue, b: Residue) -> Residue {
-    let by_real = part_mul(a.xy, b.xy);
-    if !IS_COMPLEX {
-        return Residue(by_real, 0u, 0u);
+    var terms: array<vec2u, 4>;
+    #loop k in 0..4
+    if $k == 0u || IS_COMPLEX {
+        terms[$k] = part_mul(select(a.xy, a.zw, $k >= 2u), select(b.xy, b.zw, $k % 2u == 1u));
     }
-    return residue_add(Residue(by_real, part_mul(a.xy, b.zw)), Residue(part_mul(a.zw, b.zw) ^ PRIME, part_mul(a.zw, b.xy)));
+    #end
+    if !IS_COMPLEX {
+        return Residue(terms[0], 0u, 0u);
+    }
+    return residue_add(Residue(terms[0], terms[1]), Residue(terms[3] ^ PRIME, terms[2]));
 }
 
 fn residue_is_zero(a: Residue) -> bool {

@@ -42,5 +42,5 @@ fn team_of(lane: u32) -> u32 {
 
 // Members are in bit-reversed order, so that neighbouring runs are a power of two lanes apart at each level of the tree.
 fn member_of(lane: u32) -> u32 {
-    return (reverseBits(lane) >> (32u - countTrailingZeros(WORKGROUP))) & ((1u << params.team_bits) - 1u);
+    return (reverseBits(lane) >> (32u - countTrailingZeros(WORKGROUP))) & ~(0xffffffffu << params.team_bits);
 }

@@ -110,38 +110,65 @@ fn merge(earlier_slot: u32, later_slot: u32, row_bits: u32) {
     var pivot = earlier.last;
     var next = following(later.first);
     var last = following(later.last);
-    contest(&pivot, &first);
-    contest(&next, &last);
-    contest(&pivot, &next);
-    pivot = normalised(pivot, FIRST_COLUMNS, noise);
-    first = eliminated(first, pivot, FIRST_COLUMNS);
-    next = eliminated(next, pivot, FIRST_COLUMNS);
-    last = eliminated(last, pivot, FIRST_COLUMNS);
-    contest(&next, &first);
-    contest(&next, &last);
-    next = normalised(next, COLUMNS, noise);
-    put_link(earlier_slot, Link(eliminated(first, next, COLUMNS), eliminated(last, next, COLUMNS), scale));
+    var first_pivot: Row;
+    #loop step in 0..2
+    {
+        if $step == 0u {
+            contest(&pivot, &first);
+            contest(&next, &last);
+            contest(&pivot, &next);
+        } else {
+            first_pivot = pivot;
+            pivot = next;
+            contest(&pivot, &first);
+            contest(&pivot, &last);
+        }
+        let columns = select(COLUMNS, FIRST_COLUMNS, $step == 0u);
+        pivot = normalised(pivot, columns, noise);
+        // The three rows take turns in `next`. The second step has only two.
+        #loop turn in 0..3
+        {
+            var row = next;
+            if $turn >= $step {
+                row = eliminated(row, pivot, columns);
+            }
+            next = first;
+            first = last;
+            last = row;
+        }
+        #end
+    }
+    #end
+    put_link(earlier_slot, Link(first, last, scale));
     if !is_reducing() {
-        put_pivots(later_slot, pivot, next);
+        put_pivots(later_slot, first_pivot, pivot);
     }
 }
 
-// A row of a whole system's link, whose two pairs are the same: (x[n - 1], x[0]).
-fn wrapped(row: Row) -> Row {
-    let zero = t_zero();
-    return Row(t_add(row[0], row[LEFT]), t_add(row[1], row[LEFT + 1u]), zero, zero, zero, zero, row[RHS]);
-}
-
-// Solves a whole system's link. One that is not periodic is a periodic one with zeros in the corners.
+// Solves a whole system's link, whose two pairs are the same: (x[n - 1], x[0]). A system that is not periodic is a
+// periodic one with zeros in the corners.
 fn closed(link: Link, row_bits: u32) -> Pair {
     const BOTH = 0x42u;
     const ONE = 0x40u;
     let noise = noise_level(link.scale, row_bits);
-    var pivot = wrapped(link.last);
-    var other = wrapped(link.first);
+    var sums = array<T, 4>(link.last[0], link.last[1], link.first[0], link.first[1]);
+    let lefts = array<T, 4>(link.last[LEFT], link.last[LEFT + 1u], link.first[LEFT], link.first[LEFT + 1u]);
+    #loop k in 0..4
+    sums[$k] = t_add(sums[$k], lefts[$k]);
+    #end
+    let zero = t_zero();
+    var pivot = Row(sums[0], sums[1], zero, zero, zero, zero, link.last[RHS]);
+    var other = Row(sums[2], sums[3], zero, zero, zero, zero, link.first[RHS]);
     exchange_if(magnitude(other[0]) > magnitude(pivot[0]), &pivot, &other);
-    pivot = normalised(pivot, BOTH, noise);
-    let start = t_neg(normalised(eliminated(other, pivot, BOTH), ONE, noise)[RHS]);
+    var row = pivot;
+    #loop step in 0..2
+    row = normalised(row, select(ONE, BOTH, $step == 0u), noise);
+    if $step == 0u {
+        pivot = row;
+        row = eliminated(other, pivot, BOTH);
+    }
+    #end
+    let start = t_neg(row[RHS]);
     return Pair(substituted(pivot, BOTH, array<T, 3>(start, start, start), Pair()), start);
 }
 

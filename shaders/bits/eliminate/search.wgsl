@@ -75,11 +75,14 @@ fn run(group: u32, lane: u32) {
         if row != NONE {
             own.bits = panel_at(panel_first_pack(item, row));
         }
+        let steps_so_far = count;
         if !is_zero(own.bits) {
-            for (var step = 0u; step < count; step++) {
+            for (var step = 0u; step < steps_so_far; step++) {
                 own = plus_if(own, known[step], needs(own, step));
             }
         }
+        // FXC takes a variable for varying once a loop like that has compared it, until it is set again.
+        count = steps_so_far;
         while count < params.depth {
             turn++;
             if !is_zero(own.bits) {

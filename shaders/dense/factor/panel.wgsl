@@ -36,7 +36,9 @@ fn barrier() {
 
 fn run(group: u32, lane: u32) {
     let column = params.first + lane;
-    for (var step = params.first; step < params.end; step++) {
+    let steps = params.end - params.first;
+    for (var turn = 0u; turn < steps; turn++) {
+        let step = params.first + turn;
         var best = vec2u(0u, params.rows - 1u);
         for (var row = step + lane; row < params.rows; row += WORKGROUP) {
             best = better(best, vec2u(key_of(size_of(eliminate(row, step, step))), row));
@@ -48,7 +50,7 @@ fn run(group: u32, lane: u32) {
         }
         barrier();
         if column > step && column < params.end {
-            upper[step - params.first][lane] = eliminate(step, column, step);
+            upper[turn][lane] = eliminate(step, column, step);
         }
         let pivot = side_at(step, step);
         for (var row = step + 1u + lane; row < params.rows && !t_is_zero(pivot); row += WORKGROUP) {

@@ -54,7 +54,7 @@ fn make_reflection(step: u32, lane: u32) {
         let value = t_scale(factor, side_at(row, step));
         squares = t_real_dot_add(value, value, squares);
     }
-    let norm = real_sqrt(t_re(total_of_all(lane, t_from_parts(squares, real_zero()))));
+    squares = t_re(total_of_all(lane, t_from_parts(squares, real_zero())));
     storageBarrier();
     if lane == 0u {
         report(DEPENDENT, step, keys.y == 0u || exponent_of(keys.x) - exponent > i32(real_FRACTION) - 3);
@@ -63,17 +63,28 @@ fn make_reflection(step: u32, lane: u32) {
     if keys.y == 0u {
         return;
     }
-    let size = real_sqrt(t_real_dot_add(head, head, real_zero()));
-    let is_slight = real_biased_exponent(size) < real_BIAS * 5 / 8;
-    let phase = t_select(t_scale(real_div(real_one(), size), head), t_one(), is_slight);
+    var roots = array<Real, 2>(squares, t_real_dot_add(head, head, real_zero()));
+    #loop k in 0..2
+    roots[$k] = real_sqrt(roots[$k]);
+    #end
+    let norm = roots[0];
+    let size = roots[1];
     let reach = real_add(norm, size);
-    let inverse = t_scale(real_div(real_one(), reach), t_conj(phase));
+    // 1 / size, 1 / reach, and the weight.
+    var quotients = array<Real, 3>(size, reach, norm);
+    #loop k in 0..3
+    quotients[$k] = real_div(real_select(real_one(), reach, $k == 2u), quotients[$k]);
+    #end
+    // FXC turns a real `size` into an `abs`, and then fails to take its exponent.
+    let is_slight = real_less(size, real_power_of_two(real_BIAS * 5 / 8 - real_BIAS));
+    let phase = t_select(t_scale(quotients[0], head), t_one(), is_slight);
+    let inverse = t_scale(quotients[1], t_conj(phase));
     let diagonal = t_scale(real_neg(real_mul(norm, real_power_of_two(exponent))), phase);
     for (var row = first_row_from(step, lane); row < params.rows; row += WORKGROUP) {
         set_side(row, step, t_select(t_mul(inverse, t_scale(factor, side_at(row, step))), diagonal, row == step));
     }
     if lane == 0u {
-        weights_set(step, real_div(reach, norm));
+        weights_set(step, quotients[2]);
     }
 }
 

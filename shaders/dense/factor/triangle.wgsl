@@ -14,6 +14,7 @@ fn run(group: u32, lane: u32) {
     let row = params.first + member;
     let is_inside = column <= last_column() && row < params.end;
     let is_upper = exchanges_len() == 0u;
+    let steps = params.end - params.first;
     if is_inside && member == 0u && !is_upper {
         for (var step = params.first; step < params.end; step++) {
             exchange(step, exchanges_at(step), column);
@@ -21,8 +22,8 @@ fn run(group: u32, lane: u32) {
     }
     storageBarrier();
     var value = side_at(min(row, params.end - 1u), min(column, last_column()));
-    for (var turn = params.first; turn < params.end; turn++) {
-        let step = select(turn, params.end - 1u - (turn - params.first), is_upper);
+    for (var turn = 0u; turn < steps; turn++) {
+        let step = select(params.first + turn, params.end - 1u - turn, is_upper);
         let entry = factor_at(min(row, params.end - 1u), step);
         if row == step {
             if is_upper {

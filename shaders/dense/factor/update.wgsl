@@ -24,14 +24,17 @@ fn run(group: u32, lane: u32) {
     #end
     #end
     for (var step = params.first; step < params.end; step++) {
+        var entries: array<T, DENSE_TILE>;
         #for i in 0..DENSE_TILE
-        let entry_$i = t_neg(factor_at(min(row + $i * spread, params.bottom - 1u), step));
+        entries[$i] = t_neg(factor_at(min(row + $i * spread, params.bottom - 1u), step));
         #end
-        #for j in 0..DENSE_TILE
-        let solved_$j = side_at(step, min(column + $j, last));
-        #for i in 0..DENSE_TILE
-        sums[$j][$i] = t_fma(entry_$i, solved_$j, sums[$j][$i]);
-        #end
+        #loop j in 0..DENSE_TILE
+        {
+            let solved = side_at(step, min(column + $j, last));
+            #loop i in 0..DENSE_TILE
+            sums[$j][$i] = t_fma(entries[$i], solved, sums[$j][$i]);
+            #end
+        }
         #end
     }
     #for j in 0..DENSE_TILE

@@ -44,13 +44,13 @@ struct Survey {
 }
 
 // Adds up the rates of the site's channels in a fixed order, and stops at the first that takes the sum past `enough`.
-fn survey(contents: ptr<function, Contents>, region: u32, enough: Rate) -> Survey {
+fn survey(contents: ptr<function, Contents>, entries: ptr<function, Entries>, region: u32, enough: Rate) -> Survey {
     let len = (*contents).len;
     var found = Survey(NO_RATE, 0u);
     var pair = vec2u();
     while pair.x <= len && !rate_less(enough, found.total) {
-        let first = select(NOTHING, (*contents).entries[pair.x % MOST_SPECIES], pair.x < len);
-        let second = select(NOTHING, (*contents).entries[pair.y % MOST_SPECIES], pair.y < len);
+        let first = select(NOTHING, (*entries)[pair.x % MOST_SPECIES], pair.x < len);
+        let second = select(NOTHING, (*entries)[pair.y % MOST_SPECIES], pair.y < len);
         let channel = find_channel((first & 0xffff0000u) | (second >> 16u), region);
         if channel.w != 0u {
             let constant = Rate(channel.z, bitcast<i32>(channel.y) >> 8u);
@@ -62,27 +62,27 @@ fn survey(contents: ptr<function, Contents>, region: u32, enough: Rate) -> Surve
     return found;
 }
 
-fn react(contents: ptr<function, Contents>, place: vec4u, region: u32) {
+fn react(contents: ptr<function, Contents>, entries: ptr<function, Entries>, place: vec4u, region: u32) {
     const BEYOND_ANY = Rate(0x80000000u, 100000);
     var left = WHOLE_STEP;
     for (var firing = 0u; firing <= MOST_FIRINGS; firing++) {
         let bits = draw(place, FOR_REACTION, firing);
-        let total = survey(contents, region, BEYOND_ANY).total;
+        let total = survey(contents, entries, region, BEYOND_ANY).total;
         let wait = waiting_time(total, bits.xy);
         if !wide_less(wait, left) {
             break;
         }
         left = wide_sub(left, wait);
         // The thresholds of a choice are followed by where each reaction's changes are.
-        let choice = survey(contents, region, share_of(total, bits.z)).choice;
+        let choice = survey(contents, entries, region, share_of(total, bits.z)).choice;
         let changes = lists_at(choice + 1u + lists_at(choice) + pick(choice, bits.w));
         var too_many = false;
         for (var index = min(lists_at(changes), MOST_SPECIES + 2u); index > 0u; index--) {
             let entry = lists_at(changes + index);
-            change(contents, entry >> 16u, 1u, entry);
+            change(contents, entries, entry >> 16u, 1u, entry);
         }
         for (var index = 0u; index < (*contents).len; index++) {
-            too_many = too_many || ((*contents).entries[index] & 0xffffu) > MOST_PARTICLES;
+            too_many = too_many || ((*entries)[index] & 0xffffu) > MOST_PARTICLES;
         }
         if too_many || firing == MOST_FIRINGS {
             report(select(TOO_MANY_FIRINGS, TOO_MANY_PARTICLES, too_many), params.step_low, site_at(place));
@@ -92,10 +92,10 @@ fn react(contents: ptr<function, Contents>, place: vec4u, region: u32) {
 }
 
 // Redraws the count of each held species. The list has a count, and then each species with its distribution.
-fn hold(contents: ptr<function, Contents>, place: vec4u, region: u32) {
+fn hold(contents: ptr<function, Contents>, entries: ptr<function, Entries>, place: vec4u, region: u32) {
     let held = lists_at(2u * region + 1u);
     for (var index = min(lists_at(held), MOST_SPECIES); index > 0u; index--) {
         let species = lists_at(held + 2u * index - 1u);
-        change(contents, species, 0u, pick(lists_at(held + 2u * index), draw(place, FOR_HOLDING, species).x));
+        change(contents, entries, species, 0u, pick(lists_at(held + 2u * index), draw(place, FOR_HOLDING, species).x));
     }
 }

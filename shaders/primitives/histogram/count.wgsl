@@ -16,7 +16,7 @@ var<workgroup> counters: array<atomic<u32>, HISTOGRAM_COUNTERS>;
 
 fn count_pack(lane: u32, pack: u32, items: array<T, T_PACK>, end: u32) {
     var bins: array<u32, T_PACK>;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     bins[$k] = select(counts_len(), bin_of(items[$k]), pack * T_PACK + $k < end);
     #end
     if params.copies != 0u {

@@ -5,7 +5,7 @@
 fn scan_pack(before: T, items: Pack, heads: u32) -> Pack {
     var running = before;
     var result: Pack;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     {
         let earlier = t_select(running, op_identity(), ((heads >> $k) & 1u) != 0u);
         running = combine_in_order(earlier, items[$k]);
@@ -17,7 +17,7 @@ fn scan_pack(before: T, items: Pack, heads: u32) -> Pack {
 
 // `before` is everything before the tile, combined.
 fn store_tile(tile: u32, lane: u32, before: T) {
-    #for k in 0..$PACKS
+    #loop k in 0..$PACKS
     {
         let own = $k * WORKGROUP + lane;
         let prefix = item_of(value_combine(value_of(before, false), pack_prefix(own)));

@@ -59,7 +59,7 @@ fn prepare(pack: u32, loaded: Pack) -> Pack {
 
 fn pack_total(items: Pack, heads: u32) -> Value {
     var total = value_of(items[0], (heads & 1u) != 0u);
-    #for k in 1..T_PACK
+    #loop k in 1..T_PACK
     total = value_combine(total, value_of(items[$k], ((heads >> $k) & 1u) != 0u));
     #end
     return total;
@@ -72,7 +72,7 @@ fn scan_tile(tile: u32, lane: u32) -> Value {
     held[$k] = source_pack(pack_of(first + $k * WORKGROUP));
     held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP));
     #end
-    #for k in 0..$PACKS
+    #loop k in 0..$PACKS
     held[$k] = prepare(pack_of(first + $k * WORKGROUP), held[$k]);
     set_pack_total($k * WORKGROUP + lane, pack_total(held[$k], held_heads[$k]));
     #end

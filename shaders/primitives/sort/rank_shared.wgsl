@@ -12,6 +12,8 @@ fn round_width() -> u32 {
 // Adds each key's rank, from bit 8 up, to its digit in `slots`. It starts and ends with a barrier.
 fn rank_keys(lane: u32) {
     let mark = 0x10000u << (lane % TEAM);
+    // FXC miscompiles `(seen & (mark - 1u)) >> 16u`.
+    let earlier_marks = mark - 0x10000u;
     workgroupBarrier();
     #for k in 0..SORT_KEYS
     {
@@ -19,7 +21,7 @@ fn rank_keys(lane: u32) {
         atomicAdd(&memory[counter], mark);
         workgroupBarrier();
         let seen = atomicLoad(&memory[counter]);
-        slots[$k] |= ((seen & 0xffffu) + countOneBits((seen & (mark - 1u)) >> 16u)) << 8u;
+        slots[$k] |= ((seen & 0xffffu) + countOneBits(seen & earlier_marks)) << 8u;
         workgroupBarrier();
         atomicSub(&memory[counter], mark - 1u);
     }

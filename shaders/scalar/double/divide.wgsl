@@ -18,7 +18,7 @@ fn double_div(a: vec2u, b: vec2u) -> vec2u {
     let reciprocal = 0x80000000u / ((divisor.significand.y >> 5u) + 1u);
     var quotient = vec2u();
     var rest = dividend.significand;
-    #for step in 0..5
+    #loop step in 0..5
     {
         let digit = vec2u(((rest.y >> 6u) * reciprocal) >> 19u, 0u);
         quotient = wide_add(wide_shift_left(quotient, 11u), digit);

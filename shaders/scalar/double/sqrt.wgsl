@@ -19,7 +19,7 @@ fn double_sqrt(a: vec2u) -> vec2u {
     var root = vec2u(u32(sqrt(f32(leading)) - 0.5), 0u);
     var rest = vec2u(leading - root.x * root.x, 0u);
     let reciprocal = 0x80000000u / (root.x + 2u);
-    #for step in 0..4
+    #loop step in 0..4
     {
         let digit = vec2u((wide_shift_right(rest, 2u + 10u * $step).x * reciprocal) >> 20u, 0u);
         let old_root = wide_shift_left(root, 10u);

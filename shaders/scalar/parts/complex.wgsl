@@ -1,15 +1,11 @@
 // Complex arithmetic on top of the functions `$part_...` of the real type.
 
+#use scalar/parts/complex_$arithmetic T=$T t=$t Part=$Part part=$part
+
 fn $t_zero() -> $T { return $t_from_parts($part_zero(), $part_zero()); }
 fn $t_one() -> $T { return $t_from_parts($part_one(), $part_zero()); }
 fn $t_neg(a: $T) -> $T { return $t_from_parts($part_neg($t_re(a)), $part_neg($t_im(a))); }
 fn $t_conj(a: $T) -> $T { return $t_from_parts($t_re(a), $part_neg($t_im(a))); }
-fn $t_add(a: $T, b: $T) -> $T { return $t_from_parts($part_add($t_re(a), $t_re(b)), $part_add($t_im(a), $t_im(b))); }
-fn $t_sub(a: $T, b: $T) -> $T { return $t_from_parts($part_sub($t_re(a), $t_re(b)), $part_sub($t_im(a), $t_im(b))); }
-
-fn $t_scale(factor: $Part, a: $T) -> $T {
-    return $t_from_parts($part_mul(factor, $t_re(a)), $part_mul(factor, $t_im(a)));
-}
 
 fn $t_is_zero(a: $T) -> bool { return $part_is_zero($t_re(a)) && $part_is_zero($t_im(a)); }
 fn $t_is_finite(a: $T) -> bool { return $part_is_finite($t_re(a)) && $part_is_finite($t_im(a)); }
@@ -18,26 +14,8 @@ fn $t_select(otherwise: $T, chosen: $T, condition: bool) -> $T {
     return $T(select(otherwise.re, chosen.re, condition), select(otherwise.im, chosen.im, condition));
 }
 
-// factor * a + b
-fn $t_scale_add(factor: $Part, a: $T, b: $T) -> $T {
-    return $t_from_parts($part_fma(factor, $t_re(a), $t_re(b)), $part_fma(factor, $t_im(a), $t_im(b)));
-}
-
-fn $t_times_i(a: $T) -> $T { return $t_from_parts($part_neg($t_im(a)), $t_re(a)); }
-fn $t_mul(a: $T, b: $T) -> $T { return $t_scale_add($t_im(a), $t_times_i(b), $t_scale($t_re(a), b)); }
-fn $t_fma(a: $T, b: $T, c: $T) -> $T { return $t_scale_add($t_im(a), $t_times_i(b), $t_scale_add($t_re(a), b, c)); }
-
-// re(conj(a) * b) + sum
-fn $t_real_dot_add(a: $T, b: $T, sum: $Part) -> $Part {
-    return $part_fma($t_im(a), $t_im(b), $part_fma($t_re(a), $t_re(b), sum));
-}
-
-// The divisor is first brought near 1 by a power of two, so that its square stays in range.
-fn $t_div(a: $T, b: $T) -> $T {
+// The power of two that brings a divisor near 1, so that its square stays in range.
+fn $t_normaliser(b: $T) -> $Part {
     let exponent = max($part_biased_exponent($t_re(b)), $part_biased_exponent($t_im(b))) - $part_BIAS;
-    let factor = $part_power_of_two(clamp(-exponent, 1 - $part_BIAS, $part_BIAS));
-    let near_one = $t_scale(factor, b);
-    let square = $t_real_dot_add(near_one, near_one, $part_zero());
-    let inverse = $t_scale($part_div($part_one(), square), $t_conj(near_one));
-    return $t_scale(factor, $t_mul(a, inverse));
+    return $part_power_of_two(clamp(-exponent, 1 - $part_BIAS, $part_BIAS));
 }

@@ -1,6 +1,7 @@
 // A complex number whose parts are hardware floats.
 
 #use scalar/parts/complex_type Complex=$Complex Part=$Part align=$align
+#use scalar/parts/complex T=$T t=$t Part=$Part part=$part arithmetic=unrolled
 
 alias $T = $Complex;
 

@@ -2,6 +2,7 @@
 // cannot have two structs 8 bytes apart.
 
 #use scalar/parts/complex_type Complex=$Complex Part=vec2u align=$align
+#use scalar/parts/complex T=$T t=$t Part=$Part part=$part arithmetic=$code
 
 alias $T = $Complex;
 

@@ -20,7 +20,7 @@ fn run(group: u32, lane: u32) {
         sum = y_pack(pack);
     }
     for (var vector = 0u; vector < params.count; vector += BASIS_TERMS) {
-        #for v in 0..BASIS_TERMS
+        #loop v in 0..BASIS_TERMS
         sum = add_multiple(sum, factor_of(vector + $v), vector_pack(vector + $v, pack));
         #end
     }

@@ -20,28 +20,30 @@ fn pair_add(a: Pair, b: Pair) -> Pair {
 fn run(group: u32, lane: u32) {
     let tiles = params.count / BASIS_DOTS + 1u;
     let first = group % tiles * BASIS_DOTS;
+    let end = min(first + BASIS_DOTS, params.count + 1u);
     let chunk = group / tiles;
     var sums = array<Pair, BASIS_DOTS>();
     for (var pack = chunk * WORKGROUP + lane; pack < params.stride; pack += params.chunks * WORKGROUP) {
         let xs = x_pack(pack);
         let ys = y_pack(pack);
+        var vectors: array<Pack, BASIS_DOTS>;
         #for v in 0..BASIS_DOTS
-        var vector_$v = xs;
+        vectors[$v] = xs;
         if first + $v < params.count {
-            vector_$v = vector_pack(first + $v, pack);
+            vectors[$v] = vector_pack(first + $v, pack);
         }
         #end
-        #for k in 0..T_PACK
+        #loop k in 0..T_PACK
         if pack * T_PACK + $k < x_len() {
-            #for v in 0..BASIS_DOTS
-            sums[$v][0] = t_fma(t_conj(vector_$v[$k]), xs[$k], sums[$v][0]);
-            sums[$v][1] = t_fma(t_conj(vector_$v[$k]), ys[$k], sums[$v][1]);
+            #loop v in 0..BASIS_DOTS
+            sums[$v][0] = t_fma(t_conj(vectors[$v][$k]), xs[$k], sums[$v][0]);
+            sums[$v][1] = t_fma(t_conj(vectors[$v][$k]), ys[$k], sums[$v][1]);
             #end
         }
         #end
     }
     // The sums move down a place each turn, so that they stay in registers.
-    for (var vector = first; vector < min(first + BASIS_DOTS, params.count + 1u); vector++) {
+    for (var vector = first; vector < end; vector++) {
         let pair = workgroup_pair(lane, sums[0]);
         if lane == 0u {
             let slot = 2u * (params.first + vector);

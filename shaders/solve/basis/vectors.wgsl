@@ -15,7 +15,7 @@ fn vector_pack(vector: u32, pack: u32) -> Pack {
 // sum + factor * term. If the factor is 0, the term may be rubbish.
 fn add_multiple(sum: Pack, factor: T, term: Pack) -> Pack {
     var result: Pack;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     result[$k] = t_select(t_fma(factor, term[$k], sum[$k]), sum[$k], t_is_zero(factor));
     #end
     return result;

@@ -20,12 +20,12 @@ fn run(group: u32, lane: u32) {
     let ps = p_pack(pack);
     if diagonal_len() != 0u {
         let diagonals = diagonal_pack(pack);
-        #for k in 0..T_PACK
+        #loop k in 0..T_PACK
         zs[$k] = t_mul(diagonals[$k], zs[$k]);
         #end
     }
     if x_len() != 0u {
-        #for k in 0..T_PACK
+        #loop k in 0..T_PACK
         xs[$k] = t_scale_add(real_cell(X_ALPHA), ps[$k], xs[$k]);
         zs[$k] = t_scale_add(real_cell(BETA), ps[$k], zs[$k]);
         #end

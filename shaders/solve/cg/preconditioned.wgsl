@@ -10,7 +10,7 @@ fn accumulate(before: Sums, pack: u32) -> Sums {
     let rs = r_pack(pack);
     let zs = z_pack(pack);
     var sums = before;
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     if pack * T_PACK + $k < r_len() {
         sums = Sums(t_real_dot_add(rs[$k], rs[$k], sums[0]), t_real_dot_add(rs[$k], zs[$k], sums[1]));
     }

@@ -20,12 +20,12 @@ fn accumulate(before: Sums, pack: u32) -> Sums {
     let diagonals = diagonal_pack(pack);
     if q_len() != 0u {
         let step = real_neg(real_cell(ALPHA));
-        #for k in 0..T_PACK
+        #loop k in 0..T_PACK
         rs[$k] = t_scale_add(step, qs[$k], rs[$k]);
         #end
         r_set_pack(pack, rs);
     }
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     if pack * T_PACK + $k < r_len() {
         sums[0] = t_real_dot_add(rs[$k], rs[$k], sums[0]);
         if diagonal_len() != 0u {

@@ -29,12 +29,13 @@ fn run(group: u32, lane: u32) {
         var us = u_pack(pack);
         var ws = w_pack(pack);
         for (var vector = 0u; vector < params.count; vector += BASIS_TERMS) {
+            var terms: array<Pack, BASIS_TERMS>;
             #for v in 0..BASIS_TERMS
-            let term_$v = vector_pack(vector + $v, pack);
+            terms[$v] = vector_pack(vector + $v, pack);
             #end
-            #for v in 0..BASIS_TERMS
-            us = add_multiple(us, minus_part(vector + $v, 0u), term_$v);
-            ws = add_multiple(ws, minus_part(vector + $v, 1u), term_$v);
+            #loop v in 0..BASIS_TERMS
+            us = add_multiple(us, minus_part(vector + $v, 0u), terms[$v]);
+            ws = add_multiple(ws, minus_part(vector + $v, 1u), terms[$v]);
             #end
         }
         if params.is_last == 0u {
@@ -42,7 +43,7 @@ fn run(group: u32, lane: u32) {
             w_set_pack(pack, ws);
             continue;
         }
-        #for k in 0..T_PACK
+        #loop k in 0..T_PACK
         us[$k] = t_scale(real_cell(U_FACTOR), us[$k]);
         ws[$k] = t_scale(real_cell(W_FACTOR), t_fma(t_neg(scalar_cell(LAST_PART)), us[$k], ws[$k]));
         if pack * T_PACK + $k < u_len() {

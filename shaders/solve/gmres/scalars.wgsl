@@ -5,8 +5,8 @@
 #use solve/krylov/read_dots most=1
 #use solve/gmres/cells
 
-#param stage: u32
 #param step: u32
+#param ends_solve: u32
 #param restart: u32
 #param flexible: u32
 // The results of basis/dots for u and its product.
@@ -18,8 +18,8 @@
 
 const PROJECT = 0u;
 const ROTATE = 1u;
-const END_CYCLE = 2u;
-const END_SOLVE = 3u;
+const SUBSTITUTE = 2u;
+const STAGE = $stage;
 
 const COSINES = 0u;
 const SINES = 1u;
@@ -54,9 +54,15 @@ fn project(step: u32) {
         stop(REACHED_TARGET);
         return;
     }
-    let norm = real_sqrt(whole);
-    let inverse = real_div(real_one(), norm);
-    let u_factor = real_div(real_one(), real_sqrt(rest));
+    var roots = array<Real, 2>(whole, rest);
+    var inverses: array<Real, 2>;
+    #loop k in 0..2
+    roots[$k] = real_sqrt(roots[$k]);
+    inverses[$k] = real_div(real_one(), roots[$k]);
+    #end
+    let norm = roots[0];
+    let inverse = inverses[0];
+    let u_factor = inverses[1];
     let w_factor = real_mul(inverse, real_cell(DAMPING));
     last_part = t_scale(u_factor, last_part);
     set_real_cell(U_FACTOR, u_factor);
@@ -106,7 +112,7 @@ fn rotate(step: u32, squared_below: Real) {
 
 // Leaves zeros in the factors of steps that were not taken. An invocation owns every WORKGROUP-th row.
 fn substitute(lane: u32) {
-    let is_due = params.stage == END_SOLVE || is_running();
+    let is_due = params.ends_solve != 0u || is_running();
     let pending = select(0u, state_at(PENDING).x, is_due);
     for (var row = lane; row < params.restart; row += WORKGROUP) {
         factors_set(row, t_zero());
@@ -128,14 +134,14 @@ fn substitute(lane: u32) {
 }
 
 fn run(group: u32, lane: u32) {
-    read_dots(lane);
-    if params.stage >= END_CYCLE {
+    if STAGE == SUBSTITUTE {
         substitute(lane);
-    } else if lane == 0u && is_running() {
-        if params.stage == PROJECT {
-            project(params.step);
-        } else {
+    } else if STAGE == ROTATE {
+        read_dots(lane);
+        if lane == 0u && is_running() {
             rotate(params.step, t_re(dots[0]));
         }
+    } else if lane == 0u && is_running() {
+        project(params.step);
     }
 }

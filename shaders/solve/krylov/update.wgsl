@@ -55,7 +55,7 @@ fn accumulate(before: Dots, pack: u32) -> Dots {
     if params.b != ABSENT {
         ys = y_pack(pack);
     }
-    #for k in 0..T_PACK
+    #loop k in 0..T_PACK
     if params.b < ONE {
         ys[$k] = t_mul(factors[1], ys[$k]);
     }
@@ -94,7 +94,10 @@ fn run(group: u32, lane: u32) {
         factor(params.b, params.given_b),
         factor(params.c, params.given_c),
     );
+    // FXC takes these for varying if they are read after the loop that compares them.
+    let square_slot = params.square_slot;
+    let dot_slot = params.dot_slot;
     let dots = fold(group, lane, (y_len() + T_PACK - 1u) / T_PACK, Dots());
-    write_share(group, lane, params.square_slot, t_from_parts(dots.square, real_zero()));
-    write_share(group, lane, params.dot_slot, dots.dot);
+    write_share(group, lane, square_slot, t_from_parts(dots.square, real_zero()));
+    write_share(group, lane, dot_slot, dots.dot);
 }

@@ -21,14 +21,14 @@ fn scaled_size(row: u32, entry: u32) -> Real {
 
 fn is_coupled(row: u32) -> bool { return params.longest_coupled == NOWHERE || a_row_len(row) <= params.longest_coupled; }
 
-// Couplings are compared within a row only.
-fn coupling(row: u32, entry: u32) -> Real {
+// Couplings are compared within a row only. `size` is the entry's `scaled_size`.
+fn coupling(row: u32, entry: u32, size: Real) -> Real {
     let column = a_columns_at(entry);
     if column == row || !is_coupled(column) {
         return real_zero();
     }
     if params.is_signed == 0u {
-        return scaled_size(row, entry);
+        return size;
     }
     let sign = t_scale(scale_of(row), t_scale(scale_of(row), diagonal_at(row)));
     return real_neg(t_real_dot_add(sign, values_at(entry), real_zero()));

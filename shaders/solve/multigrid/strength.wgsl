@@ -18,12 +18,13 @@ fn run(group: u32, lane: u32) {
     }
     let row = a_row_of(entry);
     let is_open = is_coupled(row) && !real_less(totals_at(2u * row), params.least_sum);
+    let size = scaled_size(row, entry);
     if flags_len() != 0u {
-        let strength = coupling(row, entry);
+        let strength = coupling(row, entry, size);
         let is_weak = real_less(strength, real_mul(params.threshold, totals_at(2u * row + 1u)));
         flags_set(entry, u32(a_columns_at(entry) == row || (is_open && real_less(real_zero(), strength) && !is_weak)));
     }
     if magnitudes_len() != 0u {
-        magnitudes_set(entry, t_from_parts(scaled_size(row, entry), real_zero()));
+        magnitudes_set(entry, t_from_parts(size, real_zero()));
     }
 }

@@ -24,8 +24,9 @@ fn run(group: u32, lane: u32) {
     let first = a_offsets_at(row);
     let end = min(a_row_len(row), params.end_position);
     for (var position = params.first_position; position < end; position++) {
-        sum = real_add(sum, scaled_size(row, first + position));
-        strongest = real_max(strongest, coupling(row, first + position));
+        let size = scaled_size(row, first + position);
+        sum = real_add(sum, size);
+        strongest = real_max(strongest, coupling(row, first + position, size));
     }
     totals_set(2u * row, sum);
     totals_set(2u * row + 1u, strongest);

@@ -28,7 +28,7 @@ fn merge_row(row: u32) -> u32 {
         if column == NOWHERE {
             break;
         }
-        #for k in 0..MERGE_WAYS
+        #loop k in 0..MERGE_WAYS
         if heads[$k] == column {
             take(entries.x + $k, cursors[$k].x);
             cursors[$k].x++;

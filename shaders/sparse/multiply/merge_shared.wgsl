@@ -45,7 +45,7 @@ fn merge_row(row: u32) -> u32 {
                 batch_cursors[$k] = cursors[base + $k];
             }
             #end
-            #for k in 0..MERGE_BATCH
+            #loop k in 0..MERGE_BATCH
             if batch_cursors[$k].y != 0u {
                 take(first + base + $k, batch_cursors[$k].x);
                 batch_heads[$k] = head_of(batch_cursors[$k] + vec2u(1u, 0u));

@@ -41,7 +41,7 @@ fn merge_row(row: u32) -> u32 {
     var len = 0u;
     for (; len < params.most_products && column != NOWHERE; len++) {
         next = NOWHERE;
-        #for k in 0..MERGE_LANE_WAYS
+        #loop k in 0..MERGE_LANE_WAYS
         if heads[$k] == column {
             take(first + $k * subgroup.width, cursors[$k].x);
             cursors[$k].x++;

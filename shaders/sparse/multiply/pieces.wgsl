@@ -71,7 +71,7 @@ fn add_ways(lane: u32, start: u32, end: u32) {
     #end
     for (var way = start / WAY; way < end / WAY; way++) {
         let factor = factors[way];
-        #for step in 0..PIECE_STEPS
+        #loop step in 0..PIECE_STEPS
         if ways[$step] == way {
             sums[places[$step]] = t_fma(factor, values[$step], sums[places[$step]]);
         }

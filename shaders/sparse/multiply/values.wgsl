@@ -25,7 +25,7 @@ fn partners_sum(distance: u32) -> T {
 }
 
 fn emit(position: u32, column: u32) {
-    #for step in 0..7
+    #loop step in 0..7
     if (1u << $step) < team_width() {
         sum = t_add(sum, partners_sum(1u << $step));
     }

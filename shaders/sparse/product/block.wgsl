@@ -20,11 +20,11 @@ fn run(group: u32, lane: u32) {
     for (var entry = entries.x + seat.member; entry < entries.y; entry += params.members) {
         let value = value_at(entry);
         let places = starts + a_columns_at(entry);
-        #for k in 0..4
+        #loop k in 0..4
         sums[$k] = t_fma(value, x_at(places[$k]), sums[$k]);
         #end
     }
-    #for k in 0..4
+    #loop k in 0..4
     sums[$k] = team_sum(lane, seat, sums[$k]);
     if is_seated && seat.member == 0u && $k < params.vectors {
         store_row($k * a_rows() + row, sums[$k]);

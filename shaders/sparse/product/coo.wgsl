@@ -16,7 +16,7 @@ fn run(group: u32, lane: u32) {
     let own_rows = rows_at(quad);
     let next_rows = vec4u(own_rows.yzw, rows_at(min(quad + 1u, rows_len() - 1u)).x);
     var terms: array<T, 4>;
-    #for k in 0..4
+    #loop k in 0..4
     terms[$k] = t_mul(factors[$k], x_at(places[$k]));
     #end
     let counts = 4u * (group * WORKGROUP + lane) + vec4u(1u, 2u, 3u, 4u);

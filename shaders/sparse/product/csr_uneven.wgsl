@@ -35,7 +35,7 @@ fn run(group: u32, lane: u32) {
     let row_ends = select(0u, (ends_at(quad / 8u) >> (4u * (quad % 8u))) & 15u, quad == group * WORKGROUP + lane);
     let gathered = array<T, 4>(x_at(places.x), x_at(places.y), x_at(places.z), x_at(places.w));
     let own_rows = rows_of(quad);
-    #for k in 0..4
+    #loop k in 0..4
     products[swizzled(lane) + $k * WORKGROUP] = t_mul(factors[$k], gathered[$k]);
     #end
     workgroupBarrier();

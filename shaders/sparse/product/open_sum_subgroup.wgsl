@@ -22,7 +22,7 @@ fn open_sum(lane: u32, tail: T, closes: bool) -> T {
     let closers = subgroupBallot(closes)[subgroup.position / 32u];
     let start = firstLeadingBit((closers & (0xffffffffu >> (31u - position))) | 1u);
     var running = tail;
-    #for step in 0..5
+    #loop step in 0..5
     running = t_select(running, t_add(from_earlier_lane(running, 1u << $step), running), position >= start + (1u << $step));
     #end
     if position == width - 1u {

@@ -31,8 +31,9 @@ fn team_sum(lane: u32, seat: Seat, share: T) -> T {
         team_shares[lane] = share;
         workgroupBarrier();
         if seat.member == 0u && seat.row < params.group_rows {
-            for (var member = 1u; member < params.members; member++) {
-                sum = t_add(sum, team_shares[lane + member * params.stride]);
+            // If this loop compared `params.members` itself, FXC would take it for varying in the next call.
+            for (var other = 0u; other < params.members - 1u; other++) {
+                sum = t_add(sum, team_shares[lane + (other + 1u) * params.stride]);
             }
         }
         workgroupBarrier();

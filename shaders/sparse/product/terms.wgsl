@@ -45,7 +45,7 @@ fn add_batch(row: Row, first: u32, step: u32, end: u32, whole: bool, sum_before:
     nothing &= t_to_bits(terms[$k].factor).x & t_to_bits(gathered[$k]).x;
     #end
     var sum = t_from_bits(t_to_bits(sum_before) ^ vec4u(nothing, 0u, 0u, 0u));
-    #for k in 0..ROW_BATCH
+    #loop k in 0..ROW_BATCH
     {
         let counts = (whole || first + $k * step < end) && terms[$k].is_entry;
         sum = t_select(sum, t_fma(terms[$k].factor, gathered[$k], sum), counts);

@@ -15,7 +15,7 @@ fn add_up_tile(group: u32, lane: u32, terms: array<T, 4>, own_rows: vec4u, row_e
     var sum = t_zero();
     var first_sum = t_zero();
     var first_row = 0u;
-    #for k in 0..4
+    #loop k in 0..4
     sum = t_add(sum, terms[$k]);
     if (row_ends & (1u << $k)) != 0u {
         if (row_ends & ((1u << $k) - 1u)) == 0u {

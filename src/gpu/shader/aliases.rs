@@ -28,6 +28,23 @@ pub(super) fn words(line: &str) -> impl Iterator<Item = (&str, &str)> {
     line.split_inclusive(ends_word).map(move |piece| piece.split_at(piece.trim_end_matches(ends_word).len()))
 }
 
+/// An alias starts with a capital letter.
 pub(super) fn rewrite(line: &str, aliases: &HashMap<String, String>) -> String {
-    words(line).flat_map(|(word, after)| [aliases.get(word).map_or(word, String::as_str), after]).collect()
+    // Every line of every shader comes through here, and `words` is several times slower in a debug build.
+    let (bytes, mut result) = (line.as_bytes(), String::new());
+    let (mut copied, mut start) = (0, 0);
+    while start < bytes.len() {
+        let mut end = start;
+        while end < bytes.len() && matches!(bytes[end], b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | 0x80..) {
+            end += 1;
+        }
+        if bytes[start].is_ascii_uppercase()
+            && let Some(meaning) = aliases.get(&line[start..end])
+        {
+            result.extend([&line[copied..start], meaning]);
+            copied = end;
+        }
+        start = end + 1;
+    }
+    result + &line[copied..]
 }

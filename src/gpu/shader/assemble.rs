@@ -1,6 +1,7 @@
 //! Expanding a kernel's directives into one WGSL module.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use super::kernel::SLOTS;
 use super::{Kernel, Target, Variant};
@@ -57,6 +58,7 @@ type Scope = Vec<(String, String)>;
 
 struct Assembler<'a> {
     variant: &'a Variant,
+    short_code: bool,
     globals: Scope,
     slots: Vec<(&'static str, WgslType)>,
     constants: Vec<(String, u32)>,
@@ -84,6 +86,7 @@ pub(super) fn assemble(variant: &Variant, target: &Target) -> Result<Assembly> {
     let globals = target.substitutions(workgroup).into_iter().chain(variant.chosen());
     let mut assembler = Assembler {
         variant,
+        short_code: target.short_code,
         globals: globals.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
         slots,
         constants,
@@ -175,14 +178,20 @@ impl Assembler<'_> {
                     let array = self.declared(declaration).map_err(fail)?;
                     self.declare_array(access, array, *origin)?;
                 }
-                ("for", header) => {
+                (repeat @ ("for" | "loop"), header) => {
                     let (counter, range) = self.unrolled_range(header).map_err(fail)?;
-                    let end = matching_end(lines).ok_or_else(|| fail("this #for has no #end".into()))?;
-                    for index in range {
-                        self.expand(
-                            &lines[..end],
-                            &[scope.clone(), vec![(counter.to_owned(), format!("{index}u"))]].concat(),
-                        )?;
+                    let end = matching_end(lines).ok_or_else(|| fail(format!("this #{repeat} has no #end")))?;
+                    let with_counter = |value| [scope.clone(), vec![(counter.to_owned(), value)]].concat();
+                    if repeat == "loop" && range.len() > 1 && self.keeps_loops() {
+                        let (name, Range { start, end: limit }) = (format!("loop_{counter}"), range);
+                        let header = format!("for (var {name} = {start}u; {name} < {limit}u; {name}++) {{");
+                        self.output.lines.push((header, *origin));
+                        self.expand(&lines[..end], &with_counter(name))?;
+                        self.output.lines.push(("}".into(), *origin));
+                    } else {
+                        for index in range {
+                            self.expand(&lines[..end], &with_counter(format!("{index}u")))?;
+                        }
                     }
                     lines = &lines[end + 1..];
                 }
@@ -190,6 +199,12 @@ impl Assembler<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a `#loop` is left as a loop. An operation in software is up to 200 instructions wherever it is called.
+    fn keeps_loops(&self) -> bool {
+        self.short_code
+            && ["scalar/f64_software", "scalar/int64_software"].iter().any(|path| self.output.files.contains(path))
     }
 
     fn declared(&self, declaration: &str) -> Result<Declared, String> {
@@ -267,7 +282,7 @@ impl Assembler<'_> {
     }
 
     /// Parses `k in 0..N`, where each bound is a number or a constant of the prelude.
-    fn unrolled_range<'h>(&self, header: &'h str) -> Result<(&'h str, std::ops::Range<u32>), String> {
+    fn unrolled_range<'h>(&self, header: &'h str) -> Result<(&'h str, Range<u32>), String> {
         let parts = header.split_once(" in ").and_then(|(counter, range)| Some((counter, range.split_once("..")?)));
         let (counter, (start, end)) = parts.ok_or("a loop is written `#for k in 0..N`")?;
         let bound = |text: &str| {
@@ -317,11 +332,12 @@ impl Assembler<'_> {
     }
 }
 
-/// The index of the `#end` that closes a `#for` just before these lines.
+/// The index of the `#end` that closes a `#for` or `#loop` just before these lines.
 fn matching_end(lines: &[(&str, Origin)]) -> Option<usize> {
     let mut depth = 1;
     lines.iter().position(|(line, _)| {
-        depth += i32::from(line.trim_start().starts_with("#for")) - i32::from(line.trim_start().starts_with("#end"));
+        let is = |directive| i32::from(line.trim_start().starts_with(directive));
+        depth += is("#for") + is("#loop") - is("#end");
         depth == 0
     })
 }

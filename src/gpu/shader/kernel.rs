@@ -84,7 +84,7 @@ impl Kernel {
     }
 
     /// Functions on `Sample`, a struct with a `key: u32`, that stand in for a user's in the portability checks.
-    /// They go with every choice whose value starts with `user`.
+    /// Early returns and loops in them show that FXC takes those. They go with every choice whose value starts with `user`.
     pub const fn sample(self, sample: fn(&Variant) -> &'static str) -> Self {
         Self { sample, ..self }
     }
@@ -199,6 +199,13 @@ impl Variant {
     pub fn spanning(mut self, segments: &[usize]) -> Self {
         self.segments.iter_mut().zip(segments).for_each(|(count, &given)| *count = given as u8);
         self
+    }
+
+    /// The values of the kernel's tunables.
+    #[cfg(feature = "internals")]
+    pub fn tuned(&self, target: &super::Target) -> impl Iterator<Item = u32> {
+        let tunables = self.kernel.tuning.iter().chain(&self.kernel.workgroup);
+        tunables.map(|tunable| target.value(tunable, self.types[0]))
     }
 
     /// The type in the first slot.

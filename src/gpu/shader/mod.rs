@@ -6,6 +6,7 @@ mod aliases;
 mod assemble;
 mod cache;
 mod kernel;
+mod logical;
 mod program;
 mod spanning;
 mod target;

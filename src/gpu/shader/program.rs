@@ -83,7 +83,8 @@ impl Program {
     /// Assembles and validates `variant`. An error names the file and line that it came from.
     pub fn new(variant: &Variant, target: &Target) -> Result<Self> {
         let assembly = assemble(variant, target)?;
-        let Validated { text, module, info } = validate(&assembly.lines, variant, target)?;
+        let Validated { text, mut module, info } = validate(&assembly.lines, variant, target)?;
+        super::logical::replace_bitwise_and(&mut module, &info);
         let interface = reflect(variant, &module, &info, &assembly)?;
         let (name, trusted) = (variant.to_string(), variant.has_only_our_loops());
         Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline: OnceLock::new() })

@@ -37,6 +37,8 @@ pub struct Target {
     pub subgroups: bool,
     /// Whether buffers can be marked `@coherent`.
     pub coherent: bool,
+    /// Whether software arithmetic stays in loops. FXC's time grows with the square of a shader's length.
+    pub short_code: bool,
     /// At least 32 KiB of workgroup memory and 1,024 invocations, as every desktop GPU has.
     pub roomy: bool,
     /// Values that replace those of tunables, by name.
@@ -50,6 +52,7 @@ impl Target {
             int64: capabilities.native_i64,
             subgroups: capabilities.subgroups,
             coherent: capabilities.coherent,
+            short_code: capabilities.short_code,
             roomy: capabilities.workgroup_memory_bytes >= 32 << 10 && capabilities.workgroup_invocations >= 1024,
             overrides: Vec::new(),
         }
@@ -67,11 +70,12 @@ impl Target {
     }
 
     /// The `$names` by which a shader picks the fragment that suits the device and its `workgroup`'s size.
-    pub(super) fn substitutions(&self, workgroup: u32) -> [(&'static str, &'static str); 3] {
+    pub(super) fn substitutions(&self, workgroup: u32) -> [(&'static str, &'static str); 4] {
         let arithmetic = |native| if native { "native" } else { "software" };
         [
             ("f64", arithmetic(self.f64)),
             ("int64", arithmetic(self.int64)),
+            ("code", if self.short_code { "short" } else { "unrolled" }),
             ("lanes", if self.has_subgroups_in(workgroup) { "subgroup" } else { "shared" }),
         ]
     }

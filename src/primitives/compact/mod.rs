@@ -39,8 +39,13 @@ pub(super) static TILES: Kernel = Kernel::new("primitives/compact/tiles")
     ])
     .only(is_launched)
     .sample(|variant| match variant.has("user") {
-        true => "fn keep(value: Sample) -> bool { return value.key > 1u; }",
-        false => "fn keep(value: Sample, least: u32) -> bool { return value.key > least; }",
+        true => "fn keep(value: Sample) -> bool { if value.b < 0 { return false; } return value.key > 1u; }",
+        false => {
+            "fn keep(value: Sample, most: u32) -> bool {
+                for (var k = 2u; k < most; k++) { if value.key % k == 0u { return false; } }
+                return true;
+            }"
+        }
     })
     .workgroup(&WORKGROUP)
     .tuning(&[&PACKS, &ROUND_PACKS, &WINDOW, &POLLS, &SILENT_TILES]);

@@ -36,6 +36,11 @@ static WORKGROUP: Tunable =
 static ITEMS: Tunable =
     Tunable::new("MERGE_ITEMS", 7, 7).fitted(|items, element, _| (keys_that_fit(element) / 256).clamp(1, items));
 
+const SAMPLE_COMPARISON: &str = "fn less(a: Sample, b: Sample) -> bool {
+    for (var bit = 0u; bit < a.key; bit++) { if ((a.b ^ b.b) >> bit & 1) != 0 { return (b.b >> bit & 1) != 0; } }
+    return a.a < b.a;
+}";
+
 const KEYS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL, Piece::WGSL];
 
 const BY: (&str, &[&str]) = ("by", &["bits", "user", "text"]);
@@ -64,7 +69,7 @@ const fn kernel(path: &'static str) -> Kernel {
     Kernel::new(path)
         .types(&[KEYS, PARTS])
         .only(is_launched)
-        .sample(|_| "fn less(a: Sample, b: Sample) -> bool { return a.key < b.key; }")
+        .sample(|_| SAMPLE_COMPARISON)
         .workgroup(&WORKGROUP)
         .tuning(&TUNING)
 }

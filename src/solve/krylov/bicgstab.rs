@@ -80,7 +80,7 @@ impl<T: Scalar> Workspace<T> {
     fn scalars(&self, cx: &mut Context<'_, '_, T>, stage: Stage) -> Result<()> {
         let degree = self.powers.len();
         let last_slot = if let Stage::Minimise = stage { gram_slot(degree, degree) } else { SHADOW_SLOT };
-        let launch = cx.launch_on_dots(&SCALARS_STEP, last_slot + 1)?;
+        let launch = cx.launch_on_dots(SCALARS_STEP.of::<T>(), last_slot + 1)?;
         launch.param("stage", stage as u32).param("degree", degree as u32).workgroups(1)
     }
 

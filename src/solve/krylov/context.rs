@@ -10,7 +10,8 @@ use super::system::System;
 use super::vectors::Factor::Plus;
 use super::vectors::Update;
 use crate::dense::sums::{dot_shares, share_count};
-use crate::gpu::{Kernel, Launch};
+use crate::gpu::Launch;
+use crate::gpu::shader::Variant;
 use crate::scalar::is_single;
 use crate::solve::basis::total;
 use crate::{Array, Gpu, Recorder, Result, Scalar, View};
@@ -94,13 +95,13 @@ impl<'e, T: Scalar> Context<'_, 'e, T> {
             }
         };
         let norm = norm_of.map(|x| record_norm(self.rec, x, self.system.parts())).transpose()?;
-        let launch = launch_on_dots(self.rec, self.system, self.scalars, &FORMULAS, slots)?;
+        let launch = launch_on_dots(self.rec, self.system, self.scalars, FORMULAS.of::<T>(), slots)?;
         launch.read("operations", &*operations).read_some("norm", norm.as_ref().map(Array::view)).workgroups(1)
     }
 
     /// Begins a launch of a kernel that writes the state, and uses `read_dots.wgsl` on the first `slots` sums.
-    pub(super) fn launch_on_dots(&mut self, kernel: &'static Kernel, slots: usize) -> Result<Launch<'_, 'e>> {
-        launch_on_dots(self.rec, self.system, self.scalars, kernel, slots)
+    pub(super) fn launch_on_dots(&mut self, variant: Variant, slots: usize) -> Result<Launch<'_, 'e>> {
+        launch_on_dots(self.rec, self.system, self.scalars, variant, slots)
     }
 }
 
@@ -108,7 +109,7 @@ fn launch_on_dots<'l, 'e, T: Scalar>(
     rec: &'l mut Recorder<'e>,
     system: System<'_, T>,
     scalars: &'l mut Scalars<T>,
-    kernel: &'static Kernel,
+    variant: Variant,
     slots: usize,
 ) -> Result<Launch<'l, 'e>> {
     let mut shares = scalars.shares.slice(..slots * scalars.groups)?;
@@ -116,6 +117,6 @@ fn launch_on_dots<'l, 'e, T: Scalar>(
         total(rec, shares, totals.slice_mut(..slots)?, system.parts())?;
         shares = totals.slice(..slots)?;
     }
-    let launch = rec.launch(kernel.of::<T>()).param("slots", slots as u32);
+    let launch = rec.launch(variant).param("slots", slots as u32);
     Ok(launch.read("shares", shares).write("state", &mut scalars.state))
 }

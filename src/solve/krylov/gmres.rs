@@ -18,7 +18,8 @@ use crate::solve::Status;
 use crate::solve::basis::{Basis, TERMS_AT_ONCE};
 use crate::{Array, Recorder, Result, Scalar, ViewMut};
 
-pub(super) static SCALARS_STEP: Kernel = Kernel::new("solve/gmres/scalars").types(&[SCALARS]);
+pub(super) static SCALARS_STEP: Kernel =
+    Kernel::new("solve/gmres/scalars").types(&[SCALARS]).choices(&[("stage", &["PROJECT", "ROTATE", "SUBSTITUTE"])]);
 pub(super) static EXTEND: Kernel = Kernel::new("solve/gmres/extend").types(&[SCALARS]).tuning(&[&TERMS_AT_ONCE]);
 
 pub(super) const LONGEST_CYCLE: usize = 1024;
@@ -90,8 +91,13 @@ impl<T: Scalar> Workspace<T> {
     }
 
     fn scalars(&mut self, cx: &mut Context<'_, '_, T>, stage: Stage, step: usize) -> Result<()> {
-        cx.launch_on_dots(&SCALARS_STEP, usize::from(stage == Stage::Rotate))?
-            .param("stage", stage as u32)
+        let name = match stage {
+            Stage::Project => "PROJECT",
+            Stage::Rotate => "ROTATE",
+            Stage::EndCycle | Stage::EndSolve => "SUBSTITUTE",
+        };
+        cx.launch_on_dots(SCALARS_STEP.of::<T>().with("stage", name), usize::from(stage == Stage::Rotate))?
+            .flag("ends_solve", stage == Stage::EndSolve)
             .param("step", step as u32)
             .param("restart", self.factors.len() as u32)
             .flag("flexible", self.preconditioned.is_some())

@@ -91,6 +91,22 @@ fn outputs_that_do_not_fit_are_errors() {
     insta::assert_snapshot!(error.unwrap_err(), @"your WGSL must define `fn keep(value: u32, argument: f32) -> bool`");
 }
 
+/// Left to itself, FXC would take `is_prime` to be always true.
+#[test]
+fn a_predicate_may_return_early_and_gather_its_answer_in_a_loop() {
+    const PRIME: Wgsl = Wgsl::new(
+        "fn keep(value: u32) -> bool {
+            if value < 2u { return false; }
+            var is_prime = true;
+            for (var k = 2u; k * k <= value; k++) { is_prime &= value % k != 0u; }
+            return is_prime;
+        }",
+    );
+    const PRIMES: [usize; 15] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47];
+    let numbers: Vec<u32> = (0..50).collect();
+    check(gpu(), Compact::matching(PRIME), (&numbers, 0, None), false, |index| PRIMES.contains(&index));
+}
+
 proptest! {
     #![proptest_config(seeded(16))]
 

@@ -29,6 +29,21 @@ fn a_module_is_the_prelude_the_fragments_the_kernel_and_the_entry_point() {
 }
 
 #[test]
+fn a_loop_directive_is_unrolled_unless_code_must_be_short_and_arithmetic_is_in_software() {
+    const TEXT: &str = "#write x: T\nfn run(group: u32, lane: u32) {\n#loop k in 1..4\nx_set($k, t_one());\n#end\n}";
+    static EXAMPLE: Kernel = Kernel::with_text("example", TEXT).types(&[&[f32::WGSL, f64::WGSL]]);
+    let stores = |variant, short_code| {
+        let text = Program::new(&variant, &Target { short_code, ..Target::default() }).unwrap().text;
+        text.lines().filter(|line| line.starts_with("x_set(")).count()
+    };
+    let (single, double) = (EXAMPLE.of::<f32>(), EXAMPLE.of::<f64>());
+    assert_eq!(
+        [stores(single, false), stores(single, true), stores(double, false), stores(double, true)],
+        [3, 3, 3, 1]
+    );
+}
+
+#[test]
 fn any_loop_of_a_users_keeps_wgpus_loop_bounding_on() {
     let reduction = lanework::internals::kernels()
         .flat_map(|kernel| kernel.variants())
