@@ -8,11 +8,13 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-# Runs the command as the last debug build left it.
+# Prints where the last debug build left the command.
+command_path() {
+    cargo metadata --no-deps --format-version 1 | sed 's|.*"target_directory":"\([^"]*\)".*|\1/debug/lanework|'
+}
+
 lanework() {
-    local target
-    target=$(cargo metadata --no-deps --format-version 1 | sed 's/.*"target_directory":"\([^"]*\)".*/\1/')
-    "$target/debug/lanework" "$@"
+    "$(command_path)" "$@"
 }
 
 # Installs lavapipe if the command finds no adapter. Where that cannot help, fails with the command's message.

@@ -2,16 +2,16 @@
 
 use std::error::Error;
 
-use lanework::internals::Target;
+use lanework::internals::{Program, Target};
 use naga::back::{glsl, hlsl, msl, spv, wgsl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga::{Module, ShaderStage};
+use naga::{AddressSpace, Module, ShaderStage};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 /// What a back end hands to its driver.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     SpirV,
     Metal,
@@ -41,27 +41,35 @@ impl Language {
         }
     }
 
-    /// Whether wgpu offers the target's features on some adapter of this back end.
-    /// It gives a browser no subgroups, but only Tint checks that their calls are uniform.
+    /// Whether some adapter of this back end gives the target. lanework uses no subgroups in a browser.
     pub fn serves(self, target: &Target) -> bool {
-        match self {
+        let has_features = match self {
             Self::SpirV => true,
-            Self::Metal | Self::Hlsl => !target.f64,
-            Self::Wgsl => !target.f64 && !target.int64,
-            Self::Glsl => !target.f64 && !target.int64 && !target.subgroups,
-        }
+            Self::Metal => !target.f64,
+            Self::Hlsl => target.coherent && !target.f64,
+            Self::Glsl => target.coherent && has_no_feature(target),
+            Self::Wgsl => !target.coherent && has_no_feature(target),
+        };
+        has_features && target.short_code == (self == Self::Hlsl)
     }
 
     /// `info` comes from [`validate`], for a target that this language serves.
-    pub fn write(self, module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<Vec<u8>> {
+    pub fn write(self, program: &Program, info: &ModuleInfo, target: &Target) -> Outcome<Vec<u8>> {
+        let (module, bounds_loops) = (&program.module, !program.trusted);
         Ok(match self {
-            Self::SpirV => bytemuck::cast_slice(&spirv(module, info, target)?).to_vec(),
-            Self::Metal => metal(module, info, target)?.into(),
-            Self::Hlsl => hlsl(module, info, target)?.into(),
+            Self::SpirV => bytemuck::cast_slice(&spirv(program, info, target, BOUNDS_CHECKS)?).to_vec(),
+            Self::Metal => metal(module, info, target, bounds_loops)?.into(),
+            Self::Hlsl => hlsl(module, info, target, bounds_loops)?.into(),
             Self::Glsl => glsl(module, info)?.into(),
-            Self::Wgsl => wgsl(module, info, target)?.into(),
+            // A browser gets naga's rewriting of the module, and not the text that was assembled.
+            Self::Wgsl => wgsl::write_string(module, info, wgsl::WriterFlags::empty())?.into(),
         })
     }
+}
+
+/// Whether GL, a browser and FXC can have the target.
+pub fn has_no_feature(target: &Target) -> bool {
+    !target.f64 && !target.int64 && !target.subgroups
 }
 
 /// Validates with what wgpu-naga-bridge grants for the target's features, and nothing else.
@@ -70,10 +78,17 @@ pub fn validate(module: &Module, target: &Target) -> Outcome<ModuleInfo> {
     capabilities.set(Capabilities::FLOAT64, target.f64);
     capabilities.set(Capabilities::SHADER_INT64, target.int64 || target.f64);
     capabilities.set(Capabilities::SUBGROUP, target.subgroups);
+    capabilities.set(Capabilities::MEMORY_DECORATION_COHERENT, target.coherent);
     Ok(Validator::new(ValidationFlags::all(), capabilities).validate(module)?)
 }
 
-fn spirv(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<Vec<u32>> {
+/// What a driver gets if it keeps accesses inside their buffers itself, as AMD's does.
+#[cfg(target_os = "linux")]
+pub fn robust_spirv(program: &Program, info: &ModuleInfo, target: &Target) -> Outcome<Vec<u32>> {
+    spirv(program, info, target, BoundsCheckPolicies { buffer: BoundsCheckPolicy::Unchecked, ..BOUNDS_CHECKS })
+}
+
+fn spirv(program: &Program, info: &ModuleInfo, target: &Target, checks: BoundsCheckPolicies) -> Outcome<Vec<u32>> {
     use spv::Capability::*;
     let subgroups = [
         GroupNonUniform,
@@ -93,22 +108,23 @@ fn spirv(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<Vec<u32
         lang_version: (1, 3),
         flags: spv::WriterFlags::empty(),
         capabilities: Some(capabilities.collect()),
-        bounds_check_policies: BOUNDS_CHECKS,
+        bounds_check_policies: checks,
         zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
-        force_loop_bounding: false,
+        force_loop_bounding: !program.trusted,
         ..Default::default()
     };
     let pipeline = spv::PipelineOptions { shader_stage: ShaderStage::Compute, entry_point: "main".into() };
-    Ok(spv::write_vec(module, info, &options, Some(&pipeline))?)
+    Ok(spv::write_vec(&program.module, info, &options, Some(&pipeline))?)
 }
 
-fn metal(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<String> {
+fn metal(module: &Module, info: &ModuleInfo, target: &Target, bounds_loops: bool) -> Outcome<String> {
+    // wgpu offers coherent buffers from 3.2 on, and i64 from 2.3 on.
+    let lang_version = if target.coherent { (3, 2) } else { (2, 2 + u8::from(target.int64)) };
     let options = msl::Options {
-        // wgpu offers i64 from 2.3 on.
-        lang_version: if target.int64 { (2, 3) } else { (2, 2) },
+        lang_version,
         bounds_check_policies: BOUNDS_CHECKS,
         zero_initialize_workgroup_memory: false,
-        force_loop_bounding: false,
+        force_loop_bounding: bounds_loops,
         ..Default::default()
     };
     let (text, translation) = msl::write_string(module, info, &options, &Default::default())?;
@@ -116,34 +132,32 @@ fn metal(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<String>
     Ok(text)
 }
 
-fn hlsl(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<String> {
-    // FXC stops at shader model 5.1, and wgpu offers i64 and subgroups from 6.0 on.
-    let needs_dxc = target.int64 || target.subgroups;
-    if !needs_dxc {
-        crate::fxc::check(module, info)?;
-    }
+fn hlsl(module: &Module, info: &ModuleInfo, target: &Target, bounds_loops: bool) -> Outcome<String> {
+    let register = |register| hlsl::BindTarget { register, ..Default::default() };
+    let mut buffers: Vec<_> =
+        module.global_variables.iter().filter_map(|(_, global)| Some((global.binding?, global.space))).collect();
+    buffers.sort_by_key(|&(binding, _)| binding);
+    // Uniforms, buffers that are read and buffers that are written each count their own registers.
+    let binding_map = buffers.iter().enumerate().map(|(at, &(binding, space))| {
+        let earlier = buffers[..at].iter().filter(|(_, other)| *other == space).count();
+        (binding, hlsl::BindTarget { restrict_indexing: space == AddressSpace::Uniform, ..register(earlier as u32) })
+    });
     let options = hlsl::Options {
-        shader_model: if needs_dxc { hlsl::ShaderModel::V6_0 } else { hlsl::ShaderModel::V5_1 },
+        // FXC stops at shader model 5.1, and wgpu offers i64 and subgroups from 6.0 on.
+        shader_model: if has_no_feature(target) { hlsl::ShaderModel::V5_1 } else { hlsl::ShaderModel::V6_0 },
+        binding_map: binding_map.collect(),
+        fake_missing_bindings: false,
+        special_constants_binding: Some(register(1)),
         zero_initialize_workgroup_memory: false,
-        force_loop_bounding: false,
+        force_loop_bounding: bounds_loops,
         ..Default::default()
     };
+    let pipeline =
+        hlsl::PipelineOptions { entry_point: Some((ShaderStage::Compute, "main".into())), multisampled: false };
     let mut text = String::new();
-    let reflection = hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None)?;
+    let reflection = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None)?;
     reflection.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(without_array_casts(&text))
-}
-
-/// naga zeroes an array with `(T[N])0`, which FXC and DXC read but glslang doesn't. This leaves it unset instead.
-fn without_array_casts(hlsl: &str) -> String {
-    let lines = hlsl.lines().map(|line| match (line.split_once(" = ("), line.trim_start().strip_prefix("return (")) {
-        (Some((declaration, _)), _) if line.ends_with("])0;") => format!("{declaration};\n"),
-        (_, Some(cast)) if line.ends_with("])0;") => {
-            format!("{}; return unset;\n", cast.trim_end_matches(")0;").replacen('[', " unset[", 1))
-        }
-        _ => format!("{line}\n"),
-    });
-    lines.collect()
+    Ok(text)
 }
 
 /// OpenGL ES 3.1, the first version with compute shaders.
@@ -161,12 +175,4 @@ fn glsl(module: &Module, info: &ModuleInfo) -> Outcome<String> {
     let mut text = String::new();
     glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default())?.write()?;
     Ok(text)
-}
-
-/// A browser gets naga's rewriting of the module, and not the text that was assembled.
-fn wgsl(module: &Module, info: &ModuleInfo, target: &Target) -> Outcome<String> {
-    let text = wgsl::write_string(module, info, wgsl::WriterFlags::empty())?;
-    // naga's writer drops the attribute of a kernel whose subgroups branch as one, which Tint cannot prove.
-    let filter = if module.diagnostic_filters.is_empty() { "" } else { "diagnostic(off, subgroup_uniformity);\n" };
-    Ok(if target.subgroups { format!("enable subgroups;\n{filter}{text}") } else { text })
 }

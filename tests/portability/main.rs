@@ -1,19 +1,25 @@
 //! Checks of every kernel in the registry, for every back end, that need no adapter.
 //! They need outside tools, so `scripts/portability` runs them and a plain `cargo test` doesn't.
 
+#[cfg(target_os = "linux")]
+mod amd;
 mod backends;
-mod fxc;
 mod glsl_layout;
+#[cfg(target_os = "linux")]
+mod hazard;
+mod microsoft;
 mod survey;
 mod tools;
 mod variants;
+#[cfg(target_os = "linux")]
+mod vulkan;
 
 use std::collections::BTreeSet;
 
 use backends::Language;
 use lanework::internals::FILES;
 use survey::{REGISTRY, SPANNING, Survey};
-use tools::{GLSLANG, GLSLANG_HLSL, SPIRV_VAL, TINT};
+use tools::{SPIRV_VAL, TINT};
 
 /// One fault in a fragment shows in many variants, so only the first few are printed.
 #[track_caller]
@@ -92,37 +98,14 @@ fn a_planted_align_attribute_does_not_translate_to_glsl() {
 }
 
 #[test]
-fn a_planted_write_to_a_chosen_vector_lane_does_not_translate_for_fxc() {
-    let text = "fn run(group: u32, lane: u32) { var v: vec4u; v[1] = 2u; if lane < 4u { v[lane] = 1u; } }";
-    let survey = Survey::planted("chosen_lane", text);
-    let (_, translation) = survey.translations(Language::Hlsl).next().unwrap();
-    assert!(translation.as_ref().unwrap_err().contains("`run` writes to a vector lane"), "{translation:?}");
-}
-
-#[test]
 fn spirv_val_accepts_every_shader() {
     assert_none(&SPIRV_VAL.complaints(&REGISTRY.files(Language::SpirV, |_| true)));
 }
 
 #[test]
-fn glslang_accepts_the_glsl() {
-    assert_none(&GLSLANG.complaints(&REGISTRY.files(Language::Glsl, |_| true)));
-}
-
-#[test]
-fn glslang_parses_the_hlsl_without_64_bit_integers() {
-    assert_none(&GLSLANG_HLSL.complaints(&REGISTRY.files(Language::Hlsl, |shader| !shader.target.int64)));
-}
-
-#[test]
 fn each_tool_names_a_damaged_file_that_follows_a_sound_one() {
     let survey = Survey::planted("damaged", "#write x: u32\nfn run(group: u32, lane: u32) { x_set(lane, group); }");
-    for (tool, language) in [
-        (SPIRV_VAL, Language::SpirV),
-        (GLSLANG, Language::Glsl),
-        (GLSLANG_HLSL, Language::Hlsl),
-        (TINT, Language::Wgsl),
-    ] {
+    for (tool, language) in [(SPIRV_VAL, Language::SpirV), (TINT, Language::Wgsl)] {
         let sound = survey.files(language, |_| true)[0];
         let damaged = sound.with_file_name("broken").with_extension(language.extension());
         std::fs::write(&damaged, [&std::fs::read(sound).unwrap()[..], b"oops"].concat()).unwrap();
@@ -133,7 +116,7 @@ fn each_tool_names_a_damaged_file_that_follows_a_sound_one() {
 }
 
 #[test]
-fn tint_accepts_every_shader_without_native_64_bit_types() {
+fn tint_accepts_every_shader_that_a_browser_gets() {
     assert_none(&TINT.complaints(&REGISTRY.files(Language::Wgsl, |_| true)));
 }
 

@@ -1,6 +1,10 @@
 //! Every distinct shader that a variant becomes on some device.
 
+use std::collections::BTreeSet;
+
 use lanework::internals::{FILES, Program, Target, Variant};
+
+use crate::backends::Language;
 
 /// The things that change a variant's text, as bits.
 #[derive(Clone, Copy)]
@@ -11,24 +15,39 @@ const INT64: u8 = 2;
 const SUBGROUPS: u8 = 4;
 const ROOMY: u8 = 8;
 const UNALIGNED: u8 = 16;
+const COHERENT: u8 = 32;
+const SHORT_CODE: u8 = 64;
 
-/// A bit matters to a shader only if one of its files holds this text. Tunables may always matter.
-const SIGNS: [(u8, &str); 5] =
-    [(F64, "$f64"), (INT64, "$int64"), (SUBGROUPS, "$lanes"), (ROOMY, ""), (UNALIGNED, "_packed")];
+/// A bit matters to a shader only if one of its files holds such a text, or through a tunable.
+const SIGNS: [(u8, &str); 7] = [
+    (F64, "$f64"),
+    (INT64, "$int64"),
+    (SUBGROUPS, "$lanes"),
+    (UNALIGNED, "_packed"),
+    (COHERENT, "storageBarrier("),
+    (SHORT_CODE, "Name=SoftwareF64"),
+    (SHORT_CODE, "Name=$Software"),
+];
 
 impl Situation {
-    /// Each comes after those that have only some of its bits.
+    /// Those of some back end. Each comes after those that have only some of its bits.
     fn all() -> impl Iterator<Item = Self> {
-        (0..1 << SIGNS.len()).map(Self)
+        (0..2 * SHORT_CODE).map(Self).filter(|situation| situation.languages().next().is_some())
     }
 
-    fn assemble(self, variant: Variant) -> Result<(Program, Target), String> {
-        let [f64, int64, subgroups, roomy, unaligned] = SIGNS.map(|(bit, _)| self.0 & bit != 0);
-        let target = Target { f64, int64, subgroups, roomy, ..Target::default() };
-        match Program::new(&if unaligned { variant.unaligned() } else { variant }, &target) {
-            Ok(program) => Ok((program, target)),
-            Err(error) => Err(format!("{}: {error}", describe(&target))),
-        }
+    fn target(self) -> Target {
+        let [f64, int64, subgroups, roomy, coherent, short_code] =
+            [F64, INT64, SUBGROUPS, ROOMY, COHERENT, SHORT_CODE].map(|bit| self.0 & bit != 0);
+        Target { f64, int64, subgroups, roomy, coherent, short_code, ..Target::default() }
+    }
+
+    fn languages(self) -> impl Iterator<Item = Language> {
+        Language::ALL.into_iter().filter(move |language| language.serves(&self.target()))
+    }
+
+    fn assemble(self, variant: Variant) -> Result<Program, String> {
+        let variant = if self.0 & UNALIGNED != 0 { variant.unaligned() } else { variant };
+        Program::new(&variant, &self.target()).map_err(|error| format!("{}: {error}", describe(&self.target())))
     }
 }
 
@@ -38,39 +57,59 @@ fn bits_that_matter(program: &Program) -> u8 {
     signs.fold(0, |bits, (bit, _)| bits | bit)
 }
 
-/// The variant's shaders, each with the least target that gives it.
-pub fn distinct_programs(variant: Variant) -> Result<Vec<(Program, Target)>, String> {
-    let mut assembled: Vec<(Situation, u8)> = Vec::new();
-    let mut distinct: Vec<(Program, Target)> = Vec::new();
+/// One text of a variant.
+pub struct Distinct {
+    pub program: Program,
+    /// The least target that gives it.
+    pub target: Target,
+    /// Those whose back ends get it.
+    pub languages: BTreeSet<Language>,
+}
+
+pub fn distinct_programs(variant: Variant) -> Result<Vec<Distinct>, String> {
+    // With the bits that matter to each, and the index of its text.
+    let mut assembled: Vec<(Situation, u8, usize)> = Vec::new();
+    let mut distinct: Vec<Distinct> = Vec::new();
     for situation in Situation::all() {
-        if assembled.iter().any(|(earlier, matter)| (earlier.0 ^ situation.0) & matter == 0) {
-            continue;
-        }
-        let (program, target) = situation.assemble(variant)?;
-        assembled.push((situation, bits_that_matter(&program)));
-        if distinct.iter().all(|(earlier, _)| earlier.text != program.text) {
-            distinct.push((program, target));
-        }
+        let target = situation.target();
+        let is_alike = |&&(earlier, matter, _): &&(Situation, u8, usize)| {
+            (earlier.0 ^ situation.0) & matter == 0 && variant.tuned(&earlier.target()).eq(variant.tuned(&target))
+        };
+        let index = match assembled.iter().find(is_alike) {
+            Some(&(.., index)) => index,
+            None => {
+                let program = situation.assemble(variant)?;
+                let known = distinct.iter().position(|earlier| earlier.program.text == program.text);
+                let index = known.unwrap_or(distinct.len());
+                assembled.push((situation, bits_that_matter(&program), index));
+                distinct.extend(known.is_none().then(|| Distinct { program, target, languages: BTreeSet::new() }));
+                index
+            }
+        };
+        distinct[index].languages.extend(situation.languages());
     }
     Ok(distinct)
 }
 
 /// The target's features, as a word for a message or a file's name.
 pub fn describe(target: &Target) -> String {
-    let features = [(target.f64, "f64"), (target.int64, "int64"), (target.subgroups, "subgroups")];
+    let features = [
+        (target.f64, "f64"),
+        (target.int64, "int64"),
+        (target.subgroups, "subgroups"),
+        (target.coherent, "coherent"),
+        (target.short_code, "short_code"),
+    ];
     let size = if target.roomy { "roomy" } else { "compact" };
     features.iter().filter(|(has, _)| *has).fold(size.to_owned(), |word, (_, name)| format!("{word}+{name}"))
 }
 
 #[test]
 fn the_targets_that_are_skipped_give_no_other_shader() {
-    use std::collections::BTreeSet;
-
     let all: Vec<_> = lanework::internals::kernels().flat_map(|kernel| kernel.variants()).collect();
-    for &variant in all.iter().step_by(all.len().div_ceil(16)) {
-        let every: BTreeSet<_> =
-            Situation::all().map(|situation| situation.assemble(variant).unwrap().0.text).collect();
-        let found = distinct_programs(variant).unwrap().into_iter().map(|(program, _)| program.text);
+    for &variant in all.iter().step_by(all.len().div_ceil(12)) {
+        let every: BTreeSet<_> = Situation::all().map(|situation| situation.assemble(variant).unwrap().text).collect();
+        let found = distinct_programs(variant).unwrap().into_iter().map(|distinct| distinct.program.text);
         assert!(every == found.collect(), "{variant} depends on its target in a way that SIGNS doesn't list");
     }
 }

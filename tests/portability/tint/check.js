@@ -9,7 +9,7 @@ import { create } from 'webgpu';
 // Dawn shuts down when this is collected, so it stays reachable.
 globalThis.dawn = create(['backend=null']);
 const adapter = await globalThis.dawn.requestAdapter();
-const device = await adapter.requestDevice({ requiredFeatures: ['subgroups'] });
+const device = await adapter.requestDevice();
 
 let failed = false;
 for (const file of process.argv.slice(2)) {
