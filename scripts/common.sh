@@ -17,6 +17,11 @@ lanework() {
     "$(command_path)" "$@"
 }
 
+# Builds the command. With an example beside it, it gets the same dependencies as for the tests, so wgpu is built once.
+build_command() {
+    cargo build --locked --features "$LANEWORK_FEATURES" --bin lanework --example heated_plate
+}
+
 # Installs lavapipe if the command finds no adapter. Where that cannot help, fails with the command's message.
 ensure_adapter() {
     local status=0
