@@ -74,7 +74,8 @@ impl Adapter {
     pub(super) fn describe(info: wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
         Self {
             capabilities: Capabilities::new(&info, features, limits),
-            name: info.name,
+            // A browser may keep the name to itself.
+            name: if info.name.is_empty() { "an unnamed adapter".into() } else { info.name },
             backend: info.backend.to_str(),
             kind: match info.device_type {
                 wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,

@@ -43,9 +43,11 @@ impl<T: Element> ViewMut<'_, T> {
 }
 
 impl Recorder<'_> {
-    /// Submits copies with a pass after them, whose mark shows that they were not dropped.
-    fn submit_marked(mut self) -> Result<()> {
-        self.pass()?;
+    /// Submits an upload. Only Metal can drop one without a word, so there a pass follows, for its mark.
+    fn submit_upload(mut self) -> Result<()> {
+        if self.gpu().is_metal() {
+            self.pass()?;
+        }
         self.submit()
     }
 }
@@ -67,7 +69,7 @@ impl Gpu {
         let device = self.device();
         if bytes.len() <= LARGEST_QUEUED_WRITE || cfg!(target_arch = "wasm32") {
             device.guarded(|_| device.queue.write_buffer(buffer, offset, bytes))?;
-            return self.record().submit_marked();
+            return self.record().submit_upload();
         }
         let mut in_flight = VecDeque::new();
         for (chunk, offset) in bytes.chunks(CHUNK_BYTES).zip((offset..).step_by(CHUNK_BYTES)) {
@@ -81,7 +83,7 @@ impl Gpu {
             let encoder = rec.encoder();
             encoder.copy_buffer_to_buffer(&staging.buffer, 0, buffer, offset, chunk.len() as u64);
             in_flight.push_back(Mapping::on_submit(encoder, ticket, staging, wgpu::MapMode::Write));
-            rec.submit_marked()?;
+            rec.submit_upload()?;
         }
         in_flight.into_iter().for_each(|mapping| self.recycle_upload(mapping));
         Ok(())

@@ -1,6 +1,8 @@
 //! Work that the back end refuses or aborts is an error, and never stale data.
 
-use lanework::internals::{Kernel, launch, sabotage};
+use std::sync::atomic::Ordering::Relaxed;
+
+use lanework::internals::{Kernel, launch, loads, sabotage};
 use lanework::interop::wgpu31;
 use lanework::{Array, Error, Gpu, Result};
 
@@ -66,6 +68,17 @@ fn an_aborted_copy_does_not_give_what_the_staging_buffer_held() {
     let (zeros, _sevens) = (gpu.zeros::<u32>(100).unwrap(), sevens(&gpu));
     sabotage(&gpu).read_back.set(Some(0));
     assert_aborted(zeros.to_vec());
+}
+
+#[test]
+fn on_metal_an_upload_has_a_mark_of_its_own() {
+    let gpu = open(Gpu::builder());
+    sabotage(&gpu).is_metal.store(true, Relaxed);
+    for data in [vec![7u32; 100], vec![7; 1 << 19]] {
+        let mut array = gpu.zeros(data.len()).unwrap();
+        assert_eq!(Vec::from_iter(loads(&gpu, || array.write(&data).unwrap()).iter().map(|load| load.passes)), [1]);
+        assert_eq!(array.to_vec().unwrap(), data);
+    }
 }
 
 #[test]
