@@ -9,7 +9,7 @@ use super::assemble::Origin;
 
 /// Removes the lines `alias NAME = TYPE;` of lanework's own text, and writes out each use.
 pub(super) fn resolve(lines: &mut Vec<(String, Origin)>) {
-    let is_ours = |origin: &Origin| !matches!(origin, Origin::Declaration(..) | Origin::Functions(_));
+    let is_ours = |origin: &Origin| !origin.is_users();
     let mut aliases = HashMap::new();
     lines.retain(|(line, origin)| {
         let alias = line.strip_prefix("alias ").and_then(|rest| rest.strip_suffix(';')?.split_once(" = "));

@@ -22,6 +22,10 @@ pub(super) enum Origin {
 }
 
 impl Origin {
+    pub(super) fn is_users(self) -> bool {
+        matches!(self, Self::Declaration(..) | Self::Functions(_))
+    }
+
     pub(super) fn error(self, variant: &Variant, message: impl std::fmt::Display) -> Error {
         Error::shader(match self {
             Self::Prelude => format!("the prelude of {variant}: {message}"),

@@ -7,6 +7,7 @@ mod assemble;
 mod cache;
 mod kernel;
 mod logical;
+mod masks;
 mod program;
 mod spanning;
 mod target;

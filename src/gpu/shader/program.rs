@@ -82,8 +82,13 @@ pub(crate) struct Pipeline {
 impl Program {
     /// Assembles and validates `variant`. An error names the file and line that it came from.
     pub fn new(variant: &Variant, target: &Target) -> Result<Self> {
-        let assembly = assemble(variant, target)?;
-        let Validated { text, mut module, info } = validate(&assembly.lines, variant, target)?;
+        let mut assembly = assemble(variant, target)?;
+        let mut validated = validate(&assembly.lines, variant, target)?;
+        let has_foreign_text = assembly.lines.iter().any(|(_, origin)| origin.is_users());
+        if target.short_code && has_foreign_text && super::masks::hide_from_fxc(&mut assembly.lines, &validated) {
+            validated = validate(&assembly.lines, variant, target)?;
+        }
+        let Validated { text, mut module, info } = validated;
         super::logical::replace_bitwise_and(&mut module, &info);
         let interface = reflect(variant, &module, &info, &assembly)?;
         let (name, trusted) = (variant.to_string(), variant.has_only_our_loops());

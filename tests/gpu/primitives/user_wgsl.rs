@@ -1,5 +1,6 @@
 //! A user's own operators and types.
 
+use lanework::internals::{Program, Target, kernels};
 use lanework::primitives::{Compact, Scan, Wgsl, reduce};
 use lanework::{Element, Error, Feature, Gpu, Tier, WgslType};
 use proptest::prelude::*;
@@ -143,4 +144,62 @@ fn the_largest_documented_elements_fit_the_baseline_tier() {
     Compact::matching(FUNCTIONS).record(&mut rec, &large, &mut kept, &mut count).unwrap();
     rec.submit().unwrap();
     assert_eq!((small.to_vec().unwrap()[39].0[0], count.to_vec().unwrap()[0]), ([40; 4], 40));
+}
+
+type Predicate = fn(u32) -> bool;
+
+/// Left to itself, FXC gets the first two wrong. The last has the other forms that an `&` takes.
+const MASKS: [(&str, Predicate); 3] = [
+    ("fn keep(x: u32) -> bool { return (x & ((1u << (x % 32u)) - 1u)) >> 16u > 100u; }", |x| {
+        (x & ((1 << (x % 32)) - 1)) >> 16 > 100
+    }),
+    (
+        "fn keep(x: u32) -> bool {
+             var all_odd = 1u;
+             for (var byte = 0u; byte <= x % 4u; byte++) { all_odd &= u32((x >> (8u * byte + 2u)) % 2u == 1u); }
+             return all_odd == 1u;
+         }",
+        |x| (0..=x % 4).all(|byte| (x >> (8 * byte + 2)) % 2 == 1),
+    ),
+    (
+        "fn keep(x: u32) -> bool {
+             var lanes = vec2i(i32(x)) & vec2i(255, 15) &
+                 vec2i(254); // &=
+             for (var rest = x & (3u & 7u); rest != 0u; rest &= (rest - 1u) & 3u) { lanes.x &= lanes.x - 1; }
+             return (lanes.x > 99) & (lanes.y > 3);
+         }",
+        |x| (0..(x & 3).count_ones()).fold(x & 254, |low, _| low & low.wrapping_sub(1)) > 99 && x & 14 > 3,
+    ),
+];
+
+#[test]
+fn masks_in_a_users_wgsl_mean_what_they_say() {
+    let data = Random(5).words(3000);
+    let (input, mut output, mut count) =
+        (gpu().upload(&data).unwrap(), gpu().zeros(data.len()).unwrap(), gpu().zeros(1).unwrap());
+    let mut wrong = Vec::new();
+    for (text, keep) in MASKS {
+        let mut rec = gpu().record();
+        Compact::matching(Wgsl::new(text)).record(&mut rec, &input, &mut output, &mut count).unwrap();
+        rec.submit().unwrap();
+        let kept = output.slice(..count.to_vec().unwrap()[0] as usize).unwrap().to_vec().unwrap();
+        wrong.extend((!kept.iter().eq(data.iter().filter(|&&x| keep(x)))).then_some(text));
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn each_mask_of_a_users_integers_is_hidden_from_fxc_alone() {
+    let mut variants = kernels().flat_map(|kernel| kernel.variants());
+    let compaction = variants.find(|variant| variant.to_string().starts_with("primitives/compact/tiles<u32")).unwrap();
+    let zeros = |text, short_code| {
+        let variant = compaction.with("test", "user").with_user_wgsl(Some(text));
+        Program::new(&variant, &Target { short_code, ..Target::default() })
+            .unwrap()
+            .text
+            .matches("lanework_zero")
+            .count()
+    };
+    // One more is the function's own declaration.
+    assert_eq!(MASKS.map(|(text, _)| [zeros(text, false), zeros(text, true)]), [[0, 2], [0, 2], [0, 7]]);
 }
