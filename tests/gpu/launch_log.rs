@@ -1,10 +1,10 @@
 //! Notes which test launches which kernel, in the file that `LANEWORK_LAUNCH_LOG` names.
 //!
 //! Each line is `TEST KERNEL subgroups` or `TEST KERNEL plain`. `.ci/run` picks from it the tests to repeat at other
-//! subgroup widths and on GL. A file beside it, with the extension `kernels`, lists the kernels of the registry.
+//! subgroup widths and on GL. A file beside it, with the extension `unlaunched`, lists the other kernels of the registry.
 
 use std::cell::Cell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
@@ -15,14 +15,16 @@ use lanework::internals::{Program, kernels, watch_launches};
 struct Log {
     file: File,
     written: HashSet<String>,
+    unlaunched: BTreeSet<String>,
+    unlaunched_path: PathBuf,
 }
 
 static LOG: LazyLock<Option<Mutex<Log>>> = LazyLock::new(|| {
     let path = PathBuf::from(std::env::var_os("LANEWORK_LAUNCH_LOG")?);
-    let names = kernels().map(|kernel| format!("{}\n", kernel_of(&kernel.variants()[0].to_string())));
-    std::fs::write(path.with_extension("kernels"), names.collect::<String>()).unwrap();
-    let file = File::options().create(true).append(true).open(path).unwrap();
-    Some(Mutex::new(Log { file, written: HashSet::new() }))
+    let file = File::options().create(true).append(true).open(&path).unwrap();
+    let unlaunched = kernels().map(|kernel| kernel_of(&kernel.variants()[0].to_string()).to_owned()).collect();
+    let unlaunched_path = path.with_extension("unlaunched");
+    Some(Mutex::new(Log { file, written: HashSet::new(), unlaunched, unlaunched_path }))
 });
 
 pub fn start() {
@@ -40,13 +42,17 @@ fn kernel_of(variant: &str) -> &str {
 
 fn note(program: &Program) {
     LAUNCHES.set(LAUNCHES.get() + 1);
+    let Some(log) = &*LOG else { return };
+    let (mut log, kernel) = (log.lock().unwrap(), kernel_of(&program.name));
+    if log.unlaunched.remove(kernel) {
+        let names: String = log.unlaunched.iter().flat_map(|name| [name, "\n"]).collect();
+        std::fs::write(&log.unlaunched_path, names).unwrap();
+    }
     // The harness names each test's thread after the test.
     let thread = std::thread::current();
-    let (Some(log), Some(test)) = (&*LOG, thread.name()) else { return };
-    let kernel = kernel_of(&program.name);
+    let Some(test) = thread.name() else { return };
     let lanes = if program.files.contains("lib/subgroup") { "subgroups" } else { "plain" };
     let line = format!("{test} {kernel} {lanes}\n");
-    let mut log = log.lock().unwrap();
     if !log.written.contains(&line) {
         log.file.write_all(line.as_bytes()).unwrap();
         log.written.insert(line);

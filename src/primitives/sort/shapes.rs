@@ -21,13 +21,19 @@ const fn workgroup(size: u32) -> Tunable {
     Tunable::new("SORT_WORKGROUP", size, 128).fitted(|size, _, target| if target.subgroups { size } else { 128 })
 }
 
+/// Each key's steps are unrolled, and FXC takes half a minute over 28. DXC, which has subgroups, is quicker.
+fn compilable(keys: u32, target: &Target) -> u32 {
+    if target.short_code && !target.subgroups { keys.min(8) } else { keys }
+}
+
 /// The keys that an invocation holds, when a tile passes through workgroup memory in one round.
 const fn keys_in_one_round(keys: u32) -> Tunable {
     Tunable::new("SORT_KEYS", keys, 8)
         .fitted(|keys, element, _| if element.bytes > 4 { keys.div_ceil(2) } else { keys })
 }
 
-fn keys_in_rounds(keys: u32, element: WgslType, _: &Target) -> u32 {
+fn keys_in_rounds(keys: u32, element: WgslType, target: &Target) -> u32 {
+    let keys = compilable(keys, target);
     if element.bytes > 4 { keys / 4 * 3 } else { keys }
 }
 
@@ -41,7 +47,7 @@ const PAIR_KEYS: Tunable =
     Tunable::new("SORT_KEYS", 28, 8).fitted(|keys, element, target| match (element.bytes > 4, target.roomy) {
         (true, true) => keys / 4,
         (true, false) => keys / 2,
-        (false, _) => keys,
+        (false, _) => compilable(keys, target),
     });
 static PAIR_ROUNDS: Tunable =
     Tunable::new("SORT_ROUNDS", 2, 1).fitted(|rounds, element, _| if element.bytes > 4 { 1 } else { rounds });

@@ -24,6 +24,20 @@ fn streams_of_different_levels_and_empty_ones_join_up() {
     assert_restores(&Vec::from_iter(packed), &parts.concat());
 }
 
+/// bzip2 0.9.0 and earlier could flip the lowest bit of some bytes before sorting, and set a flag to say so.
+#[test]
+fn a_randomised_block_is_restored() {
+    const FIRST_FLIPPED: usize = 617;
+    // The flag is the first bit after the header, the block's magic number and its CRC.
+    const FLAG_BYTE: usize = 14;
+    let plain = Vec::from_iter((0..1000).map(|at| (at * at % 251) as u8));
+    let mut flipped = plain.clone();
+    flipped[FIRST_FLIPPED] ^= 1;
+    let mut packed = Craft::of_tokens(&flipped, &plain).stream();
+    packed[FLAG_BYTE] |= 0x80;
+    assert_restores(&packed, &plain);
+}
+
 #[test]
 fn more_streams_than_one_survey_takes_are_all_decoded() {
     let parts: Vec<_> = (0..220).map(|number| format!("page {number}\n").into_bytes()).collect();
