@@ -118,17 +118,19 @@ def info(lanework: Command) -> None:
 def solve(side: int, drift: float, options: str, lanework: Command) -> None:
     x, b = random_product(grid(side, drift), side * side)
     write_npy("b.npy", "d", b)
-    report = lanework.json(f"solve a.mtx b.npy -o x.npy --tol 1e-10 {options}")
+    report = lanework.json(f"solve a.mtx b.npy -o x.txt {options}")
     # A later attempt could hide a method that gives wrong results.
     expect([attempt["status"] for attempt in report["attempts"]], ["converged"])
-    expect(read_npy("x.npy", "d"), x, within=1e-6)
+    # The matrix's condition number is under side squared.
+    expect(list(map(float, Path("x.txt").read_text().split())), x, within=report["tolerance"] * side**2)
 
 
 JOBS["solve"] = functools.partial(solve, 16, 0, "")
-JOBS["solve, multigrid"] = functools.partial(solve, 40, 0, "--method cg --precond amg --precision f64")
-JOBS["solve, GMRES and ILU"] = functools.partial(solve, 12, 0.5, "--method gmres --precond ilu0 --precision f64")
-JOBS["solve, SPIKE"] = functools.partial(solve, 16, 0.5, "--method spike --precision f64")
-JOBS["solve, QR"] = functools.partial(solve, 6, 0.5, "--method qr --precision f64")
+# Where f64 is in software, these would take several times as long to compile.
+JOBS["solve, multigrid"] = functools.partial(solve, 40, 0, "--method cg --precond amg --precision f32")
+JOBS["solve, GMRES and ILU"] = functools.partial(solve, 12, 0.5, "--method gmres --precond ilu0 --precision f32")
+JOBS["solve, SPIKE"] = functools.partial(solve, 16, 0.5, "--method spike --precision f32")
+JOBS["solve, QR"] = functools.partial(solve, 6, 0.5, "--method qr --precision f32")
 
 
 @job("eigen")

@@ -6,14 +6,16 @@ use lanework::internals::Kernel;
 
 use crate::vulkan::Vulkan;
 
-static WRITER: Kernel =
-    Kernel::with_text("writer", "#write x: u32\nfn run(group: u32, lane: u32) { x_set(lane, 1u); }");
+static COPY: Kernel = Kernel::with_text(
+    "copy",
+    "#read x: u32\n#write y: u32\nfn run(group: u32, lane: u32) { y_set(lane, x_at(lane)); }",
+);
 
-/// Records two dispatches that write one buffer. The layer judges them as they are recorded, so nothing is submitted.
-fn write_twice(with_barrier: bool) -> VkResult<()> {
+/// Records two dispatches that copy a buffer to itself. The layer judges them at once, so nothing is submitted.
+fn copy_twice(with_barrier: bool) -> VkResult<()> {
     let vulkan = Vulkan::open(false);
     let (device, compute) = (&vulkan.device, vk::PipelineBindPoint::COMPUTE);
-    let pipeline = vulkan.compile(&WRITER.plain(), vk::PipelineCreateFlags::empty())?;
+    let pipeline = vulkan.compile(&COPY.plain(), vk::PipelineCreateFlags::empty())?;
     let kinds = [vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC, vk::DescriptorType::STORAGE_BUFFER];
     // SAFETY: each description is valid and outlives its call, and no object is used once it is destroyed.
     unsafe {
@@ -30,10 +32,10 @@ fn write_twice(with_barrier: bool) -> VkResult<()> {
         let set_pool = device.create_descriptor_pool(&set_pool, None)?;
         let sets = vk::DescriptorSetAllocateInfo::default().descriptor_pool(set_pool).set_layouts(&vulkan.set_layouts);
         let sets = device.allocate_descriptor_sets(&sets)?;
-        for ((&set, kind), offset) in sets.iter().zip(kinds).zip([0, 1024]) {
-            let half = [vk::DescriptorBufferInfo { buffer, offset, range: 1024 }];
-            let write = vk::WriteDescriptorSet::default().dst_set(set).descriptor_type(kind).buffer_info(&half);
-            device.update_descriptor_sets(&[write], &[]);
+        for (set, binding) in [(0, 0), (1, 0), (1, 1)] {
+            let half = [vk::DescriptorBufferInfo { buffer, offset: 1024 * set as u64, range: 1024 }];
+            let write = vk::WriteDescriptorSet::default().dst_set(sets[set]).dst_binding(binding);
+            device.update_descriptor_sets(&[write.descriptor_type(kinds[set]).buffer_info(&half)], &[]);
         }
 
         let command_pool = device.create_command_pool(&Default::default(), None)?;
@@ -44,8 +46,9 @@ fn write_twice(with_barrier: bool) -> VkResult<()> {
         device.cmd_bind_descriptor_sets(commands, compute, vulkan.layout, 0, &sets, &[0]);
         device.cmd_dispatch(commands, 1, 1, 1);
         if with_barrier {
-            let (stage, write) = (vk::PipelineStageFlags::COMPUTE_SHADER, vk::AccessFlags::SHADER_WRITE);
-            let barrier = vk::MemoryBarrier::default().src_access_mask(write).dst_access_mask(write);
+            let stage = vk::PipelineStageFlags::COMPUTE_SHADER;
+            let access = vk::AccessFlags::SHADER_READ | vk::AccessFlags::SHADER_WRITE;
+            let barrier = vk::MemoryBarrier::default().src_access_mask(access).dst_access_mask(access);
             device.cmd_pipeline_barrier(commands, stage, stage, Default::default(), &[barrier], &[], &[]);
         }
         device.cmd_dispatch(commands, 1, 1, 1);
@@ -61,11 +64,11 @@ fn write_twice(with_barrier: bool) -> VkResult<()> {
 
 #[test]
 #[ignore = "scripts/test-sync runs it"]
-fn the_layer_reports_two_writes_unless_a_barrier_parts_them() {
+fn the_layer_reports_a_read_after_a_write_unless_a_barrier_parts_them() {
     let log = std::env::var("VK_LAYER_LOG_FILENAME").unwrap();
     for with_barrier in [true, false] {
-        write_twice(with_barrier).unwrap();
+        copy_twice(with_barrier).unwrap();
         let report = std::fs::read_to_string(&log).expect("the validation layer writes a log if it was loaded");
-        assert_eq!(report.contains("SYNC-HAZARD-WRITE-AFTER-WRITE"), !with_barrier, "{report}");
+        assert_eq!(report.contains("SYNC-HAZARD-READ-AFTER-WRITE"), !with_barrier, "{report}");
     }
 }
