@@ -359,12 +359,13 @@ def passes(name: str, lanework: Command) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="TEXT", help="runs the jobs that have this in their names")
+    parser.add_argument("--skip", metavar="NAME", help="leaves out the job of this name")
     parser.add_argument("program")
     parser.add_argument("arguments", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     words = [options.program, *options.arguments]
     lanework = Command([os.path.abspath(word) if os.path.isfile(word) else word for word in words])
-    names = [name for name in JOBS if options.only in name]
+    names = [name for name in JOBS if options.only in name and name != options.skip]
     if not names:
         parser.error(f"no job has {options.only!r} in its name")
     print(f"{'Job':32}{'Time':>10}{'CPU':>10}", flush=True)

@@ -1,44 +1,13 @@
-//! The host's memory, for an adapter that shares it.
-//!
-//! Such an adapter's driver may grant any amount. The system then swaps, or ends the process, when it is touched.
+//! The host's memory, for an adapter that shares it and whose driver may grant any amount.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Asking the system takes longer than a smaller allocation does.
-const LEAST_CHECKED: u64 = 16 << 20;
-
-/// The system, and the allocations that are too small to check, keep this much.
-const RESERVE: u64 = 256 << 20;
+use crate::io::memory::{Reading, fits, read};
 
 pub(super) struct HostMemory {
     total: u64,
     /// The most that has been seen to be available.
     most_available: AtomicU64,
-}
-
-struct Reading {
-    total: u64,
-    /// What can be had without swapping.
-    available: u64,
-}
-
-/// The machine's memory, or its container's if that is less.
-#[cfg(not(target_arch = "wasm32"))]
-fn read() -> Option<Reading> {
-    let mut system = sysinfo::System::new().ok()?;
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    let (mut total, mut available) = (system.total_memory(), system.available_memory());
-    if let Some(container) = system.cgroup_limits() {
-        total = total.min(container.total_memory);
-        // Its own figure for free memory counts cached files as used.
-        available = available.min(container.total_memory.saturating_sub(container.rss));
-    }
-    (total > 0).then_some(Reading { total, available })
-}
-
-#[cfg(target_arch = "wasm32")]
-fn read() -> Option<Reading> {
-    None
 }
 
 impl HostMemory {
@@ -54,7 +23,7 @@ impl HostMemory {
 
     /// Whether `bytes` more fit now, beside the `held` bytes of the device's buffers.
     pub(super) fn has_room_for(&self, bytes: u64, held: u64) -> bool {
-        bytes < LEAST_CHECKED || read().is_none_or(|now| bytes + RESERVE <= self.room(now.available, held))
+        fits(bytes, |available| self.room(available, held))
     }
 
     /// A buffer takes memory only once it is touched, so what is `available` may already be promised.

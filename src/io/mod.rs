@@ -19,6 +19,7 @@
 pub(crate) mod input;
 mod matrix;
 pub(crate) mod matrix_market;
+pub(crate) mod memory;
 pub(crate) mod npy;
 pub(crate) mod npz;
 pub(crate) mod output;
@@ -31,6 +32,7 @@ mod vector;
 
 pub use matrix::{check_matrix_path, write_triplets};
 pub use matrix_market::{Field, Layout, MatrixWriter};
+pub(crate) use memory::{out_of_memory, reserve};
 pub use output::{check_file_path, write_file};
 pub(crate) use reader::TITLE_LINES;
 pub use reader::{Reader, read_triplets, read_vector};
@@ -50,15 +52,6 @@ fn check_has_files() -> Result<()> {
         return Err(Error::Unsupported { message: "a browser has no files; build the data in memory".into() });
     }
     Ok(())
-}
-
-/// Makes room for `more` items, or fails where `Vec::reserve` would abort.
-pub(crate) fn reserve<I>(items: &mut Vec<I>, more: usize) -> Result<()> {
-    items.try_reserve(more).map_err(|_| out_of_memory::<I>(items.len().saturating_add(more)))
-}
-
-pub(crate) fn out_of_memory<I>(count: usize) -> Error {
-    Error::OutOfHostMemory { requested: (count as u64).saturating_mul(size_of::<I>() as u64) }
 }
 
 /// Chooses rows of a matrix, given how many it has.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::error::check_limit;
 use crate::io::{Entry, Triplets};
-use crate::{Error, Result, Scalar};
+use crate::{Result, Scalar};
 
 /// A Laplacian on a square or cubic grid with zero boundary values. It is symmetric positive definite.
 ///
@@ -58,8 +58,7 @@ impl Stencil {
         let mut matrix = Triplets::new(rows.len(), points as usize)?;
         crate::io::check_rows(&rows, matrix.columns())?;
         let count = self.entries(side).min(rows.len() as u64 * steps.len() as u64);
-        let too_large = |_| Error::OutOfHostMemory { requested: count * size_of::<Entry<T>>() as u64 };
-        matrix.entries.try_reserve_exact(count.try_into().unwrap_or(usize::MAX)).map_err(too_large)?;
+        crate::io::reserve(&mut matrix.entries, count.try_into().unwrap_or(usize::MAX))?;
         let row_entries = |row: usize| {
             let (z, y, x) = (row / (height * width), row / width % height, row % width);
             let diagonal = (steps.len() - 1) as f64;

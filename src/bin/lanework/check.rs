@@ -1,14 +1,14 @@
 //! `lanework check`: runs a small job of every family once, and compares each result with one from the host.
 
+use std::io::Write;
 use std::time::Instant;
 
-use indicatif::ProgressBar;
 use lanework::bench::{Size, Stopwatch, cases};
 use lanework::{Error, Gpu};
 use serde_json::{Value, json};
 
 use crate::context::Context;
-use crate::info::f64_at;
+use crate::info;
 use crate::outcome::{Failure, Outcome, Success};
 
 /// The version of the JSON.
@@ -55,28 +55,34 @@ impl Row {
     }
 }
 
+/// Each row is printed as soon as it is known, so that a driver that hangs or crashes still leaves a report.
 pub fn run(context: &Context) -> Outcome {
-    let mut gpu = context.gpu()?.clone();
-    let chosen = FAMILIES.iter().flat_map(|&(family, names)| names.iter().map(move |&name| (family, name)));
-    let (bar, mut rows) = (ProgressBar::new(chosen.clone().count() as u64), Vec::new());
-    for (family, case) in bar.wrap_iter(chosen) {
+    let print = |line: String| {
+        if !context.json {
+            _ = writeln!(std::io::stdout(), "{line}");
+        }
+    };
+    let (mut gpu, mut rows) = (context.gpu()?.clone(), Vec::new());
+    print(heading(&gpu));
+    for (family, case) in FAMILIES.iter().flat_map(|&(family, names)| names.iter().map(move |&name| (family, name))) {
         let start = Instant::now();
         let outcome = is_right(&gpu, case);
         // One case that loses the device should not take the others with it.
         if matches!(outcome, Err(Error::DeviceLost { .. })) {
             gpu = context.builder().open().unwrap_or(gpu);
         }
-        rows.push(Row { family, case, outcome, seconds: start.elapsed().as_secs_f64() });
+        let row = Row { family, case, outcome, seconds: start.elapsed().as_secs_f64() };
+        print(row.line());
+        rows.push(row);
     }
-    bar.finish_and_clear();
 
-    let Success { summary, json } = report(&gpu, &rows);
+    let json = report(&gpu, &rows);
     let failed: Vec<_> = rows.iter().filter(|row| !matches!(row.outcome, Ok(true))).map(|row| row.case).collect();
     if failed.is_empty() {
-        return Ok(Success { summary: format!("{summary}\n\nAll {} checks passed.", rows.len()), json });
+        return Ok(Success { summary: format!("\nAll {} checks passed.", rows.len()), json });
     }
     let message = format!("{} of {} checks failed: {}", failed.len(), rows.len(), failed.join(", "));
-    Err(Failure::not_done("check_failed", message).with(json).after(summary))
+    Err(Failure::not_done("check_failed", message).with(json))
 }
 
 fn is_right(gpu: &Gpu, name: &str) -> Result<bool, Error> {
@@ -84,27 +90,33 @@ fn is_right(gpu: &Gpu, name: &str) -> Result<bool, Error> {
     Ok(case.prepare(Size::Quick)?(&Stopwatch::untimed(gpu))?.verified)
 }
 
-/// The table, under all that a report of a fault needs to say about the machine.
-fn report(gpu: &Gpu, rows: &[Row]) -> Success {
-    let (adapter, tier, offers) = (gpu.adapter(), gpu.tier(), gpu.capabilities());
-    let (version, f64) = (env!("CARGO_PKG_VERSION"), f64_at(offers, tier));
-    let system = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    let subgroups = if offers.subgroups { "yes" } else { "no" };
-    let heading = [
-        format!("lanework {version} on {system}"),
-        format!("{adapter}; kind: {}; driver: {}", adapter.kind, adapter.driver),
-        format!("tier: {tier}; f64: {f64}; subgroups: {subgroups}\n"),
-        format!("{:<11} {:<20} {:<6} {:>7}", "family", "case", "result", "seconds"),
+fn system() -> String {
+    format!("{} {}", std::env::consts::OS, std::env::consts::ARCH)
+}
+
+/// All that a report of a fault needs to say about the machine, and then the names of the columns.
+fn heading(gpu: &Gpu) -> String {
+    let adapter = gpu.adapter();
+    let mut lines = vec![
+        format!("lanework {} on {}", env!("CARGO_PKG_VERSION"), system()),
+        format!("{adapter} at the {} tier", gpu.tier()),
+        format!("   kind: {}; driver: {}", adapter.kind, adapter.driver),
     ];
-    let json = json!({
+    lines.extend(info::capability_lines(gpu));
+    format!("{}\n\n{:<11} {:<20} {:<6} {:>7}", lines.join("\n"), "family", "case", "result", "seconds")
+}
+
+fn report(gpu: &Gpu, rows: &[Row]) -> Value {
+    let (adapter, offers) = (gpu.adapter(), gpu.capabilities());
+    json!({
         "version": VERSION,
-        "lanework": version,
-        "system": system,
+        "lanework": env!("CARGO_PKG_VERSION"),
+        "system": system(),
         "adapter": { "name": adapter.name, "backend": adapter.backend, "kind": adapter.kind.to_string(), "driver": adapter.driver },
-        "tier": tier.to_string(),
-        "f64": f64,
+        "tier": gpu.tier().to_string(),
+        "f64": info::f64_at(offers, gpu.tier()),
         "subgroups": offers.subgroups,
+        "limits": info::limits_json(offers),
         "cases": Vec::from_iter(rows.iter().map(Row::json)),
-    });
-    Success { summary: Vec::from_iter(heading.into_iter().chain(rows.iter().map(Row::line))).join("\n"), json }
+    })
 }

@@ -1,7 +1,7 @@
 //! `lanework info`: the adapters, and what the other commands would run on.
 
 use indicatif::HumanBytes;
-use lanework::{Adapter, Capabilities, CudaStatus, Tier};
+use lanework::{Adapter, Capabilities, CudaStatus, Gpu, Tier};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -21,18 +21,8 @@ pub fn run(context: &Context) -> Outcome {
         let (kind, f64, driver) = (adapter.kind, f64_at(&adapter.capabilities, tier), &adapter.driver);
         lines.push(format!("{index}: {adapter}\n   kind: {kind}; f64: {f64}; driver: {driver}"));
     }
-    let yes_or_no = |offered| if offered { "yes" } else { "no" };
-    lines.extend([
-        format!("\nCommands run on {} at the {tier} tier.", gpu.adapter()),
-        format!("   f64: {}; subgroups: {}", f64_at(offers, tier), yes_or_no(offers.subgroups)),
-        format!("   bindings: {} of {}", offers.storage_bindings, HumanBytes(offers.binding_bytes)),
-        format!(
-            "   largest workgroup: {} invocations and {}",
-            offers.workgroup_invocations,
-            HumanBytes(offers.workgroup_memory_bytes.into())
-        ),
-    ]);
-    lines.extend(offers.memory_bytes.map(|cap| format!("   cap on device memory: {}", HumanBytes(cap))));
+    lines.push(format!("\nCommands run on {} at the {tier} tier.", gpu.adapter()));
+    lines.extend(capability_lines(gpu));
 
     let cuda = gpu.cuda_status();
     lines.push(
@@ -48,18 +38,39 @@ pub fn run(context: &Context) -> Outcome {
             "f64": f64_at(offers, tier),
             "subgroups": offers.subgroups,
             "cuda": cuda.ok().map(cuda_json),
-            "limits": {
-                "binding_bytes": offers.binding_bytes,
-                "memory_bytes": offers.memory_bytes,
-                "storage_bindings": offers.storage_bindings,
-                "submission_microseconds": offers.submission_microseconds,
-                "workgroup_invocations": offers.workgroup_invocations,
-                "workgroup_memory_bytes": offers.workgroup_memory_bytes,
-                "workgroups_per_dimension": offers.workgroups_per_dimension,
-            },
+            "limits": limits_json(offers),
         },
     });
     Ok(Success { summary: lines.join("\n"), json })
+}
+
+/// The features and limits in force.
+pub fn capability_lines(gpu: &Gpu) -> Vec<String> {
+    let offers = gpu.capabilities();
+    let mut lines = vec![
+        format!("   f64: {}; subgroups: {}", f64_at(offers, gpu.tier()), if offers.subgroups { "yes" } else { "no" }),
+        format!("   bindings: {} of {}", offers.storage_bindings, HumanBytes(offers.binding_bytes)),
+        format!(
+            "   largest workgroup: {} invocations and {}",
+            offers.workgroup_invocations,
+            HumanBytes(offers.workgroup_memory_bytes.into())
+        ),
+        format!("   longest submission: {} microseconds of an H200's work", offers.submission_microseconds),
+    ];
+    lines.extend(offers.memory_bytes.map(|cap| format!("   cap on device memory: {}", HumanBytes(cap))));
+    lines
+}
+
+pub fn limits_json(offers: &Capabilities) -> Value {
+    json!({
+        "binding_bytes": offers.binding_bytes,
+        "memory_bytes": offers.memory_bytes,
+        "storage_bindings": offers.storage_bindings,
+        "submission_microseconds": offers.submission_microseconds,
+        "workgroup_invocations": offers.workgroup_invocations,
+        "workgroup_memory_bytes": offers.workgroup_memory_bytes,
+        "workgroups_per_dimension": offers.workgroups_per_dimension,
+    })
 }
 
 fn cuda_summary(status: &CudaStatus) -> String {

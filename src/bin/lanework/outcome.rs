@@ -30,8 +30,6 @@ pub struct Success {
 pub struct Failure {
     exit_status: u8,
     message: String,
-    /// What is printed for people all the same.
-    summary: Option<String>,
     /// An object with at least `status` and `error`.
     json: Value,
 }
@@ -40,7 +38,7 @@ impl Failure {
     /// The job could not be done. `status` names the reason for scripts.
     pub fn not_done(status: &str, message: impl Display) -> Self {
         let message = message.to_string();
-        Self { exit_status: NOT_DONE, json: json!({ "status": status, "error": message }), message, summary: None }
+        Self { exit_status: NOT_DONE, json: json!({ "status": status, "error": message }), message }
     }
 
     pub fn bad_input(message: impl Display) -> Self {
@@ -51,11 +49,6 @@ impl Failure {
     pub fn reworded(mut self, message: String) -> Self {
         self.json["error"] = message.as_str().into();
         Self { message, ..self }
-    }
-
-    /// The same failure, which still prints this summary.
-    pub fn after(self, summary: String) -> Self {
-        Self { summary: Some(summary), ..self }
     }
 
     pub fn exit_status(&self) -> u8 {
@@ -130,9 +123,9 @@ pub fn note(line: impl Display) {
 pub fn print(outcome: Outcome, as_json: bool) -> ExitCode {
     let (summary, json, exit_status) = match outcome {
         Ok(Success { summary, json }) => (Some(summary), json, 0),
-        Err(Failure { exit_status, message, summary, json }) => {
+        Err(Failure { exit_status, message, json }) => {
             note(format_args!("error: {message}"));
-            (summary, json, exit_status)
+            (None, json, exit_status)
         }
     };
     let text = if as_json { Some(format!("{json:#}")) } else { summary };

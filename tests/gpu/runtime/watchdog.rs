@@ -145,7 +145,7 @@ fn simulations_are_bounded() {
     model.add_species("A", 0.0).unwrap();
     model.add_reaction(Reaction::new("-> A", 1e-6)).unwrap();
     let mut simulation = Simulation::builder().replicates(0..1 << 20).start(&gpu, &model).unwrap();
-    assert_dry_run_is_bounded(&gpu, "a million replicates", 20, || simulation.advance(1.0));
+    assert_dry_run_is_bounded(&gpu, "a million replicates", 2, || simulation.advance(1.0));
 }
 
 /// Its steps depend on the data, so it runs. Reading a block's codes is serial.
