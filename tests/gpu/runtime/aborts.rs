@@ -27,7 +27,8 @@ fn fill_three_times(rec: &mut lanework::Recorder<'_>, array: &mut Array<u32>) {
 
 #[test]
 fn every_way_to_learn_of_aborted_work_is_an_error() {
-    let ways: [fn(&Gpu, &Array<u32>) -> Result<()>; 4] = [
+    type Way = fn(&Gpu, &Array<u32>) -> Result<()>;
+    let ways: [Way; 4] = [
         |_, array| array.to_vec().map(drop),
         |gpu, _| gpu.wait(),
         |gpu, _| gpu.upload(&[1u32])?.to_vec().map(drop),
