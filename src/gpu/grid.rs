@@ -30,12 +30,13 @@ impl Slice {
 pub(super) fn slices(gpu: &Gpu, groups: usize, most: usize) -> Result<impl Iterator<Item = Slice> + use<>> {
     let widest = u64::from(gpu.capabilities().workgroups_per_dimension);
     check_limit("workgroups in a dispatch", groups as u64, widest.pow(3).min(1 << 31))?;
-    // A slice of whole rows fills its grid exactly.
-    let rows = (most as u64).div_ceil(widest).min(widest);
-    let step = if most >= groups { groups } else { ((most as u64 / rows).min(widest) * rows) as usize };
+    let height = most.div_ceil(widest as usize).min(widest as usize);
+    let width = (most / height).min(widest as usize);
+    let step = if most >= groups { groups } else { width * height };
     Ok((0..groups).step_by(step).map(move |first| {
-        let count = step.min(groups - first);
-        Slice { first: first as u32, groups: count, grid: fold(count as u64, widest) }
+        let (count, is_last) = (step.min(groups - first), first + step >= groups);
+        let grid = if is_last { fold(count as u64, widest) } else { [width as u32, height as u32, 1] };
+        Slice { first: first as u32, groups: count, grid }
     }))
 }
 
