@@ -9,10 +9,12 @@
 fn whole_power(base: T) -> T {
     var power = t_one();
     for (var digit = 32u - countLeadingZeros(params.whole); digit > 0u; digit--) {
-        power = t_mul(power, power);
-        if ((params.whole >> (digit - 1u)) & 1u) != 0u {
-            power = t_mul(power, base);
+        // It is squared, and then multiplied by the base if the digit is set.
+        #loop k in 0..2
+        if $k == 0u || ((params.whole >> (digit - 1u)) & 1u) != 0u {
+            power = t_mul(power, t_select(power, base, $k == 1u));
         }
+        #end
     }
     return power;
 }

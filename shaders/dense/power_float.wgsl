@@ -56,13 +56,11 @@ fn raised(base: T) -> T {
             }
         }
     }
-    var factor = base;
+    var factors = array<T, 2>(base, power);
     if params.inverts != 0u {
-        factor = t_div(t_one(), base);
+        #loop k in 0..2
+        factors[$k] = t_div(t_one(), factors[$k]);
+        #end
     }
-    let whole = whole_power(factor);
-    if params.inverts == 0u {
-        return t_mul(power, whole);
-    }
-    return t_div(whole, power);
+    return t_mul(factors[1], whole_power(factors[0]));
 }

@@ -122,7 +122,7 @@ fn quad_start(group: u32, lane: u32, quad: u32) -> u32 {
 // A bit for each of an invocation's sites that has work.
 fn find_busy(group: u32, lane: u32) -> u32 {
     var busy = 0u;
-    #for quad in 0..8
+    #loop quad in 0..8
     if $quad < params.quads {
         let start = quad_start(group, lane, $quad);
         #for k in 0..4

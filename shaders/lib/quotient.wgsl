@@ -2,6 +2,12 @@
 // which would hide the zero pivot of a matrix with two equal rows.
 
 fn quotient(a: T, b: T) -> T {
-    let rough = t_div(a, b);
-    return t_add(rough, t_div(t_fma(t_neg(rough), b, a), b));
+    // The rough quotient, and then that of its remainder.
+    var parts: array<T, 2>;
+    var rest = a;
+    #loop k in 0..2
+    parts[$k] = t_div(rest, b);
+    rest = t_fma(t_neg(parts[$k]), b, rest);
+    #end
+    return t_add(parts[0], parts[1]);
 }

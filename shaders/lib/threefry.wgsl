@@ -16,7 +16,7 @@ fn threefry(counter: vec4u, key: vec4u) -> vec4u {
     // The key and its parity word take turns: four of the five are added after every four rounds.
     var schedule = vec4u(key.yzw, 0x1bd11bdau ^ key.x ^ key.y ^ key.z ^ key.w);
     var resting = key.x;
-    #for step in 0..5
+    #loop step in 0..5
     {
         if $step % 2u == 0u {
             words = threefry_rounds(words, vec2u(10u, 26u), vec2u(11u, 21u));

@@ -157,7 +157,7 @@ impl<T: Scalar> Band<T> {
         });
         let shape = Shape::new(rows, lower, upper);
         let len = Self::checked_len(gpu, &shape)?;
-        let mut values: Vec<T> = bytemuck::try_zeroed_vec(len).map_err(|()| crate::io::out_of_memory::<T>(len))?;
+        let mut values: Vec<T> = crate::io::zeros(len)?;
         for (row, column, value) in entries() {
             let sum = &mut values[column * (lower + upper) + upper + row];
             *sum = *sum + value;

@@ -16,19 +16,29 @@ fn held(length: u32, element: WgslType, target: &Target) -> u32 {
     unrolled(length, element, target).min(most)
 }
 
+/// 1 where FXC would take long.
+fn short(length: u32, element: WgslType, target: &Target) -> u32 {
+    if target.is_slow_to_compile(element) { 1 } else { unrolled(length, element, target) }
+}
+
+/// The same for a panel's columns, of which there are at least 4.
+fn short_tile(columns: u32, element: WgslType, target: &Target) -> u32 {
+    if target.is_slow_to_compile(element) && element.part.unwrap_or(&element).bytes == 8 { 4 } else { columns }
+}
+
 /// The widest band that one invocation factors.
 pub(super) static NARROW: Tunable = Tunable::new("NARROW", 8, 8).fitted(held);
 /// The widest band that one workgroup factors.
 pub(super) static MEDIUM: Tunable = Tunable::new("MEDIUM", 48, 48);
 /// The columns in a panel: a power of two from 4, whose square is at most four times the panel's workgroup.
-pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16).fitted(unrolled);
-pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16).fitted(held);
-pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(unrolled);
-pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(unrolled);
-pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4).fitted(|columns, element, target| {
-    // FXC is slow on deeply nested loops.
-    if target.short_code && unrolled(columns, element, target) < columns { 1 } else { held(columns, element, target) }
-});
+pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16)
+    .fitted(|columns, element, target| short_tile(unrolled(columns, element, target), element, target));
+pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16)
+    .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
+pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(short);
+pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(short);
+pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4)
+    .fitted(|columns, element, target| short(columns, element, target).min(held(columns, element, target)));
 pub(super) static SWEEP_ROWS: Tunable = Tunable::new("SWEEP_ROWS", 4, 2).fitted(held);
 pub(super) static SWEEP_SIDES: Tunable = Tunable::new("SWEEP_SIDES", 8, 8);
 /// The terms of a sum whose loads are issued together.

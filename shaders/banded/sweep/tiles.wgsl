@@ -6,15 +6,19 @@
 
 #use banded/sweep/system
 
-// The tile's rows of x as they were given, and then as solved.
+// The tile's rows of x as they were given, and then as solved and negated.
 var<workgroup> staged: array<array<T, TILE>, 2u * SWEEP_SIDES>;
 
-fn dot_with_staged(entries: array<T, TILE>, line: u32) -> T {
+// `start` plus the dot product of `entries` and a line of `staged`.
+fn add_dot(start: T, entries: array<T, TILE>, line: u32) -> T {
     var sums = array<T, 2>();
     #loop k in 0..TILE
     sums[$k % 2u] = t_fma(entries[$k], staged[line][$k], sums[$k % 2u]);
     #end
-    return t_add(sums[0], sums[1]);
+    #loop k in 0..2
+    sums[0] = t_add(sums[0], t_select(sums[1], start, $k == 1u));
+    #end
+    return sums[0];
 }
 
 fn run(group: u32, lane: u32) {
@@ -49,8 +53,8 @@ fn run(group: u32, lane: u32) {
                 let scale = finishing_factor(pivot);
                 workgroupBarrier();
                 for (var side = 0u; side < sides && offset < TILE; side++) {
-                    let value = t_add(staged[side][offset], dot_with_staged(entries, side));
-                    staged[SWEEP_SIDES + side][offset] = value;
+                    let value = add_dot(staged[side][offset], entries, side);
+                    staged[SWEEP_SIDES + side][offset] = t_neg(value);
                     if is_inside {
                         x_set(place(system.sides, row, first_side + side), t_mul(value, scale));
                     }
@@ -59,7 +63,7 @@ fn run(group: u32, lane: u32) {
             }
             for (var side = 0u; side < sides && is_inside && offset >= TILE; side++) {
                 let at = place(system.sides, row, first_side + side);
-                x_set(at, t_sub(x_at(at), dot_with_staged(entries, SWEEP_SIDES + side)));
+                x_set(at, add_dot(x_at(at), entries, SWEEP_SIDES + side));
             }
         }
     }

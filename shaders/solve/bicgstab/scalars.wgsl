@@ -76,7 +76,8 @@ fn run(group: u32, lane: u32) {
     if !is_running() {
         return;
     }
-    if stage == MINIMISE {
+    // The stage MINIMISE has a variant of its own, because FXC compiles two short shaders sooner than one long one.
+    if $minimises {
         minimise();
         return;
     }

@@ -205,10 +205,10 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    /// Whether a `#loop` is left as a loop. An operation in software is up to 200 instructions wherever it is called.
+    /// Whether a `#loop` is left as a loop. Each of these fragments adds up to 200 instructions wherever it is called.
     fn keeps_loops(&self) -> bool {
-        self.short_code
-            && ["scalar/f64_software", "scalar/int64_software"].iter().any(|path| self.output.files.contains(path))
+        const LONG: [&str; 3] = ["scalar/f64_software", "scalar/int64_software", "lib/threefry"];
+        self.short_code && LONG.iter().any(|path| self.output.files.contains(path))
     }
 
     fn declared(&self, declaration: &str) -> Result<Declared, String> {

@@ -46,6 +46,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// Whether FXC would take long over arithmetic on this type that is written out many times.
+    pub(crate) fn is_slow_to_compile(&self, element: WgslType) -> bool {
+        self.short_code && element.bytes >= 8
+    }
+
     pub(super) fn of(capabilities: &Capabilities) -> Self {
         Self {
             f64: capabilities.native_f64,

@@ -15,7 +15,8 @@ use crate::gpu::Kernel;
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, ViewMut};
 
-pub(super) static SCALARS_STEP: Kernel = Kernel::new("solve/bicgstab/scalars").types(&[SCALARS]);
+pub(super) static SCALARS_STEP: Kernel =
+    Kernel::new("solve/bicgstab/scalars").types(&[SCALARS]).choices(&[("minimises", &["false", "true"])]);
 
 pub(super) const LARGEST_DEGREE: usize = 8;
 
@@ -79,8 +80,9 @@ impl<T: Scalar> Workspace<T> {
 
     fn scalars(&self, cx: &mut Context<'_, '_, T>, stage: Stage) -> Result<()> {
         let degree = self.powers.len();
-        let last_slot = if let Stage::Minimise = stage { gram_slot(degree, degree) } else { SHADOW_SLOT };
-        let launch = cx.launch_on_dots(SCALARS_STEP.of::<T>(), last_slot + 1)?;
+        let (minimises, last_slot) =
+            if let Stage::Minimise = stage { ("true", gram_slot(degree, degree)) } else { ("false", SHADOW_SLOT) };
+        let launch = cx.launch_on_dots(SCALARS_STEP.of::<T>().with("minimises", minimises), last_slot + 1)?;
         launch.param("stage", stage as u32).param("degree", degree as u32).workgroups(1)
     }
 

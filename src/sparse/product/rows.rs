@@ -1,18 +1,24 @@
 //! Products with a team of invocations for each row.
 
 use super::{Operands, Values, is_storable};
+use crate::gpu::shader::Target;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::scalar::SCALARS;
 use crate::sparse::Value;
 use crate::sparse::layout::Bind;
-use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut, WgslType};
 
 /// The terms that a member of a team loads at once.
-static SMALL_BATCH: Tunable = Tunable::new("ROW_BATCH", 4, 1);
-static LARGE_BATCH: Tunable = Tunable::new("ROW_BATCH", 8, 1);
+static SMALL_BATCH: Tunable = Tunable::new("ROW_BATCH", 4, 1).fitted(batch);
+static LARGE_BATCH: Tunable = Tunable::new("ROW_BATCH", 8, 1).fitted(batch);
 /// 1 if whole batches have a loop of their own, without the checks that a row's last batch needs.
-static TWO_LOOPS: Tunable = Tunable::new("ROW_WHOLE_BATCHES", 1, 0);
+static TWO_LOOPS: Tunable = Tunable::new("ROW_WHOLE_BATCHES", 1, 0)
+    .fitted(|loops, element, target| if target.is_slow_to_compile(element) { 0 } else { loops });
 static ONE_LOOP: Tunable = Tunable::new("ROW_WHOLE_BATCHES", 0, 0);
+
+fn batch(terms: u32, element: WgslType, target: &Target) -> u32 {
+    if target.is_slow_to_compile(element) { 1 } else { terms }
+}
 
 /// The tuning for a layout whose teams leave each member about one batch.
 pub(in crate::sparse) static ONE_BATCH: [&Tunable; 2] = [&LARGE_BATCH, &ONE_LOOP];
