@@ -23,6 +23,8 @@ pub(crate) struct Device {
     turn: Mutex<()>,
     /// The passes that have been submitted. See [`marks`](super::marks).
     passes: AtomicU32,
+    /// On Metal, the passes in callers' encoders that it has called finished.
+    borrowed_passes: Arc<AtomicU32>,
     #[cfg(feature = "internals")]
     pub(crate) sabotage: super::sabotage::Sabotage,
 }
@@ -82,7 +84,7 @@ impl Device {
 
     /// Leaves the device's handlers alone, so a loss shows only when a call fails.
     pub(crate) fn borrowed(raw: wgpu::Device, queue: wgpu::Queue) -> Self {
-        let (ruin, verdicts, turn, passes) = Default::default();
+        let (ruin, verdicts, turn, passes, borrowed_passes) = Default::default();
         Self {
             raw,
             queue,
@@ -90,6 +92,7 @@ impl Device {
             verdicts,
             turn,
             passes,
+            borrowed_passes,
             #[cfg(feature = "internals")]
             sabotage: Default::default(),
         }
@@ -198,6 +201,17 @@ impl Device {
     /// The marked passes that have been submitted. The count wraps.
     pub(super) fn passes(&self) -> u32 {
         self.passes.load(Relaxed)
+    }
+
+    /// Counts one more pass of a caller's encoder, if that is ever submitted and finishes.
+    pub(super) fn count_when_finished(&self, encoder: &wgpu::CommandEncoder) {
+        let count = self.borrowed_passes.clone();
+        encoder.on_submitted_work_done(move || _ = count.fetch_add(1, Relaxed));
+    }
+
+    /// The passes that have been counted so. The count wraps.
+    pub(super) fn borrowed_passes(&self) -> u32 {
+        self.borrowed_passes.load(Relaxed)
     }
 
     /// Runs the callbacks of finished work, without waiting.

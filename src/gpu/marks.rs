@@ -5,7 +5,8 @@
 //! the device, and every read-back brings the counts along.
 //!
 //! The host knows how many passes lanework has submitted. It cannot know that of a caller's encoder, so such a pass also
-//! counts its beginning, and the two counts must agree.
+//! counts its beginning, and the two counts must agree. Metal may not even begin a pass, so there the host also counts
+//! those whose submissions have finished.
 
 use super::binding::{Bound, bind_group};
 use super::memory::ARRAY_USAGE;
@@ -40,11 +41,19 @@ impl Counts {
 
     /// Whether these show that all earlier work ran, and that they were copied after it. `stale` is what their staging
     /// buffer held before. `owned_ends` of lanework's own passes came before them: exactly so many, or for a read-back
-    /// in a caller's encoder at least so many.
-    pub(super) fn prove(self, stale: Self, owned_ends: u32) -> bool {
-        let has_caught_up = self.owned_ends.wrapping_sub(owned_ends).cast_signed() >= 0;
+    /// in a caller's encoder at least so many. At least `borrowed_ends` of the callers' did.
+    pub(super) fn prove(self, stale: Self, owned_ends: u32, borrowed_ends: u32) -> bool {
+        let has_caught_up = is_at_least(self.owned_ends, owned_ends) && self.has_borrowed_ends(borrowed_ends);
         self != stale && has_caught_up && self.borrowed_beginnings == self.borrowed_ends
     }
+
+    pub(super) fn has_borrowed_ends(self, count: u32) -> bool {
+        count == 0 || is_at_least(self.borrowed_ends, count)
+    }
+}
+
+fn is_at_least(wrapping_count: u32, other: u32) -> bool {
+    wrapping_count.wrapping_sub(other).cast_signed() >= 0
 }
 
 /// All that a mark needs, made once so that ending a pass is quick and cannot fail. Its few bytes are not counted

@@ -14,7 +14,7 @@ use super::marks::Counts;
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
 use super::{Gpu, Recorder, View, Work};
 use crate::error::check_length;
-use crate::{Element, Error, Result};
+use crate::{Element, Error, Result, io};
 
 /// Data on its way back from the device.
 ///
@@ -41,6 +41,8 @@ pub struct Readback<T> {
     len: usize,
     /// The calls to the back end that came before it.
     calls: u64,
+    /// Whether [`Readback::ask_again`] has had its turn.
+    has_asked: bool,
     element: PhantomData<fn() -> T>,
 }
 
@@ -52,6 +54,18 @@ struct Chunk {
     stale: Counts,
     /// The marked passes before it: those of its own part, or for a caller's encoder all that were submitted.
     passes: u32,
+    /// The passes in callers' encoders that were known to have finished when it was recorded.
+    borrowed_passes: u32,
+}
+
+impl Chunk {
+    /// The bytes of its staging buffer, once that is mapped, and the counts that end them.
+    fn contents(&self, gpu: &Gpu) -> Result<(wgpu::BufferView, Counts)> {
+        let mapped = self.mapping.staging.buffer.get_mapped_range(..);
+        let mapped = mapped.map_err(|error| gpu.device().failure(error.to_string()))?;
+        let counts = bytemuck::pod_read_unaligned(&mapped[mapped.len() - size_of::<Counts>()..]);
+        Ok((mapped, counts))
+    }
 }
 
 impl Recorder<'_> {
@@ -102,6 +116,7 @@ impl Recorder<'_> {
             wanted: (range.start - first_word) as usize..(range.end - first_word) as usize,
             stale,
             passes: passes.unwrap_or(submitted),
+            borrowed_passes: gpu.device().borrowed_passes(),
         })
     }
 
@@ -149,14 +164,15 @@ impl<T: Element> View<'_, T> {
 }
 
 fn host_vector<T: Element>(gpu: &Gpu, len: usize) -> Result<Vec<T>> {
-    let requested = len as u64 * size_of::<T>() as u64;
-    let data = gpu.host_has_room_for(requested).then(|| bytemuck::allocation::try_zeroed_vec(len).ok());
-    data.flatten().ok_or(Error::OutOfHostMemory { requested })
+    if !gpu.host_has_room_for(len as u64 * size_of::<T>() as u64) {
+        return Err(io::out_of_memory::<T>(len));
+    }
+    io::zeros(len)
 }
 
 impl<T: Element> Readback<T> {
     fn new(gpu: Gpu, chunks: Vec<Chunk>, len: usize) -> Self {
-        Self { chunks: Some(chunks), len, calls: gpu.device().calls(), gpu, element: PhantomData }
+        Self { chunks: Some(chunks), len, calls: gpu.device().calls(), gpu, has_asked: false, element: PhantomData }
     }
 
     /// Blocks until the data has arrived. It is an error if the work has not been submitted.
@@ -175,7 +191,24 @@ impl<T: Element> Readback<T> {
     }
 
     fn block(&mut self) -> Result<()> {
-        self.chunks.iter_mut().flatten().try_for_each(|chunk| chunk.mapping.wait(&self.gpu))
+        self.chunks.iter_mut().flatten().try_for_each(|chunk| chunk.mapping.wait(&self.gpu))?;
+        if self.ask_again()? { self.block() } else { Ok(()) }
+    }
+
+    /// The counts that have arrived may lack passes of a caller's that have finished. Those either came later or never
+    /// started, and a second read-back tells which. Returns whether there is one to wait for.
+    fn ask_again(&mut self) -> Result<bool> {
+        let finished = self.gpu.device().borrowed_passes();
+        let is_due = finished != 0 && !std::mem::replace(&mut self.has_asked, true);
+        let Some(chunks) = self.chunks.as_mut().filter(|chunks| is_due && !chunks.is_empty()) else { return Ok(false) };
+        if chunks[0].contents(&self.gpu)?.1.has_borrowed_ends(finished) {
+            return Ok(false);
+        }
+        let mut rec = self.gpu.record();
+        let proof = rec.read_chunk(None, 0..0)?;
+        rec.submit()?;
+        chunks.insert(0, proof);
+        Ok(true)
     }
 
     fn take(&mut self) -> Result<Vec<T>> {
@@ -208,12 +241,11 @@ impl<T: Element> Readback<T> {
     /// Visits the mapped chunks and recycles them.
     fn empty(&mut self, mut visit: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let chunks = self.chunks.take().ok_or_else(|| Error::invalid("this read-back has already been taken"))?;
-        for Chunk { mapping, wanted, stale, passes } in chunks {
+        for chunk in chunks {
+            let (mapped, counts) = chunk.contents(&self.gpu)?;
+            let Chunk { mapping, wanted, stale, passes, borrowed_passes } = chunk;
             let passes = passes.wrapping_add(mapping.earlier_passes(&self.gpu)?.unwrap_or(0));
-            let mapped = mapping.staging.buffer.get_mapped_range(..);
-            let mapped = mapped.map_err(|error| self.gpu.device().failure(error.to_string()))?;
-            let counts: Counts = bytemuck::pod_read_unaligned(&mapped[mapped.len() - size_of::<Counts>()..]);
-            if !counts.prove(stale, passes) {
+            if !counts.prove(stale, passes, borrowed_passes) {
                 return Err(self.gpu.device().lose("some of its work was aborted, as happens when a GPU is reset"));
             }
             visit(&mapped[wanted])?;
@@ -233,7 +265,7 @@ impl<T: Element> Future for Readback<T> {
         for chunk in this.chunks.iter_mut().flatten() {
             ready!(chunk.mapping.poll(&this.gpu, context))?;
         }
-        Poll::Ready(this.take())
+        if this.ask_again()? { Pin::new(this).poll(context) } else { Poll::Ready(this.take()) }
     }
 }
 

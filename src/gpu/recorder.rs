@@ -8,7 +8,7 @@ use super::parameters::{SLOT_BYTES, Slots};
 use super::parts::{MOST_BORROWED_PASSES_ON_METAL, Part, Ticket};
 use super::recycle::Claim;
 use super::storage::Region;
-use super::{Gpu, Work};
+use super::{Gpu, Work, block_on};
 use crate::cuda::Step;
 use crate::error::check_limit;
 use crate::{Error, Result};
@@ -114,13 +114,10 @@ impl<'e> Recorder<'e> {
 
     /// Submits the work so far and waits until it has run. It is an error on a caller's encoder.
     pub fn wait(&mut self) -> Result<()> {
-        self.check_owned()?;
-        let proof = self.read_nothing()?;
-        self.flush()?;
-        proof.wait().map(drop)
+        block_on(self.wait_async())
     }
 
-    fn check_owned(&self) -> Result<()> {
+    pub(super) fn check_owned(&self) -> Result<()> {
         if !self.is_borrowed() {
             return Ok(());
         }
@@ -213,9 +210,15 @@ impl<'e> Recorder<'e> {
             let what = "passes in one encoder on Metal, where each read-back or timing ends one";
             check_limit(what, (*passes + 1).into(), MOST_BORROWED_PASSES_ON_METAL.into())?;
             *passes += 1;
+            gpu.device().count_when_finished(self.encoder());
         }
         let descriptor = wgpu::ComputePassDescriptor { label: Some("lanework"), timestamp_writes };
         let mut pass = self.encoder().begin_compute_pass(&descriptor).forget_lifetime();
+        #[cfg(feature = "internals")]
+        if gpu.device().sabotage.pass.blows() {
+            self.is_aborted = true;
+            return Ok(self.pass.insert(pass));
+        }
         if self.is_borrowed() {
             marker.record(&mut pass, Mark::BorrowedBeginning);
         }

@@ -38,6 +38,8 @@ pub struct Sabotage {
     pub submission: Fuse,
     /// The dispatch that is silently aborted, with the rest of its pass.
     pub dispatch: Fuse,
+    /// The pass that silently never starts.
+    pub pass: Fuse,
     /// The read-back whose copies are silently aborted.
     pub read_back: Fuse,
     /// Whether dispatches are counted but left out, so that a job far too large to run can be recorded.

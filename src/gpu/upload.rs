@@ -67,7 +67,7 @@ impl Gpu {
     /// Writes whole words at an offset that is a multiple of 4.
     fn write_words(&self, buffer: &wgpu::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
         let device = self.device();
-        if bytes.len() <= LARGEST_QUEUED_WRITE || cfg!(target_arch = "wasm32") {
+        if bytes.len() <= LARGEST_QUEUED_WRITE || super::device::IN_BROWSER {
             device.guarded(|_| device.queue.write_buffer(buffer, offset, bytes))?;
             return self.record().submit_upload();
         }

@@ -44,13 +44,11 @@ impl Recorder<'_> {
         readback.wait_async().await
     }
 
-    /// [`wait`](Self::wait) that also works in a browser, where a read-back is what shows that the work has run.
+    /// [`wait`](Self::wait) that also works in a browser. A read-back is what shows that the work has run.
     pub(crate) async fn wait_async(&mut self) -> Result<()> {
-        if !IN_BROWSER {
-            return self.wait();
-        }
+        self.check_owned()?;
         let proof = self.read_nothing()?;
         self.flush()?;
-        proof.await.map(drop)
+        proof.wait_async().await.map(drop)
     }
 }

@@ -98,6 +98,26 @@ fn work_that_is_aborted_in_the_callers_encoder_is_an_error() {
 }
 
 #[test]
+fn on_metal_a_pass_in_the_callers_encoder_that_never_starts_is_an_error_and_a_later_one_is_not() {
+    let (device, queue, gpu) = callers_device();
+    sabotage(&gpu).is_metal.store(true, Relaxed);
+    let mut array = sevens(&gpu);
+    let fill = |array: &mut Array<u32>| {
+        let mut encoder = device.create_command_encoder(&Default::default());
+        fill_three_times(&mut wgpu31::record_into(&gpu, &mut encoder), array);
+        queue.submit([encoder.finish()]);
+    };
+    let before = array.read().unwrap();
+    fill(&mut array);
+    assert_eq!(array.to_vec().unwrap(), [3; 100]);
+    assert_eq!(before.wait().unwrap(), [7; 100]);
+
+    sabotage(&gpu).pass.set(Some(0));
+    fill(&mut array);
+    assert_aborted(array.to_vec());
+}
+
+#[test]
 fn a_shader_that_only_the_back_end_refuses_is_an_error_that_names_it() {
     static UNSET: Kernel = Kernel::with_text(
         "unset_override",
