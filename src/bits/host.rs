@@ -43,7 +43,7 @@ impl HostBitMatrix {
     /// A matrix of zeros.
     pub fn zeros(rows: usize, columns: usize) -> Result<Self> {
         let count = checked_words(rows, columns)?;
-        let words = bytemuck::try_zeroed_vec(count).map_err(|()| crate::io::out_of_memory::<u32>(count))?;
+        let words = crate::io::zeros(count)?;
         Ok(Self { rows, columns, words })
     }
 

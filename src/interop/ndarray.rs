@@ -20,7 +20,7 @@ impl<T: Scalar> TryFrom<&Triplets<T>> for Array2<T> {
 
     fn try_from(matrix: &Triplets<T>) -> Result<Self> {
         let (shape, len) = ((matrix.rows(), matrix.columns()), matrix.rows().saturating_mul(matrix.columns()));
-        let zeros = bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))?;
+        let zeros = crate::io::zeros(len)?;
         let mut array = Self::from_shape_vec(shape, zeros).map_err(|_| out_of_memory::<T>(len))?;
         matrix.iter().for_each(|(row, column, value)| array[(row, column)] = array[(row, column)] + value);
         Ok(array)

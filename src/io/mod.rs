@@ -32,7 +32,7 @@ mod vector;
 
 pub use matrix::{check_matrix_path, write_triplets};
 pub use matrix_market::{Field, Layout, MatrixWriter};
-pub(crate) use memory::{out_of_memory, reserve};
+pub(crate) use memory::{out_of_memory, reserve, zeros};
 pub use output::{check_file_path, write_file};
 pub(crate) use reader::TITLE_LINES;
 pub use reader::{Reader, read_triplets, read_vector};

@@ -111,7 +111,11 @@ fn parse_limit(text: &str) -> Result<(Limit, u64), String> {
     let Some(&(_, limit)) = LIMITS.iter().find(|(known, _)| *known == name) else {
         return Err(format!("the limits are {}", LIMITS.map(|(known, _)| known).join(", ")));
     };
-    Ok((limit, parse_size(value)?))
+    if name.ends_with("_bytes") {
+        return Ok((limit, parse_size(value)?));
+    }
+    let count = value.trim().parse().ok().filter(|&count| count > 0);
+    Ok((limit, count.ok_or(format!("{name} takes a whole number above 0, with no unit"))?))
 }
 
 /// A count, which KiB, MiB or GiB may follow.

@@ -8,7 +8,6 @@ use super::declared_matrix;
 use crate::Result;
 use crate::bits::HostBitMatrix;
 use crate::io::input::{Origin, Stream};
-use crate::io::out_of_memory;
 
 pub(super) const MAGIC: &[u8] = b"\x89PNG\r\n\x1a\n";
 
@@ -43,7 +42,7 @@ pub(super) fn read(origin: &Origin, mut stream: Stream) -> Result<HostBitMatrix>
 
     let mut reader = decoder.read_info().map_err(damaged)?;
     let bytes = reader.output_buffer_size().unwrap_or(usize::MAX);
-    let mut pixels = bytemuck::try_zeroed_vec::<u8>(bytes).map_err(|()| out_of_memory::<u8>(bytes))?;
+    let mut pixels = crate::io::zeros::<u8>(bytes)?;
     let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
     reader.finish().map_err(damaged)?;
     let (samples, sample_bytes) = (frame.color_type.samples(), (frame.bit_depth as usize).div_ceil(8));
