@@ -23,7 +23,7 @@ fn short(length: u32, element: WgslType, target: &Target) -> u32 {
 
 /// The same for a panel's columns, of which there are at least 4.
 fn short_tile(columns: u32, element: WgslType, target: &Target) -> u32 {
-    if target.is_slow_to_compile(element) && element.part.unwrap_or(&element).bytes == 8 { 4 } else { columns }
+    if target.is_slow_to_compile(element) { 32 / element.real_part().bytes as u32 } else { columns }
 }
 
 /// The widest band that one invocation factors.

@@ -19,7 +19,7 @@ const COHERENT: u8 = 32;
 const SHORT_CODE: u8 = 64;
 
 /// A bit matters to a shader only if one of its files holds such a text, or through a tunable.
-const SIGNS: [(u8, &str); 7] = [
+const SIGNS: [(u8, &str); 8] = [
     (F64, "$f64"),
     (INT64, "$int64"),
     (SUBGROUPS, "$lanes"),
@@ -27,6 +27,7 @@ const SIGNS: [(u8, &str); 7] = [
     (COHERENT, "storageBarrier("),
     (SHORT_CODE, "Name=SoftwareF64"),
     (SHORT_CODE, "Name=$Software"),
+    (SHORT_CODE, "fn threefry("),
 ];
 
 impl Situation {
