@@ -184,7 +184,7 @@ def random_words(bits: int) -> list[int]:
 @job("array scan")
 def scan(lanework: Command) -> None:
     words = random_words(16)
-    lanework.output("array scan in.npy -o out.npy")
+    lanework.output("array scan in.npy --wrap -o out.npy")
     expect(read_npy("out.npy", "I"), list(itertools.accumulate(words)))
 
 

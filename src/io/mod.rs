@@ -16,6 +16,7 @@
 //! # Ok::<(), lanework::Error>(())
 //! ```
 
+mod draft;
 pub(crate) mod input;
 mod matrix;
 pub(crate) mod matrix_market;
@@ -30,6 +31,7 @@ pub(crate) mod text;
 mod triplets;
 mod vector;
 
+pub use draft::{Draft, abandon_drafts};
 pub use matrix::{check_matrix_path, write_triplets};
 pub use matrix_market::{Field, Layout, MatrixWriter};
 pub(crate) use memory::{out_of_memory, reserve, zeros};
@@ -41,7 +43,9 @@ pub use symmetry::Symmetry;
 pub(crate) use triplets::Entry;
 pub use triplets::Triplets;
 pub(crate) use vector::starts_with_value;
-pub use vector::{check_array_path, check_vector_path, write_array, write_columns, write_vector};
+pub use vector::{
+    check_array_path, check_vector_path, write_array, write_booleans, write_columns, write_halves, write_vector,
+};
 
 use crate::scalar::is_single;
 use crate::{Error, Result};

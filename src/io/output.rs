@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::NamedTempFile;
 
+use super::Draft;
 use crate::{Error, Result};
-
-/// Starts the name of a file that is still being written.
-pub(crate) const DRAFT_PREFIX: &str = ".lanework-";
 
 /// Writes `bytes` to a file that appears whole or not at all. It is gzipped if its name ends in `.gz`.
 #[doc(hidden)]
@@ -51,9 +48,9 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
     };
     let written = draft(path).and_then(|draft| match draft {
         Some((draft, target)) => {
-            fill(draft.as_file())?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(target).map(drop)?)
+            fill(draft.file())?;
+            draft.file().sync_all()?;
+            draft.finish(&target, true)
         }
         None => fill(&File::options().write(true).open(path)?),
     });
@@ -67,7 +64,7 @@ pub(crate) fn check(path: &Path) -> Result<()> {
 }
 
 /// A temporary file and the name that it will take, or nothing for a pipe or a device, which must not be replaced.
-fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+fn draft(path: &Path) -> io::Result<Option<(Draft, PathBuf)>> {
     let existing = fs::metadata(path).ok();
     let names_folder = path.file_name().is_none() || path.to_string_lossy().ends_with(std::path::is_separator);
     if names_folder || existing.as_ref().is_some_and(fs::Metadata::is_dir) {
@@ -83,10 +80,9 @@ fn draft(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
     if !folder.is_dir() {
         return Err(io::Error::new(ErrorKind::NotFound, format!("the folder {} does not exist", folder.display())));
     }
-    // Creating it here gives the permissions of any new file, where tempfile's own are private.
-    let draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |name| File::create_new(name))?;
+    let draft = Draft::new(folder, false)?;
     if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
+        draft.file().set_permissions(metadata.permissions())?;
     }
     Ok(Some((draft, target)))
 }

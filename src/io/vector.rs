@@ -92,6 +92,21 @@ pub fn write_array<T: Number>(path: impl AsRef<Path>, values: &[T]) -> Result<()
     output::write(path.as_ref(), |out| npy::write(out, values.iter().copied()))
 }
 
+/// The same for NumPy's `bool`.
+pub fn write_booleans(path: impl AsRef<Path>, values: &[bool]) -> Result<()> {
+    write_plain(path.as_ref(), values)
+}
+
+/// The same for NumPy's `float16`.
+pub fn write_halves(path: impl AsRef<Path>, values: &[crate::f16]) -> Result<()> {
+    write_plain(path.as_ref(), values)
+}
+
+fn write_plain<S: npyz::AutoSerialize + Copy>(path: &Path, values: &[S]) -> Result<()> {
+    check_npy_extension(path)?;
+    output::write(path, |out| npy::write_shaped(out, &[values.len() as u64], values.iter().copied()))
+}
+
 /// Fails if [`write_array`] would refuse the extension or could not create the file. Call it before long work.
 #[doc(hidden)]
 pub fn check_array_path(path: impl AsRef<Path>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! `lanework array`.
 
-use lanework::Number;
 use lanework::io::{Reader, write_array};
+use lanework::{Number, f16};
 use serde_json::json;
 
 use crate::support::{Folder, assert_transcript};
@@ -25,12 +25,12 @@ impl Folder {
 }
 
 #[test]
-fn every_dtype_is_kept() {
+fn wrapping_keeps_every_dtype() {
     fn check<T: Number + TryFrom<i8>>(dtype: &str) {
         let numbers = |numbers: [i8; 3]| numbers.map(|number| T::try_from(number).ok().unwrap());
         let folder = Folder::new();
         folder.save("in.npy", &numbers([3, 1, 4]));
-        assert_eq!(folder.run("array scan in.npy -o out.npy --json").json(0)["dtype"], dtype);
+        assert_eq!(folder.run("array scan in.npy --wrap -o out.npy --json").json(0)["dtype"], dtype);
         assert_eq!(folder.load::<T>("out.npy"), numbers([3, 4, 8]));
     }
     check::<i8>("int8");
@@ -43,6 +43,42 @@ fn every_dtype_is_kept() {
     check::<u64>("uint64");
     check::<f32>("float32");
     check::<f64>("float64");
+}
+
+#[test]
+fn sums_and_products_widen_as_numpys_do_and_never_overflow_unseen() {
+    let folder = Folder::new();
+    let value = |arguments: &str, status| folder.run(&format!("array reduce {arguments} --json")).json(status);
+    folder.save("bytes.npy", &[200u8, 100]);
+    assert_eq!([&value("bytes.npy", 0)["value"], &value("bytes.npy --wrap", 0)["value"]], [300, 44]);
+    folder.save("signed.npy", &[-128i8, 127, 127]);
+    folder.run("array scan signed.npy --op product -o out.npy --json").json(0);
+    assert_eq!(folder.load::<i64>("out.npy"), [-128, -16_256, -2_064_512]);
+
+    // Only the results must fit, and not what lies between.
+    folder.save("edge.npy", &[i64::MAX, 1, -1]);
+    assert_eq!(value("edge.npy", 0)["value"], i64::MAX);
+    let json = folder.run("array scan edge.npy -o none.npy --json").json(1);
+    assert!(json["status"] == "overflow" && json["error"].to_string().contains("at element 1"), "{json}");
+    folder.save("factors.npy", &[1u64 << 32, 1 << 32]);
+    assert_eq!(value("factors.npy --op product", 1)["status"], "overflow");
+    assert!(!folder.path("none.npy").exists());
+}
+
+#[test]
+fn booleans_are_counted_and_halves_are_added_in_single_precision() {
+    let folder = Folder::new();
+    folder.save_raw("mask.npy", "|b1", "(300,)", &[[1; 299].as_slice(), &[0]].concat());
+    assert_eq!(folder.run("array reduce mask.npy --json").json(0)["value"], 299);
+    assert_eq!(folder.run("array reduce mask.npy --op and --json").json(0)["value"], false);
+    // In float16 itself, 2048 + 1 is 2048.
+    let halves = |values: &[f32]| Vec::from_iter(values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()));
+    folder.save_raw("half.npy", "<f2", "(3,)", &halves(&[2048.0, 1.0, 1.0]));
+    let json = folder.run("array reduce half.npy -o out.npy --json").json(0);
+    assert_eq!((&json["value"], &json["output_dtype"]), (&json!(2050.0), &json!("float16")));
+    assert_eq!(folder.vector::<f32>("out.npy"), [2050.0]);
+    folder.save_raw("large.npy", "<f2", "(2,)", &halves(&[60_000.0; 2]));
+    assert_eq!(folder.run("array reduce large.npy --json").json(1)["status"], "overflow");
 }
 
 #[test]
@@ -75,11 +111,11 @@ fn values_that_json_lacks_are_strings() {
 }
 
 #[test]
-fn a_descending_sort_keeps_ties_in_order_and_may_replace_its_input() {
+fn a_descending_sort_keeps_ties_in_order() {
     let folder = Folder::new();
     folder.save("in.npy", &[2.0f32, -1.0, 7.5, 2.0]);
-    folder.run("array sort in.npy --descending --indices order.npy -o in.npy --json").json(0);
-    assert_eq!(folder.load::<f32>("in.npy"), [7.5, 2.0, 2.0, -1.0]);
+    folder.run("array sort in.npy --descending --indices order.npy -o out.npy --json").json(0);
+    assert_eq!(folder.load::<f32>("out.npy"), [7.5, 2.0, 2.0, -1.0]);
     assert_eq!(folder.load::<i64>("order.npy"), [2, 0, 3, 1]);
 }
 
@@ -106,13 +142,13 @@ fn reports_show_the_result() {
 fn errors_name_the_cause_and_write_nothing() {
     let folder = Folder::new();
     folder.save("real.npy", &[1.0f32]);
-    folder.save_raw("half.npy", "<f2", "(1,)", &[0; 2]);
+    folder.save_raw("complex.npy", "<c8", "(1,)", &[0; 8]);
     folder.save_raw("words.npy", "<U2", "(1,)", &[0; 8]);
     folder.save_raw("table.npy", "|u1", "(2, 3)", &[0; 6]);
     folder.save_raw("short.npy", "<i4", "(3,)", &[0; 9]);
     folder.write("text.npy", "1\n2\n");
     assert_transcript!(folder.transcript(&[
-        "array sort half.npy -o out.npy",
+        "array sort complex.npy -o out.npy",
         "array sort words.npy -o out.npy",
         "array scan table.npy -o out.npy",
         "array scan short.npy -o out.npy",

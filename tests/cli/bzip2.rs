@@ -30,13 +30,15 @@ fn names(folder: &Folder) -> String {
 }
 
 #[test]
-fn compressing_replaces_files_keeps_their_mode_and_times_and_overwrites_nothing() {
+fn compressing_replaces_files_keeps_their_times_and_plain_mode_and_overwrites_nothing() {
     let folder = folder_with(&[("a.txt", b"first"), ("b", b"second"), ("b.bz2", b"precious")]);
     let (file, time) = (File::options().write(true).open(folder.path("a.txt")).unwrap(), Duration::from_secs(1 << 30));
     file.set_modified(SystemTime::UNIX_EPOCH + time).unwrap();
     #[cfg(unix)]
     file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o751)).unwrap();
     let before = file.metadata().unwrap();
+    #[cfg(unix)]
+    file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o6751)).unwrap();
     drop(file);
 
     let json = folder.run("bzip2 --json -d -9 -z3 b missing a.txt").json(1);
@@ -77,6 +79,17 @@ fn flags_choose_the_level_and_where_the_output_goes() {
     assert_eq!(folder.run("bzip2 -dqt none.bz2").status, 0);
     assert_eq!(folder.run("bzip2 --keep -- empty").status, 0);
     assert_eq!(names(&folder), "empty empty.bz2 none.bz2 text");
+}
+
+#[test]
+fn the_variables_and_the_flags_of_other_compressors_are_taken() {
+    let folder = folder_with(&[("empty", b"")]);
+    let mut command = folder.command("bzip2 -q -n 4 -p2 empty");
+    let run = crate::support::Run::from(command.env("BZIP2", "-k  -9").env("BZIP", "-3").output().unwrap());
+    assert_eq!((run.status, names(&folder).as_str()), (0, "empty empty.bz2"), "{}", run.stderr);
+    assert!(!run.stderr.contains("note") && fs::read(folder.path("empty.bz2")).unwrap().starts_with(b"BZh3"));
+    assert!(folder.run("bzip2 -L").stdout.contains("MIT OR Apache-2.0"));
+    assert_eq!((folder.run("bzip2 -df empty").status, names(&folder).as_str()), (2, "empty empty.bz2"));
 }
 
 #[test]

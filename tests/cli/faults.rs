@@ -1,9 +1,9 @@
-//! The command under a shell's limits: a disk that fills, a kill in the middle of a write, and little memory.
+//! The command loses no file: to a disk that fills, a signal in the middle of a write, or its own output. It also needs little memory.
 #![cfg(unix)]
 
 use std::collections::BTreeMap;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Output};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Command, Output, Stdio};
 
 use crate::support::{Folder, Run};
 
@@ -47,6 +47,61 @@ fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_earlier_files_whole() {
         let after = contents(&folder);
         assert!(before.iter().all(|(name, bytes)| after.get(name) == Some(bytes)), "{arguments} changed a file");
     }
+}
+
+#[test]
+fn no_command_writes_over_its_input_by_any_path_or_link() {
+    let folder = Folder::with_cases(&["io09_integer"]);
+    lanework::io::write_array(folder.path("x.npy"), &[1.0, 2.0]).unwrap();
+    std::os::unix::fs::symlink("x.npy", folder.path("soft.npy")).unwrap();
+    std::fs::hard_link(folder.path("io09.mtx"), folder.path("hard.mtx")).unwrap();
+    let before = contents(&folder);
+    for arguments in [
+        "array sort x.npy -o ./x.npy",
+        "array sort soft.npy --indices x.npy",
+        "solve io09.mtx x.npy -o soft.npy",
+        "solve io09.mtx --null-space x.npy -o x.npy",
+        "solve io09.mtx -o hard.mtx",
+        "eigen io09.mtx -o hard.mtx",
+        "matrix apply io09.mtx x.npy -o x.npy",
+        "matrix convert hard.mtx -o io09.mtx",
+        "matrix multiply poisson2d:2 io09.mtx -o io09.mtx",
+        "bits convert io09.mtx -o hard.mtx",
+        "bits solve io09.mtx x.npy -o soft.npy",
+    ] {
+        let run = folder.run(arguments);
+        assert!(run.status == 2 && run.stderr.contains("would replace the input"), "{arguments}: {}", run.stderr);
+    }
+    assert!(contents(&folder) == before);
+}
+
+/// The input is a pipe that stays open, so the draft waits for it.
+#[test]
+fn an_interrupt_leaves_no_draft() {
+    for (name, signal) in [("INT", 2), ("TERM", 15)] {
+        let folder = Folder::new();
+        assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+        let names = || std::fs::read_dir(folder.path("")).unwrap().count();
+        let mut command = folder.command("bzip2 -fk pipe");
+        // A shell that starts the tests in the background has them ignore SIGINT.
+        // SAFETY: `signal` may be called between a fork and an exec.
+        unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let _writer = std::fs::File::options().write(true).open(folder.path("pipe")).unwrap();
+        while names() < 2 && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap();
+        assert_eq!((child.wait().unwrap().signal(), names()), (Some(signal), 1));
+    }
+}
+
+#[test]
+fn data_for_a_closed_output_is_a_failure() {
+    let folder = Folder::new();
+    folder.write("empty", "");
+    let run = Run::from(run_after(&folder, "exec >&-", "bzip2 -c empty"));
+    assert!(run.status == 1 && run.stderr.contains("standard output is closed"), "{}", run.stderr);
 }
 
 #[test]

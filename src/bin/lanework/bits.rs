@@ -119,7 +119,19 @@ struct Operand {
     vertices: Option<Vec<u64>>,
 }
 
+impl Command {
+    fn check_files_apart(&self) -> Result<(), Failure> {
+        let (first, second) = match self {
+            Self::Multiply { files, .. } | Self::Solve(files) => (&files.first, Some(files.b.as_path())),
+            Self::Power { files, .. } | Self::Closure { files, .. } | Self::Convert { files, .. } => (files, None),
+            Self::Rank(files) | Self::Echelon(files) | Self::Kernel(files) | Self::Inverse(files) => (files, None),
+        };
+        crate::files::check_apart(&[Some(&first.a), second], &[first.output.as_deref()])
+    }
+}
+
 pub fn run(command: &Command, context: &Context) -> Outcome {
+    command.check_files_apart()?;
     match command {
         Command::Multiply { files, semiring, transpose_b } => {
             let semiring = semiring.semiring.into();

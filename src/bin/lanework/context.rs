@@ -29,6 +29,10 @@ pub struct Context {
     #[arg(long, global = true)]
     pub json: bool,
 
+    /// Whether notes are left out.
+    #[arg(skip)]
+    pub is_quiet: bool,
+
     #[arg(skip)]
     limits: Vec<(Limit, u64)>,
 
@@ -87,7 +91,7 @@ impl Context {
         }
         let options = self.builder();
         let gpu = self.cluster.as_ref().map_or_else(|| options.open(), |cluster| cluster.open(&options))?;
-        if self.is_first() && gpu.adapter().kind == AdapterKind::Software {
+        if self.is_first() && !self.is_quiet && gpu.adapter().kind == AdapterKind::Software {
             note(format_args!("note: running on the CPU, through the software adapter {}", gpu.adapter()));
         }
         Ok(self.gpu.get_or_init(|| gpu))

@@ -8,11 +8,13 @@ mod check;
 mod completions;
 mod context;
 mod eigen;
+mod files;
 mod info;
 mod matrix;
 mod operands;
 mod outcome;
 mod plot;
+mod process;
 mod progress;
 mod ranks;
 mod simulate;
@@ -68,7 +70,12 @@ enum Command {
 
 fn main() -> ExitCode {
     silence_wayland();
-    let matches = Context::offer_limits(Arguments::command()).try_get_matches();
+    process::remove_drafts_when_interrupted();
+    let mut words = Vec::from_iter(std::env::args_os());
+    if let Some(place) = place_of_bzip2() {
+        words.splice(place + 1..place + 1, bzip2::words_from_environment());
+    }
+    let matches = Context::offer_limits(Arguments::command()).try_get_matches_from(words);
     let matches = matches.unwrap_or_else(|error| refuse_usage(&error));
     let Arguments { command, mut context } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     context.take_limits(&matches);
@@ -88,7 +95,7 @@ fn main() -> ExitCode {
         Command::Matrix(command) => matrix::run(&command, &context),
         Command::Array(command) => array::run(&command, &context),
         Command::Bits(command) => bits::run(&command, &context),
-        Command::Bzip2(arguments) => return bzip2::run(&arguments, &context),
+        Command::Bzip2(arguments) => return bzip2::run(&arguments, context),
         Command::Simulate(options) => simulate::run(&options, &context),
         Command::Bench(arguments) => bench::run(&context, &arguments),
         Command::Completions(arguments) => completions::run(&arguments, Context::offer_limits(Arguments::command())),
@@ -96,11 +103,17 @@ fn main() -> ExitCode {
     outcome::print(outcome, context.json)
 }
 
+/// Which of the arguments is the subcommand, if that is `bzip2`.
+fn place_of_bzip2() -> Option<usize> {
+    let command = Arguments::command();
+    let (place, word) =
+        std::env::args_os().enumerate().skip(1).find(|(_, word)| command.find_subcommand(word).is_some())?;
+    (word == "bzip2").then_some(place)
+}
+
 /// bzip2 keeps the status 2 for damaged data, and gives 1 for bad usage.
 fn refuse_usage(error: &clap::Error) -> ! {
-    let command = Context::offer_limits(Arguments::command());
-    let named = std::env::args_os().find_map(|word| command.find_subcommand(word));
-    if error.use_stderr() && named.is_some_and(|named| named.get_name() == "bzip2") {
+    if error.use_stderr() && place_of_bzip2().is_some() {
         _ = error.print();
         std::process::exit(1);
     }

@@ -10,6 +10,7 @@ use lanework::{Error, Operator, Scalar};
 use serde_json::{Value, json};
 
 use crate::context::Context;
+use crate::files::check_apart;
 use crate::operands::{Precision, Storage, VectorFile, by_name, describe_size, with_scalar, write_vector};
 use crate::outcome::{Failure, Outcome, Success};
 use crate::progress;
@@ -134,7 +135,8 @@ pub fn run(command: &Command, context: &Context) -> Outcome {
         }
         Command::Spy(options) => crate::spy::run(options, context),
         Command::Apply(options) => {
-            options.matrix.check_output(&options.output)?;
+            io::check_vector_path(&options.output)?;
+            check_apart(&[options.matrix.path(), Some(&options.x)], &[Some(&options.output)])?;
             let (matrix, x) = (options.matrix.open()?, VectorFile::open(&options.x)?);
             let complex = matrix.is_complex() || x.is_complex();
             with_scalar!(options.device.storage.precision, complex, apply(options, matrix, x, context))
@@ -228,7 +230,7 @@ fn multiply<T: Scalar>(options: &Multiply, [a, b]: [Opened; 2], context: &Contex
 fn check_output(output: Option<&Path>, inputs: &[&Source]) -> Result<(), Failure> {
     let Some(output) = output else { return Ok(()) };
     io::check_matrix_path(output)?;
-    inputs.iter().try_for_each(|input| input.check_not_replaced_by(output))
+    check_apart(&Vec::from_iter(inputs.iter().map(|input| input.path())), &[Some(output)])
 }
 
 /// The path was checked before the work, so a failure to write, such as a full disk, is not bad input.

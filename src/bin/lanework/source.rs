@@ -80,21 +80,6 @@ impl Source {
             Self::Generator(generator) => Opened::Generator(*generator),
         })
     }
-
-    /// Fails if a vector could not be written to `output`, or would replace this matrix.
-    pub fn check_output(&self, output: &Path) -> Result<(), Failure> {
-        lanework::io::check_vector_path(output)?;
-        self.check_not_replaced_by(output)
-    }
-
-    pub fn check_not_replaced_by(&self, output: &Path) -> Result<(), Failure> {
-        match (self, output.canonicalize()) {
-            (Self::File(path), Ok(target)) if path.canonicalize().is_ok_and(|matrix| matrix == target) => Err(
-                Failure::bad_input(format!("{} is the matrix; choose another name for the result", output.display())),
-            ),
-            _ => Ok(()),
-        }
-    }
 }
 
 impl fmt::Display for Source {

@@ -34,6 +34,7 @@ pub struct Options {
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
     options.output.as_ref().map(Spy::check_path).transpose()?;
+    crate::files::check_apart(&[options.matrix.path()], &[options.output.as_deref()])?;
     let matrix = options.matrix.open()?;
     with_scalar!(Precision::F64, matrix.is_complex(), draw(options, matrix, context))
 }

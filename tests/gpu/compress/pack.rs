@@ -98,6 +98,14 @@ fn both_directions_keep_to_a_tight_budget_over_many_batches() {
 }
 
 #[test]
+fn many_tiny_streams_take_little_memory() {
+    let (gpu, lines) = (open(Gpu::builder()), Vec::from_iter((0..2000).map(|line| format!("line {line}\n"))));
+    let packed = Vec::from_iter(lines.iter().flat_map(|line| super::oracle_pack(line.as_bytes(), 9)));
+    assert_same(&Bzip2::decompress(&gpu).run(&packed).unwrap(), lines.concat().as_bytes(), "the lines");
+    assert!(gpu.memory().peak_device_bytes <= 16 << 20, "{:?}", gpu.memory());
+}
+
+#[test]
 fn progress_counts_the_output_and_can_cancel() {
     let (sender, seen) = mpsc::channel();
     let watched = Bzip2::compress(gpu(), 1).on_progress(move |progress| {

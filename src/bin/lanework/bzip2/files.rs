@@ -4,7 +4,10 @@ use std::fs::{self, File, FileTimes, Metadata};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
+use lanework::io::Draft;
+
 use super::stream::{Fault, Task, Totals};
+use crate::process;
 
 /// Each extension of a compressed file, and that of its contents.
 const EXTENSIONS: [(&str, &str); 4] = [("bz2", ""), ("bz", ""), ("tbz2", "tar"), ("tbz", "tar")];
@@ -18,9 +21,9 @@ fn unwritten(destination: &Path, error: io::Error) -> io::Error {
 }
 
 /// The file that will become this output. Its errors say so, lest they be taken for the input's.
-struct Draft<'a>(&'a mut File, &'a Path);
+struct Named<'a>(&'a File, &'a Path);
 
-impl Write for Draft<'_> {
+impl Write for Named<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes).map_err(|error| unwritten(self.1, error))
     }
@@ -46,7 +49,7 @@ fn without_file(task: &Task<'_>, input: &mut (dyn Read + Send), len: Option<u64>
     } else if task.arguments.compresses() && io::stdout().is_terminal() {
         refuse("compressed data is not written to a terminal; redirect it, or see --help")
     } else {
-        task.stream(input, len, &mut io::stdout().lock())
+        task.stream(input, len, &mut process::data_output()?)
     }
 }
 
@@ -72,18 +75,17 @@ pub fn convert(task: &Task<'_>, path: &Path) -> Result<Totals, Fault> {
     let mut input = File::open(path)?;
     let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let unwritten = |error| unwritten(&destination, error);
-    let mut output = tempfile::Builder::new().prefix(".lanework-").tempfile_in(folder).map_err(unwritten)?;
-    let totals = task.stream(&mut input, len, &mut Draft(output.as_file_mut(), &destination))?;
-    if let Err(error) = copy_attributes(&metadata, output.as_file()) {
+    let output = Draft::new(folder, true).map_err(unwritten)?;
+    let totals = task.stream(&mut input, len, &mut Named(output.file(), &destination))?;
+    if let Err(error) = copy_attributes(&metadata, output.file()) {
         arguments.warn(task.name, format_args!("its mode and times were not kept: {error}"));
     }
     // The input goes only when the output would outlast a power cut.
     let removes = !arguments.keep && !totals.has_garbage;
     if removes {
-        output.as_file().sync_all().map_err(unwritten)?;
+        output.file().sync_all().map_err(unwritten)?;
     }
-    let kept = if arguments.force { output.persist(&destination) } else { output.persist_noclobber(&destination) };
-    kept.map_err(|error| unwritten(error.error))?;
+    output.finish(&destination, arguments.force).map_err(unwritten)?;
     if removes {
         // Not every system can do this for a folder.
         _ = File::open(folder).and_then(|folder| folder.sync_all());
@@ -110,14 +112,18 @@ fn destination(task: &Task<'_>, path: &Path) -> Result<PathBuf, Fault> {
 }
 
 fn copy_attributes(from: &Metadata, to: &File) -> io::Result<()> {
-    // Only root may give a file away, and anyone may pick one of their own groups.
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        _ = fchown(to, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(to, None, Some(from.gid())));
-    }
     to.set_times(FileTimes::new().set_accessed(from.accessed()?).set_modified(from.modified()?))?;
-    to.set_permissions(from.permissions())
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+        // Only root may give a file away, and anyone may pick one of their own groups.
+        _ = fchown(to, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(to, None, Some(from.gid())));
+        // The output may have another owner, who must not lend their rights to its contents.
+        fs::Permissions::from_mode(from.mode() & 0o777)
+    };
+    #[cfg(not(unix))]
+    let permissions = from.permissions();
+    to.set_permissions(permissions)
 }
 
 #[cfg(unix)]

@@ -3,6 +3,7 @@
 mod files;
 mod stream;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -13,11 +14,11 @@ use crate::context::{Context, parse_size};
 use crate::outcome::{self, Success, note};
 use stream::{Fault, Task, Totals};
 
-const EXIT_STATUSES: &str =
-    "The exit status is 0 for success, 1 for bad usage or trouble with a file or the device, and 2 for damaged data.";
+const AFTER_HELP: &str = "The words in the variables BZIP2 and BZIP come before the arguments.\n\n\
+    The exit status is 0 for success, 1 for bad usage or trouble with a file or the device, and 2 for damaged data.";
 
 #[derive(Args)]
-#[command(after_help = EXIT_STATUSES, args_override_self = true, version)]
+#[command(after_help = AFTER_HELP, args_override_self = true, version)]
 pub struct Arguments {
     /// With none, or `-`, standard input goes to standard output
     #[arg(value_name = "FILE")]
@@ -47,7 +48,7 @@ pub struct Arguments {
     #[arg(short, long)]
     force: bool,
 
-    /// Print no warnings
+    /// Print no warnings or notes
     #[arg(short, long)]
     quiet: bool,
 
@@ -69,6 +70,14 @@ pub struct Arguments {
     /// bzip2 takes these and ignores them.
     #[arg(long, alias = "repetitive-best", hide = true)]
     repetitive_fast: bool,
+
+    /// Print the version and the licence
+    #[arg(short = 'L', long)]
+    license: bool,
+
+    /// Ignored: the threads of lbzip2, and with -p those of pbzip2
+    #[arg(short = 'n', short_alias = 'p', value_name = "N")]
+    threads: Option<u32>,
 }
 
 /// The last of the flags -1 to -9.
@@ -115,8 +124,24 @@ impl Arguments {
     }
 }
 
+/// The arguments that bzip2 takes from its variables.
+pub fn words_from_environment() -> Vec<OsString> {
+    let texts = ["BZIP2", "BZIP"].into_iter().filter_map(std::env::var_os);
+    texts.flat_map(|text| Vec::from_iter(text.to_string_lossy().split_whitespace().map(OsString::from))).collect()
+}
+
 /// Like bzip2, it goes on to the next file after a fault, and exits with the worst status.
-pub fn run(arguments: &Arguments, context: &Context) -> ExitCode {
+pub fn run(arguments: &Arguments, mut context: Context) -> ExitCode {
+    if arguments.license {
+        let (version, license) = (env!("CARGO_PKG_VERSION"), env!("CARGO_PKG_LICENSE"));
+        let summary = format!("lanework bzip2 {version}, under the licence {license}");
+        return outcome::print(
+            Ok(Success { summary, json: json!({ "version": version, "license": license }) }),
+            context.json,
+        );
+    }
+    context.is_quiet = arguments.quiet;
+    let context = &context;
     let standard_input = [PathBuf::from("-")];
     let paths = if arguments.files.is_empty() { &standard_input[..] } else { &arguments.files };
     let (mut status, mut reports) = (0, Vec::new());

@@ -79,7 +79,9 @@ impl Task<'_> {
         let mut start = Vec::new();
         input.take(4).read_to_end(&mut start)?;
         let mut input = start.chain(input);
-        if self.arguments.decompress && self.arguments.force && !matches!(start[..], [b'B', b'Z', b'h', b'1'..=b'9']) {
+        // A file that ends inside the signature may have been cut short.
+        let may_be_packed = b"BZh".starts_with(&start) || matches!(start[..], [b'B', b'Z', b'h', b'1'..=b'9']);
+        if self.arguments.decompress && self.arguments.force && !may_be_packed {
             let copied = io::copy(&mut input, output)?;
             output.flush()?;
             return Ok(Totals { read: copied, written: copied, device_bytes: 0, has_garbage: false });

@@ -26,16 +26,17 @@ pub(super) struct Restorer {
     pub(super) output: Output,
 }
 
-/// Splits blocks of these lengths into runs that fit in `capacity` positions.
-fn batches(lens: &[usize], capacity: usize) -> Vec<Range<usize>> {
-    let (mut batches, mut filled) = (Vec::<Range<usize>>::new(), 0);
-    for (index, len) in lens.iter().copied().map(padded).enumerate() {
-        filled += len;
+/// Splits blocks of these lengths into runs that fit in `capacity` positions. Each block is padded to whole tiles, so
+/// tiny ones would fill those with next to no data. At most `most_padding` of a run is therefore padding.
+fn batches(lens: &[usize], capacity: usize, most_padding: usize) -> Vec<Range<usize>> {
+    let (mut batches, mut filled, mut data) = (Vec::<Range<usize>>::new(), 0, 0);
+    for (index, &len) in lens.iter().enumerate() {
+        (filled, data) = (filled + padded(len), data + len);
         match batches.last_mut() {
-            Some(batch) if filled <= capacity => batch.end += 1,
+            Some(batch) if filled <= capacity.min(data + most_padding) => batch.end += 1,
             _ => {
                 batches.push(index..index + 1);
-                filled = len;
+                (filled, data) = (padded(len), len);
             }
         }
     }
@@ -70,7 +71,7 @@ impl Restorer {
         sink: Sink<'_>,
     ) -> Result<()> {
         let symbols: Vec<_> = links.iter().map(|link| link.block.symbols).collect();
-        let mut batches = batches(&symbols, self.capacity).into_iter();
+        let mut batches = batches(&symbols, self.capacity, survey.allowance).into_iter();
         batches.try_for_each(|batch| self.restore_batch(rec, survey, &links[batch], sink))
     }
 
@@ -99,7 +100,7 @@ impl Restorer {
             links.iter().zip(&lens).enumerate().find_map(|(index, (link, &len))| Some((index, fault_of(link, len)?)));
         let sound = fault.as_ref().map_or(links.len(), |&(index, _)| index);
 
-        for batch in batches(&lens[..sound], self.capacity) {
+        for batch in batches(&lens[..sound], self.capacity, survey.allowance) {
             let columns =
                 Blocks::new(&gpu, 0, batch.clone().map(|index| (lens[index], links[index].block.header.origin)))?;
             let ([text], spares) = (self.text.fit(rec, columns.extent())?, self.inverting.fit(rec, columns.extent())?);

@@ -18,6 +18,11 @@ const TABLE_WORDS: usize = TABLES * (ALPHABET + BOOK_WORDS);
 /// More than can start in one piece, so a survey always gets as far as the block that it was asked for.
 const FEWEST_CANDIDATES: usize = 128;
 
+/// The positions or words that a window may spend on what each block needs whatever its size.
+fn allowance(window: &[u8]) -> usize {
+    (4 * window.len()).max(1 << 18)
+}
+
 /// A candidate that reads as a block.
 pub(super) struct Block {
     pub(super) header: Header,
@@ -51,6 +56,7 @@ pub(super) struct Survey<'a> {
     pub(super) cursors: Array<Cursor>,
     pub(super) groups: Array<u32>,
     pub(super) books: Array<u32>,
+    pub(super) allowance: usize,
     /// By the bit where the candidate starts.
     verdicts: HashMap<usize, Verdict>,
 }
@@ -58,7 +64,7 @@ pub(super) struct Survey<'a> {
 impl<'a> Search<'a> {
     pub(super) fn new(rec: &mut Recorder<'_>, window: &'a [u8], input: View<'a, u32>, capacity: usize) -> Result<Self> {
         let offsets = rec.gpu().zeros(window.len().div_ceil(PIECE) + 1)?;
-        let mut search = Self { window, input, offsets, most_words: capacity / 2 };
+        let mut search = Self { window, input, offsets, most_words: allowance(window).min(capacity / 2) };
         search.launch(rec, 0, None)?;
         Scan::exclusive(Sum).record_in_place(rec, &mut search.offsets)?;
         Ok(search)
@@ -97,7 +103,8 @@ impl<'a> Search<'a> {
 
         let gpu = rec.gpu();
         let (groups, books) = (gpu.zeros(groups)?, gpu.zeros(cursors.len() * TABLES * BOOK_WORDS)?);
-        let mut survey = Survey { input: self.input, cursors: gpu.upload(&cursors)?, groups, books, verdicts };
+        let (cursors, allowance) = (gpu.upload(&cursors)?, allowance(self.window));
+        let mut survey = Survey { input: self.input, cursors, groups, books, allowance, verdicts };
         for (index, (cursor, (bit, header))) in survey.read(rec)?.into_iter().zip(headers).enumerate() {
             let verdict = match cursor.fault() {
                 _ if cursor.bit > cursor.end && cursor.end as usize == window_end => Verdict::Unfinished,
