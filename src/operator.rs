@@ -56,6 +56,12 @@ pub trait Operator<T: Scalar> {
     fn fusion(&self) -> Fusion<'_, T> {
         Fusion::None
     }
+
+    /// The entries, if this is one of lanework's own matrices. The type cannot be named outside.
+    #[doc(hidden)]
+    fn stored(&self) -> Option<&dyn Stored> {
+        None
+    }
 }
 
 /// Makes a pointer to an operator an operator too.
@@ -80,6 +86,10 @@ macro_rules! forward_operator {
 
             fn fusion(&self) -> Fusion<'_, T> {
                 O::fusion(self)
+            }
+
+            fn stored(&self) -> Option<&dyn Stored> {
+                O::stored(self)
             }
         }
     )*};
@@ -135,6 +145,29 @@ pub trait ApplyWithDot<T: Scalar> {
         shares: ViewMut<'_, T::Real>,
         stop: View<'_, u32>,
     ) -> Result<()>;
+}
+
+/// A matrix whose entries can be looked at.
+pub trait Stored {
+    /// The rows and the columns of the whole, if this is a part of a distributed system.
+    fn whole_shape(&self) -> (usize, usize);
+
+    /// Records gathering the sizes of the entries. A part of a distributed system looks only at its own block, but for
+    /// the largest entry of each row with nothing `across`.
+    fn gather_sizes(&self, rec: &mut Recorder<'_>, gathering: Gathering<'_>) -> Result<()>;
+
+    /// Replaces each value by its maximum over the parts of a distributed system.
+    fn most_in_any_part(&self, _values: &mut [u32]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The arguments of `shaders/sparse/edit/sizes.wgsl`. The totals and the counts start as zeros.
+pub struct Gathering<'a> {
+    pub(crate) by_column: bool,
+    pub(crate) across: Option<View<'a, u32>>,
+    pub(crate) totals: ViewMut<'a, u32>,
+    pub(crate) counts: Option<ViewMut<'a, u32>>,
 }
 
 /// Fails unless `x` and `y` have the lengths that `operator` maps between.

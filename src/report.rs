@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// The true residual meets the tolerance.
+    /// The true residual meets the tolerance, or is [as low as rounding allows](Report::limited_by_rounding).
     Converged,
     /// The iteration limit was reached.
     IterationLimit,
@@ -20,6 +20,8 @@ pub enum Status {
     NonFinite,
     /// The progress callback asked to stop.
     Cancelled,
+    /// The matrix maps some vector to zero, at least in this precision, and no x was found that matches b.
+    Singular,
 }
 
 impl Status {
@@ -33,6 +35,7 @@ impl Status {
             Self::Stagnated => "stagnated",
             Self::NonFinite => "non_finite",
             Self::Cancelled => "cancelled",
+            Self::Singular => "singular",
         }
     }
 }
@@ -49,11 +52,21 @@ pub struct Report {
     pub iterations: usize,
     /// ‖b − Ax‖ / ‖b‖, computed afresh from the x that the caller holds. It is 0 when b is 0.
     pub relative_residual: f64,
+    /// The same with the rows scaled alike, for a stored matrix whose rows differ in size. It must meet the tolerance too.
+    pub scaled_residual: Option<f64>,
     /// For least squares, ‖Aᴴr‖ / (‖A‖ ‖r‖) with r = b − Ax, which may meet the tolerance in place of the residual.
+    /// A stored matrix has its columns scaled alike for it.
     pub normal_residual: Option<f64>,
+    /// For a stored matrix, a bound on the relative change of A and b that would make x exact: ‖b − Ax‖ / (‖A‖ ‖x‖ + ‖b‖),
+    /// with rows and columns scaled alike. For least squares, the normal residual if that is less.
+    pub backward_error: Option<f64>,
+    /// Whether the solve has converged short of the default tolerance. Then the backward error is that of rounding, and
+    /// a further correction changed x by less than a thousandth.
+    pub limited_by_rounding: bool,
     /// The norm of b's part in a declared null space, over ‖b‖. The residuals are those of b without that part.
     pub null_part: f64,
-    /// The relative residual of the first guess, and then the method's own estimate of it after each iteration.
+    /// The relative residual of the first guess, and then the method's own estimate of it after each iteration,
+    /// which is of the scaled residual while it runs on scaled rows.
     /// A direct solver leaves it empty.
     pub history: Vec<f64>,
 }
@@ -65,10 +78,17 @@ impl Report {
             status,
             iterations,
             relative_residual,
+            scaled_residual: None,
             normal_residual: None,
+            backward_error: None,
+            limited_by_rounding: false,
             null_part: 0.0,
             history: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_history(self, history: Vec<f64>) -> Self {
+        Self { history, ..self }
     }
 
     /// Anything but convergence is an error.
@@ -102,6 +122,7 @@ impl fmt::Display for Report {
             }
             Status::NonFinite => ("met an infinity or a NaN", "; check the matrix and the vectors"),
             Status::Cancelled => ("was cancelled", ""),
+            Status::Singular => ("stopped", "; the matrix is singular to working precision"),
         };
         let Self { method, iterations, relative_residual, .. } = self;
         let plural = if *iterations == 1 { "" } else { "s" };
@@ -109,8 +130,14 @@ impl fmt::Display for Report {
             f,
             "{method} {outcome} after {iterations} iteration{plural} with a relative residual of {relative_residual:.2e}"
         )?;
+        if let Some(scaled) = self.scaled_residual.filter(|&scaled| scaled > 10.0 * relative_residual) {
+            write!(f, " ({scaled:.2e} with its rows scaled alike)")?;
+        }
         if let Some(normal) = self.normal_residual {
             write!(f, " and a normal residual of {normal:.2e}")?;
+        }
+        if let Some(backward) = self.backward_error.filter(|_| self.limited_by_rounding) {
+            write!(f, ", which is as low as rounding allows: the backward error is {backward:.2e}")?;
         }
         if self.null_part > *relative_residual {
             write!(f, ", leaving out the {:.2e} of b that lies in the null space", self.null_part)?;

@@ -69,8 +69,8 @@ impl<T: Scalar> Factors<T> {
             report = job.run(Method::Pivoted, self.fallback()?, limit)?;
         }
         let Report { method, refinements, backward_error, relative_residual } = report;
-        // Where pivoting falls short, so does LAPACK.
-        if is_enough(&report) || (method == Method::Pivoted && relative_residual.is_finite()) {
+        // Nothing does better than pivoting, so its x stands while half its digits do.
+        if is_enough(&report) || (method == Method::Pivoted && backward_error <= epsilon::<T>().sqrt()) {
             return Ok(report);
         }
         let status = match backward_error.is_finite() {
@@ -79,7 +79,7 @@ impl<T: Scalar> Factors<T> {
             true => Status::Stagnated,
         };
         let report = report::Report::new(method.name(), status, refinements, relative_residual);
-        Err(Error::NotConverged { report })
+        Err(Error::NotConverged { report: report::Report { backward_error: Some(backward_error), ..report } })
     }
 }
 

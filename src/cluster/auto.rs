@@ -4,6 +4,7 @@ use super::matrix::Parts;
 use super::{BlockJacobi, Matrix, Multigrid, MultigridOptions};
 use crate::io::Entry;
 use crate::solve::auto::{Operators, Request, Scaled, Subject, Survey, largest_entry, scale_for, scaled_and_rounded};
+use crate::solve::units::Units;
 use crate::solve::{Auto, Preconditioning, SpikeReport};
 use crate::sparse::Format;
 use crate::{Gpu, Operator, Result, Scalar};
@@ -17,6 +18,10 @@ impl<T: Scalar> Matrix<T> {
         if self.cluster().size() == 1 { Auto::new(self.block()) } else { Auto::of(self) }
     }
 
+    fn surveyed(&self, units: Option<&Units>) -> Result<Survey> {
+        self.cluster().together(|| Survey::of(self, self.block(), units))
+    }
+
     fn preconditioner(&self, request: Request<'_, T>, spike: &mut Option<SpikeReport>) -> Result<Box<dyn Operator<T>>> {
         let options = request.null_space.into_iter().fold(MultigridOptions::new(), MultigridOptions::null_space);
         if request.preconditioning == Preconditioning::Amg {
@@ -25,7 +30,7 @@ impl<T: Scalar> Matrix<T> {
         // A block has no part in the whole matrix's null space.
         let local = Request { null_space: None, ..request };
         let blocks = BlockJacobi::new(self, |block| local.build(block, spike))?;
-        let is_corrected = local.preconditioning != Preconditioning::Jacobi && self.survey()?.looks_definite();
+        let is_corrected = local.preconditioning != Preconditioning::Jacobi && self.surveyed(None)?.looks_definite();
         Ok(Box::new(if is_corrected { blocks.corrected(Multigrid::with(self, options)?)? } else { blocks }))
     }
 }
@@ -39,8 +44,8 @@ impl<T: Scalar> Subject<T> for Matrix<T> {
         self.shape()
     }
 
-    fn survey(&self) -> Result<Survey> {
-        self.cluster().together(|| Survey::of(self, self.block()))
+    fn survey(&self, units: &Units) -> Result<Survey> {
+        self.surveyed(Some(units))
     }
 
     fn operators(&self, request: Request<'_, T>) -> Result<Operators<T>> {

@@ -18,7 +18,9 @@ mod krylov;
 pub(crate) mod multigrid;
 mod null_space;
 mod precond;
+mod small;
 mod spike;
+pub(crate) mod units;
 
 pub use auto::{Attempt, Auto, Preconditioning};
 pub use eigen::{Eigenvalues, Lobpcg, Which};

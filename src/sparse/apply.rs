@@ -3,7 +3,7 @@
 use super::product::terms::{Term, Terms};
 use super::product::{Operands, Values};
 use super::{Csr, Matrix, Value};
-use crate::operator::{ApplyWithDot, Fusion};
+use crate::operator::{ApplyWithDot, Fusion, Stored};
 use crate::{Operator, Recorder, Result, Scalar, View, ViewMut};
 
 impl<T: Value> Csr<T> {
@@ -70,6 +70,10 @@ macro_rules! products {
 
             fn fusion(&self) -> Fusion<'_, T> {
                 if self.shares() > 0 { Fusion::Dot(self) } else { Fusion::None }
+            }
+
+            fn stored(&self) -> Option<&dyn Stored> {
+                Some(self)
             }
         }
 

@@ -58,6 +58,7 @@ mod pattern;
 mod plan;
 mod product;
 mod select;
+mod sizes;
 mod slots;
 mod stencil;
 mod storage;
@@ -137,6 +138,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &select::REPEATS,
     &select::ROW_LENGTHS,
     &select::ROW_SOURCES,
+    &sizes::SIZES,
     &transpose::CONJUGATE,
     &triangular::ENTRY_LEVELS,
     &triangular::LEVELS,

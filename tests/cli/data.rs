@@ -73,6 +73,24 @@ fn every_solvable_matrix_is_solved_with_no_flags() {
     }
 }
 
+/// The bounds are a few times the residuals of SciPy's `splu`.
+#[test]
+#[ignore = "needs LANEWORK_DATA"]
+fn ill_conditioned_matrices_are_solved_as_well_as_superlu_does_and_a_singular_one_says_so() {
+    let folder = Folder::new();
+    let solve = |name: &str| {
+        let hard = path_of("494_bus").with_file_name("../hard");
+        let files = [format!("{name}.mtx.gz"), format!("{name}-b.npy")].map(|file| hard.join(file));
+        Run::from(folder.command("solve --json").args(files).output().unwrap())
+    };
+    for (name, bound) in [("reorientation_1", 2e-7), ("ex10hs", 2e-7), ("nnc1374", 1e-5), ("bayer03", 1e-7)] {
+        let json = solve(name).json(0);
+        assert!(json["relative_residual"].as_f64().unwrap() < bound, "{name}: {json}");
+        assert!(json["backward_error"].as_f64().unwrap() < 1e-14, "{name}: {json}");
+    }
+    assert_eq!(solve("mhd3200a").json(1)["status"], "singular");
+}
+
 #[test]
 #[ignore = "needs LANEWORK_DATA"]
 fn eigenvalues_are_those_of_lapack() {

@@ -109,7 +109,7 @@ fn a_tall_matrix_is_fitted_and_a_null_space_is_left_out() {
     folder.write("line.mtx", "%%MatrixMarket matrix array real general\n3 2\n1\n1\n1\n0\n1\n2\n");
     folder.write("b.txt", "1\n2\n6\n");
     let json = folder.run("solve line.mtx b.txt -o x.txt --json").json(0);
-    assert!(json["method"] == "lsqr" && json["normal_residual"].as_f64().unwrap() <= 1e-8, "{json}");
+    assert!(json["method"] == "qr" && json["normal_residual"].as_f64().unwrap() <= 1e-8, "{json}");
     assert_close(&folder.vector::<f64>("x.txt"), &[0.5, 2.5], 1e-9);
 
     folder.write("twos.txt", "2\n2\n2\n");

@@ -94,7 +94,7 @@ macro_rules! assert_transcript {
             (r"[\d.]+ s on .*", "[time] on [adapter]"),
             (r#""adapter": ".*""#, r#""adapter": "[adapter]""#),
             (r#""seconds": [\d.e-]+"#, r#""seconds": [time]"#),
-            (r#"(residual of|"relative_residual":) \d[\d.e+-]*"#, "$1 [residual]"),
+            (r#"(residual of|"relative_residual":|"scaled_residual":|"backward_error":) \d[\d.e+-]*"#, "$1 [residual]"),
             (r#"(?s)"attempts": \[.*?\n  \]"#, r#""attempts": [attempts]"#),
             (r"iterations \d+, pre", "iterations [count], pre"),
             (r"(?m)^(  \w+ +\d*) +\d+\.\d{3}$", "$1 [time]"),

@@ -64,7 +64,8 @@ enum End {
 }
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
-    options.output.iter().try_for_each(|output| options.matrix.check_output(output))?;
+    options.output.iter().try_for_each(io::check_vector_path)?;
+    crate::files::check_apart(&[options.matrix.path()], &[options.output.as_deref()])?;
     let matrix = options.matrix.open()?;
     with_scalar!(options.storage.precision, matrix.is_complex(), eigen(options, matrix, context))
 }
@@ -99,7 +100,7 @@ fn eigen<T: Scalar>(options: &Options, matrix: Opened, context: &Context) -> Out
     let csr = Csr::new(gpu, &matrix)?;
     drop(matrix);
     let (a, mut vectors) = (Matrix::new(&csr, convert)?, gpu.zeros(rows * count)?);
-    let (Eigenvalues { values, residuals, report, .. }, preconditioner) =
+    let (Eigenvalues { values, residuals, is_zero, report, .. }, preconditioner) =
         search(options, (&csr, &a), &choices, &mut vectors)?;
     let (seconds, preconditioner) = (start.elapsed().as_secs_f64(), preconditioner.name());
 
@@ -107,6 +108,7 @@ fn eigen<T: Scalar>(options: &Options, matrix: Opened, context: &Context) -> Out
         "status": report.status.name(),
         "values": values,
         "residuals": residuals,
+        "is_zero": is_zero,
         "iterations": report.iterations,
         "preconditioner": preconditioner,
         "rows": rows,
@@ -117,12 +119,10 @@ fn eigen<T: Scalar>(options: &Options, matrix: Opened, context: &Context) -> Out
     let digits = if size_of::<T::Real>() == 4 { 5 } else { 10 };
     let mut lines =
         vec![format!("{source}: {} ({})", describe_size(rows, rows, entries), storage.describe::<T>(a.format()))];
-    lines.extend(
-        values
-            .iter()
-            .zip(residuals)
-            .map(|(value, residual)| format!("{value:>19.digits$e}, with a residual of {residual:.1e}")),
-    );
+    lines.extend(values.iter().zip(residuals).zip(is_zero).map(|((value, residual), is_zero)| match is_zero {
+        true => format!("{value:>19.digits$e}, which is zero to within {:.1e}", value.abs() + residual),
+        false => format!("{value:>19.digits$e}, with a residual of {residual:.1e}"),
+    }));
     lines.push(format!(
         "iterations {}, preconditioner {preconditioner}, {seconds:.3} s on {}",
         report.iterations,

@@ -10,9 +10,9 @@ use std::rc::Rc;
 
 use super::Cluster;
 use crate::io::{Entry, Triplets};
-use crate::operator::{Fusion, check_square, check_vectors};
+use crate::operator::{Fusion, Gathering, Stored, check_square, check_vectors};
 use crate::sparse::{self, Csr, Format, Storage};
-use crate::{Error, Gpu, Operator, Recorder, Reducer, Result, Scalar, View, ViewMut};
+use crate::{Error, Gpu, Operator, Recorder, Reducer, Result, Scalar, View, ViewMut, primitives};
 use halo::Halo;
 pub(super) use partition::Partition;
 
@@ -193,6 +193,33 @@ impl<T: Scalar> Operator<T> for Matrix<T> {
 
     fn fusion(&self) -> Fusion<'_, T> {
         if self.parts.halo.is_empty() { self.block_operator().fusion() } else { Fusion::None }
+    }
+
+    fn stored(&self) -> Option<&dyn Stored> {
+        Some(self)
+    }
+}
+
+impl<T: Scalar> Stored for Matrix<T> {
+    fn whole_shape(&self) -> (usize, usize) {
+        self.shape()
+    }
+
+    fn gather_sizes(&self, rec: &mut Recorder<'_>, mut gathering: Gathering<'_>) -> Result<()> {
+        let Halo { matrix: border, row_places, .. } = &self.parts.halo;
+        if let Gathering { by_column: false, across: None, counts: None, totals } = &mut gathering {
+            let mut largest = rec.filled(0, border.rows())?;
+            border.gather_sizes(
+                rec,
+                Gathering { by_column: false, across: None, totals: largest.view_mut(), counts: None },
+            )?;
+            primitives::scatter(rec, &largest, row_places, totals.view_mut())?;
+        }
+        self.block().gather_sizes(rec, gathering)
+    }
+
+    fn most_in_any_part(&self, values: &mut [u32]) -> Result<()> {
+        self.cluster().reduce(values, u32::max)
     }
 }
 

@@ -1,10 +1,13 @@
 //! Choosing a format, a method and a preconditioner from the matrix, and falling back when they fail.
 
 mod attempt;
+mod dense;
+mod fit;
 mod plan;
 mod preconditioning;
 mod prepared;
 mod run;
+mod singular;
 mod subject;
 mod survey;
 
@@ -14,8 +17,10 @@ pub use attempt::Attempt;
 pub use preconditioning::Preconditioning;
 
 use super::basis::in_any;
-use super::krylov::{Stopping, stopping_methods};
+use super::krylov::{KnownUnits, Stopping, System, stopping_methods};
+use super::units::Units;
 use super::{Method, NullSpace, Report, SpikeOptions};
+use crate::gpu::block_on;
 use crate::scalar::is_single;
 use crate::sparse::{Csr, Format, Storage};
 use crate::{Error, Result, Scalar, View, ViewMut};
@@ -56,6 +61,7 @@ pub struct Auto<'a, T: Scalar> {
     /// The operators of the latest attempt.
     prepared: Option<Prepared<T>>,
     attempts: Vec<Attempt>,
+    units: KnownUnits,
 }
 
 impl<'a, T: Scalar> Auto<'a, T> {
@@ -65,10 +71,23 @@ impl<'a, T: Scalar> Auto<'a, T> {
     }
 
     pub(crate) fn of(matrix: &'a dyn Subject<T>) -> Self {
-        let (null_space, stopping, method, preconditioning, mixed, spike, plans, prepared, attempts) =
+        let (null_space, stopping, method, preconditioning, mixed, spike, plans, prepared, attempts, units) =
             Default::default();
         let storage = Storage::new(Format::Auto);
-        Self { matrix, null_space, stopping, method, preconditioning, mixed, storage, spike, plans, prepared, attempts }
+        Self {
+            matrix,
+            null_space,
+            stopping,
+            method,
+            preconditioning,
+            mixed,
+            storage,
+            spike,
+            plans,
+            prepared,
+            attempts,
+            units,
+        }
     }
 
     /// Forgets the choices that were made under other options.
@@ -107,8 +126,8 @@ impl<'a, T: Scalar> Auto<'a, T> {
     /// Solves A x = b from the guess in `x`, and blocks until it is done.
     ///
     /// The report counts the iterations of all attempts, and a limit that was set applies to them together. If none
-    /// converges, `x` holds the best iterate, and the error is [`Error::NotConverged`] or, if a factorisation showed
-    /// that, [`Error::Singular`].
+    /// converges, `x` holds the best iterate, and the error is [`Error::NotConverged`] or, if the matrix's entries
+    /// or its factors show that, [`Error::Singular`].
     ///
     /// The callback is also called between attempts, but not while one is set up. SPIKE's set-up calls that of its
     /// [options](Self::spike_options), whose `Break` gives [`Error::Cancelled`].
@@ -121,17 +140,28 @@ impl<'a, T: Scalar> Auto<'a, T> {
         &self.attempts
     }
 
-    fn make_plans(&self) -> Result<Vec<Plan>> {
-        let ((rows, columns), parts) = (self.matrix.shape(), self.matrix.reducer());
-        let is_least_squares = self.method.map_or(rows != columns, |method| method.is(Method::LSQR));
+    fn is_least_squares(&self) -> bool {
+        let (rows, columns) = self.matrix.shape();
+        self.method.map_or(rows != columns, |method| method.is(Method::LSQR))
+    }
+
+    /// Waits for the units of a square matrix, the first time.
+    fn units(&mut self) -> Result<&Units> {
+        let units = block_on(self.units.of(self.matrix.gpu(), System::new(self.matrix)))?;
+        Ok(units.expect("the matrix is stored"))
+    }
+
+    fn make_plans(&mut self) -> Result<Vec<Plan>> {
+        let (matrix, is_least_squares) = (self.matrix, self.is_least_squares());
+        let ((rows, columns), parts) = (matrix.shape(), matrix.reducer());
         if is_least_squares && self.mixed == Some(true) {
             return Err(Error::invalid("mixed precision cannot solve least-squares problems; use one precision"));
         }
         let pairs = if is_least_squares {
-            plan::for_least_squares(rows >= columns, self.preconditioning)
+            plan::for_least_squares((rows, columns), self.method.is_none() && parts.is_none(), self.preconditioning)
         } else {
             self.method.map_or(Ok(()), |method| method.check_square(rows, columns))?;
-            plan::for_square(self.matrix.survey()?, rows, (self.method, self.preconditioning))
+            plan::for_square(matrix.survey(self.units()?)?, rows, (self.method, self.preconditioning))
         };
         let mixed = self.mixed == Some(true) && !is_single::<T>();
         let plan = |(method, preconditioning): (_, Preconditioning)| Plan {

@@ -1,11 +1,16 @@
 //! Which methods and preconditioners to try, and in what order.
 
-use super::Preconditioning::{self, Amg, Ic0, Ilu0, Jacobi, None as Plain, Spike};
+use super::Preconditioning::{self, Amg, Ic0, Ilu0, Jacobi, None as Plain, Qr, Spike};
+use super::fit;
 use super::survey::{Diagonal, Survey};
 use crate::solve::Method;
 
 /// From this many rows on, multigrid repays its set-up, and factoring a band is costly.
 const LARGE: usize = 50_000;
+
+/// A fit with no more columns and numbers than these is factored at once.
+const FEW_COLUMNS: usize = 64;
+const FEW_NUMBERS: usize = 1 << 24;
 
 /// One way to solve.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,16 +33,18 @@ impl Plan {
     }
 }
 
-fn needs_hermitian(method: Method) -> bool {
-    [Method::CG, Method::FLEXIBLE_CG, Method::CR, Method::MINRES, Method::CHEBYSHEV]
-        .iter()
-        .any(|other| other.is(method))
-}
-
-/// The pairs to try for a least-squares problem.
-pub(super) fn for_least_squares(is_tall: bool, given: Option<Preconditioning>) -> Vec<(Method, Preconditioning)> {
-    // Scaling the columns of a wide matrix would change which of its solutions is found.
-    let choices = given.map_or_else(|| if is_tall { vec![Plain, Jacobi] } else { vec![Plain] }, |given| vec![given]);
+/// The pairs to try for a least-squares problem. Dense factors come first where they cost little.
+pub(super) fn for_least_squares(
+    (rows, columns): (usize, usize),
+    may_factor: bool,
+    given: Option<Preconditioning>,
+) -> Vec<(Method, Preconditioning)> {
+    let choices = match given {
+        Some(given) => vec![given],
+        None if !may_factor || !(1..=fit::MOST_COLUMNS).contains(&columns) => vec![Plain],
+        None if columns <= FEW_COLUMNS && rows * columns <= FEW_NUMBERS => vec![Qr, Plain],
+        None => vec![Plain, Qr],
+    };
     choices.into_iter().map(|preconditioning| (Method::LSQR, preconditioning)).collect()
 }
 
@@ -85,13 +92,13 @@ fn preconditioners_for(method: Method, survey: Survey, is_large: bool) -> impl I
     let can_divide = match survey.diagonal {
         Diagonal::Positive => true,
         Diagonal::Negative => !method.is(Method::MINRES),
-        Diagonal::Full => !needs_hermitian(method),
+        Diagonal::Full => !method.needs_hermitian(),
         Diagonal::Gap(_) => false,
     };
     let choices = [
         (Amg, can_divide && survey.diagonal.has_one_sign() && is_large),
         (Jacobi, can_divide),
-        (Ilu0, can_divide && !needs_hermitian(method)),
+        (Ilu0, can_divide && !method.needs_hermitian()),
         (Plain, !can_divide),
     ];
     choices.into_iter().filter_map(|(preconditioning, suits)| suits.then_some(preconditioning))

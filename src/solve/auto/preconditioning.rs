@@ -1,5 +1,6 @@
 //! The preconditioners that can be chosen by name.
 
+use super::dense::DenseFactors;
 use super::survey::Diagonal;
 use crate::dense::{Inverse, Lu, Qr};
 use crate::solve::{
@@ -7,7 +8,7 @@ use crate::solve::{
     Ilu, IluOptions, Jacobi, NullSpace, Polynomial, PolynomialOptions, Schwarz, SchwarzOptions, Spai, Spike, Sweep,
 };
 use crate::sparse::Csr;
-use crate::{Array, Error, Operator, Result, Scalar};
+use crate::{Error, Operator, Result, Scalar};
 
 macro_rules! preconditionings {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
@@ -77,7 +78,7 @@ preconditionings! {
     Spike = "spike",
     /// The dense [`Lu`] factors.
     Lu = "lu",
-    /// The dense [`Qr`] factors.
+    /// The dense [`Qr`] factors. For least squares with up to 256 columns, those of the matrix itself.
     Qr = "qr",
     /// The dense [`Inverse`].
     Inverse = "inverse",
@@ -139,9 +140,9 @@ impl Preconditioning {
             Self::Amg => boxed(Amg::with(a, multigrid)),
             Self::ClassicalAmg => boxed(Amg::with(a, multigrid.coarsening(Coarsening::Classical))),
             Self::Spike => boxed(Spike::new(a.gpu(), &a.to_triplets()?)),
-            Self::Lu => boxed(Lu::new(rows, &written_out(a)?)),
-            Self::Qr => boxed(Qr::new(rows, rows, &written_out(a)?)),
-            Self::Inverse => boxed(Inverse::new(rows, &written_out(a)?)),
+            Self::Lu => boxed(DenseFactors::new(a, |entries| Lu::new(rows, entries))),
+            Self::Qr => boxed(DenseFactors::new(a, |entries| Qr::new(rows, rows, entries))),
+            Self::Inverse => boxed(DenseFactors::new(a, |entries| Inverse::new(rows, entries))),
         }
     }
 
@@ -166,18 +167,4 @@ fn shifted_if_need_be<T: Scalar>(matrix: &Csr<T>) -> Result<Ic<T>> {
         }
     }
     outcome
-}
-
-/// Every entry, column by column.
-fn written_out<T: Scalar>(matrix: &Csr<T>) -> Result<Array<T>> {
-    let (gpu, rows) = (matrix.gpu(), matrix.rows());
-    let bytes = (rows as u64).pow(2).saturating_mul(size_of::<T>() as u64);
-    crate::error::check_limit(
-        format_args!("bytes of a dense {rows} x {rows} matrix"),
-        bytes,
-        gpu.capabilities().binding_bytes,
-    )?;
-    let mut entries = vec![T::ZERO; rows * rows];
-    matrix.to_triplets()?.iter().for_each(|(row, column, value)| entries[column * rows + row] = value);
-    gpu.upload(&entries)
 }

@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::subject::{Operators, Request};
 use super::{Auto, Preconditioning};
-use crate::solve::krylov::{Stopping, System};
+use crate::solve::krylov::{KnownUnits, Stopping, System};
 use crate::solve::{DefectCorrection, Method, NullSpace, Report, Solver, SpikeReport};
 use crate::sparse::Format;
 use crate::{Operator, Result, Scalar, View, ViewMut};
@@ -12,7 +12,7 @@ impl<T: Scalar> Operators<T> {
     fn solver(&self, method: Method) -> Solver<'_, T> {
         let (preconditioner, adjoint) = (self.preconditioner.as_deref(), self.adjoint.as_deref());
         let system = System { preconditioner, adjoint, ..System::new(self.matrix.as_ref()) };
-        Solver { method, system, stopping: Stopping::default() }
+        Solver { method, system, stopping: Stopping::default(), units: KnownUnits::default() }
     }
 }
 
@@ -54,18 +54,19 @@ impl<T: Scalar> Prepared<T> {
 
     pub(super) fn solve<'s>(
         &'s self,
-        (matrix, null_space): (&'s dyn Operator<T>, Option<&'s NullSpace<T>>),
+        (matrix, null_space, units): (&'s dyn Operator<T>, Option<&'s NullSpace<T>>, KnownUnits),
         stopping: Stopping<'s>,
         (b, x): (View<'s, T>, ViewMut<'s, T>),
     ) -> Result<Report> {
         match &self.precision {
             Precision::Full(operators) => {
                 let solver = operators.solver(self.plan.method);
-                Solver { system: System { null_space, ..solver.system }, stopping, ..solver }.solve(b, x)
+                Solver { system: System { null_space, ..solver.system }, stopping, units, ..solver }.solve(b, x)
             }
             Precision::Single(operators, scale) => {
                 let mut solver = DefectCorrection::new(matrix, operators.solver(self.plan.method));
                 (solver.system.null_space, solver.stopping, solver.inner_scale) = (null_space, stopping, *scale);
+                solver.units = units;
                 solver.solve(b, x)
             }
         }

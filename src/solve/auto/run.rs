@@ -7,10 +7,10 @@ use web_time::Instant;
 
 use super::plan::Plan;
 use super::prepared::Prepared;
-use super::{Attempt, Auto, Preconditioning};
+use super::{Attempt, Auto, Preconditioning, singular};
 use crate::error::check_length;
 use crate::solve::basis::in_any;
-use crate::solve::krylov::{Stopping, default_iteration_limit};
+use crate::solve::krylov::{KnownUnits, Stopping, default_iteration_limit};
 use crate::solve::{Method, Progress, Report, Status};
 use crate::sparse::Format;
 use crate::{Error, Result, Scalar, View, ViewMut};
@@ -32,7 +32,10 @@ fn belongs_to_plan(error: &Error) -> bool {
 }
 
 fn error_of(report: &Report) -> f64 {
-    report.normal_residual.map_or(report.relative_residual, |normal| normal.min(report.relative_residual))
+    match report.normal_residual {
+        Some(normal) => normal.min(report.relative_residual),
+        None => report.scaled_residual.unwrap_or(report.relative_residual),
+    }
 }
 
 impl<T: Scalar> Auto<'_, T> {
@@ -46,12 +49,16 @@ impl<T: Scalar> Auto<'_, T> {
 
     pub(super) fn run(&mut self, b: View<'_, T>, mut x: ViewMut<'_, T>) -> Result<Report> {
         self.attempts.clear();
-        self.stopping.tolerance::<T>()?;
+        let tolerance = self.stopping.tolerance::<T>()?;
         check_length("the right-hand side", b.len(), self.matrix.rows())?;
         check_length("the solution vector", x.len(), self.matrix.columns())?;
         x.check_apart_from(b, "the right-hand side and the solution vector")?;
         if self.plans.is_empty() {
             self.plans = self.make_plans()?;
+        }
+        let (matrix, must_match) = (self.matrix, !self.is_least_squares() && self.null_space.is_none());
+        if must_match {
+            singular::check_empty_rows(matrix, self.units()?, b, tolerance)?;
         }
         let (plans, rows, mut rec) = (self.plans.clone(), self.matrix.shape().0, self.matrix.gpu().record());
         // Each plan starts from the guess: a stalled iterate may be huge, which would limit the accuracy.
@@ -79,13 +86,13 @@ impl<T: Scalar> Auto<'_, T> {
             rec.flush()?;
             let is_alone = plans.len() == 1 || plan.method.is(Method::LSQR);
             let report = match self.attempt(plan, (!is_alone).then_some(patience), (b, trial.view_mut())) {
-                Err((error, true)) => {
+                (Err(error), true) => {
                     // Only exact factors prove anything, and a declared null space makes that no news.
                     let is_proof = plan.is_exact && self.null_space.is_none();
                     failure = Some((error, is_proof));
                     continue;
                 }
-                other => other.map_err(|(error, _)| error)?,
+                (other, _) => other?,
             };
             let status = report.status;
             if status == Status::Converged || best.as_ref().is_none_or(|(_, least)| error_of(&report) < error_of(least))
@@ -100,6 +107,9 @@ impl<T: Scalar> Auto<'_, T> {
                 failure = None;
                 best.iter_mut().for_each(|(_, report)| report.status = status);
                 break;
+            }
+            if turn == 0 && must_match && self.method.is_none() && plan.method.needs_hermitian() {
+                singular::check_balance(matrix, self.units()?, b, tolerance)?;
             }
         }
         match (best, failure) {
@@ -117,7 +127,10 @@ impl<T: Scalar> Auto<'_, T> {
         let steps = self.reports().flat_map(|report| &report.history[1..]);
         report.history = self.reports().map(|report| &report.history[0]).take(1).chain(steps).copied().collect();
         report.iterations = self.iterations();
-        if report.status == Status::Converged {
+        let is_singular = self.reports().any(|report| report.status == Status::Singular);
+        if is_singular && matches!(report.status, Status::Stagnated | Status::Breakdown | Status::Diverged) {
+            report.status = Status::Singular;
+        } else if report.status == Status::Converged {
             self.plans.sort_by_key(|&other| other != plan);
         }
         report.into_result()
@@ -130,7 +143,7 @@ impl<T: Scalar> Auto<'_, T> {
         plan: Plan,
         patience: Option<usize>,
         vectors: (View<'_, T>, ViewMut<'_, T>),
-    ) -> Result<Report, (Error, bool)> {
+    ) -> (Result<Report>, bool) {
         let (start, earlier) = (Instant::now(), self.iterations());
         let kept = self.prepared.take().filter(|prepared| prepared.plan == plan);
         let prepared = kept.map_or_else(|| Prepared::new(self, plan), Ok);
@@ -145,12 +158,14 @@ impl<T: Scalar> Auto<'_, T> {
             let own_limit = Some(if is_spike { SPIKE_ITERATIONS } else { default_iteration_limit(rows.max(columns)) });
             let Stopping { tolerance, max_iterations, .. } = self.stopping;
             let max_iterations = max_iterations.map(|limit| limit - earlier).or(own_limit);
+            // Least squares need those of the adjoint too.
+            let units = if method.is(Method::LSQR) { KnownUnits::default() } else { self.units.clone() };
             let outer = &mut self.stopping;
             let forward = |Progress { iterations, relative_residual }| {
                 if outer.cancels_at(earlier + iterations, relative_residual) { Break(()) } else { Continue(()) }
             };
             let stopping = Stopping { tolerance, max_iterations, on_progress: Some(Box::new(forward)), patience };
-            let result = prepared.solve((self.matrix, self.null_space), stopping, vectors);
+            let result = prepared.solve((self.matrix, self.null_space, units), stopping, vectors);
             (self.prepared, solve_time) = (Some(prepared), start.elapsed() - setup_time);
             match result {
                 Err(Error::NotConverged { report }) => Ok(report),
@@ -168,17 +183,17 @@ impl<T: Scalar> Auto<'_, T> {
             setup_time,
             solve_time,
         });
-        result.map_err(|error| {
+        let may_go_on = result.as_ref().is_err_and(|error| {
             // The parts of a distributed system are in step after a set-up that failed, but not after a solve that did.
             let may_go_on = parts.is_none() || !was_built;
-            let may_go_on = may_go_on && in_any(parts, !belongs_to_plan(&error)).is_ok_and(|must_stop| !must_stop);
-            (error, may_go_on)
-        })
+            may_go_on && in_any(parts, !belongs_to_plan(error)).is_ok_and(|must_stop| !must_stop)
+        });
+        (result, may_go_on)
     }
 }
 
 /// Whether a plan was stopped at a review of its progress, after some.
 fn was_slow(plan: Plan, report: &Report, rows: usize) -> bool {
     let was_reviewed = report.status == Status::Stagnated && report.iterations.is_multiple_of(plan.patience(rows));
-    was_reviewed && !plan.is_exact && report.relative_residual < report.history[0] / 2.0
+    was_reviewed && !plan.is_exact && error_of(report) < report.history[0] / 2.0
 }

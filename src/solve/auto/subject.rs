@@ -1,7 +1,9 @@
 //! What the automatic choice needs of a matrix, whether it is on one device or spread over several.
 
 use super::Preconditioning;
+use super::fit::{self, InverseOfNormal};
 use super::survey::Survey;
+use crate::solve::units::Units;
 use crate::solve::{Method, NullSpace, Spike, SpikeOptions, SpikeReport};
 use crate::sparse::{Csr, Format, Matrix, Region, Storage};
 use crate::{Gpu, Operator, Result, Scalar, dense};
@@ -34,7 +36,7 @@ pub(crate) trait Subject<T: Scalar>: Operator<T> + std::fmt::Debug {
     /// The rows and the columns of the whole.
     fn shape(&self) -> (usize, usize);
 
-    fn survey(&self) -> Result<Survey>;
+    fn survey(&self, units: &Units) -> Result<Survey>;
 
     fn operators(&self, request: Request<'_, T>) -> Result<Operators<T>>;
 
@@ -67,14 +69,17 @@ impl<T: Scalar> Subject<T> for Csr<T> {
         (self.rows(), self.columns())
     }
 
-    fn survey(&self) -> Result<Survey> {
-        Survey::of(self, self)
+    fn survey(&self, units: &Units) -> Result<Survey> {
+        Survey::of(self, self, Some(units))
     }
 
     fn operators(&self, request: Request<'_, T>) -> Result<Operators<T>> {
         let adjoint = request.is_least_squares().then(|| self.adjoint()).transpose()?;
         let (mut preconditioner, mut spike) = (None, None);
-        if request.preconditioning != Preconditioning::None {
+        let is_narrow_fit = adjoint.is_some() && (1..=fit::MOST_COLUMNS).contains(&self.columns());
+        if request.preconditioning == Preconditioning::Qr && is_narrow_fit {
+            preconditioner = Some(Box::new(InverseOfNormal::new(self)?) as _);
+        } else if request.preconditioning != Preconditioning::None {
             let normal = adjoint.as_ref().map(|adjoint| adjoint.multiply(self)).transpose()?;
             preconditioner = Some(request.build(normal.as_ref().unwrap_or(self), &mut spike)?);
         }

@@ -3,6 +3,7 @@
 use crate::gpu::block_on;
 use crate::solve::basis::{Parts, in_any};
 use crate::solve::krylov::{System, norm_of};
+use crate::solve::units::{Powers, Units};
 use crate::sparse::Csr;
 use crate::{Operator, Result, Scalar, dense};
 
@@ -64,17 +65,20 @@ pub(crate) struct Survey {
 
 impl Survey {
     /// It compares uᴴ(A v) with (A u)ᴴv for random u and v, which takes two products and no transpose.
-    /// `block` is the matrix itself, or this part's block of a distributed one.
-    pub(crate) fn of<T: Scalar>(matrix: &dyn Operator<T>, block: &Csr<T>) -> Result<Self> {
+    /// `block` is the matrix itself, or this part's block of a distributed one. With `units`, huge rows don't hide the others.
+    pub(crate) fn of<T: Scalar>(matrix: &dyn Operator<T>, block: &Csr<T>, units: Option<&Units>) -> Result<Self> {
         let (system, parts, rec) = (System::new(matrix), matrix.reducer(), &mut block.gpu().record());
         let ([mut u, mut v, mut image], mut dots) = (system.vectors(rec)?, block.gpu().zeros(2)?);
         system.randomise(rec, 0, u.view_mut())?;
         system.randomise(rec, 1, v.view_mut())?;
+        let evening = units.map_or(Powers::default(), |units| units.rough_inverse().root());
+        [&mut u, &mut v].into_iter().try_for_each(|probe| evening.scale(rec, probe.view_mut()))?;
         for (which, (right, left)) in [(&u, &v), (&v, &u)].into_iter().enumerate() {
             matrix.apply(rec, right.view(), image.view_mut())?;
             dense::dot(rec, left, &image, dots.slice_mut(which..=which)?)?;
         }
         parts.map_or(Ok(()), |reducer| reducer.sum(rec, dots.view_mut().cast()))?;
+        evening.scale(rec, image.view_mut())?;
         // The probes' entries are about a quarter in size, and so each dot product is about a quarter of this.
         let size = block_on(norm_of(rec, image.view(), parts))?;
         let dots = dots.to_vec()?;

@@ -1,18 +1,19 @@
 //! A few extreme eigenpairs of a Hermitian matrix, by LOBPCG (Knyazev, 2001).
 
-mod small;
+mod accuracy;
 mod space;
 
 use std::fmt;
 use std::ops::ControlFlow;
 
 use super::basis::in_any;
-use super::krylov::{Stopping, System, estimate_norm};
+use super::krylov::{Stopping, System};
+use super::units::Units;
 use super::{NullSpace, Progress, Report, Status};
 use crate::error::check_length;
 use crate::gpu::block_on;
-use crate::scalar::epsilon;
 use crate::{Error, Operator, Result, Scalar, ViewMut};
+use accuracy::Accuracy;
 use space::Space;
 
 const MOST_WANTED: usize = 64;
@@ -42,6 +43,9 @@ pub struct Eigenvalues {
     pub values: Vec<f64>,
     /// ‖A x − λ x‖ for each unit vector, computed afresh. An eigenvalue lies within this of the value.
     pub residuals: Vec<f64>,
+    /// Whether each value is zero but for rounding. Its error is then bounded by its residual alone, and not relative
+    /// to itself.
+    pub is_zero: Vec<bool>,
     /// Its residuals are the largest of those that the tolerance applies to.
     pub report: Report,
 }
@@ -81,8 +85,10 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         self
     }
 
-    /// Sets the ‖A x − λ x‖ / |λ| to reach. The default is 1e-8, or 1e-5 in single precision. For an eigenvalue so small
-    /// that rounding forbids that, a residual of 32 rounding units of ‖A‖ is enough.
+    /// Sets the ‖A x − λ x‖ / |λ| to reach. The default is 1e-8, or 1e-5 in single precision.
+    ///
+    /// Where rounding keeps the residual above that, the tolerance's square root is enough, or that the value
+    /// [is zero](Eigenvalues::is_zero).
     pub fn tolerance(mut self, tolerance: f64) -> Self {
         self.stopping.tolerance = Some(tolerance);
         self
@@ -129,15 +135,16 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         }
         check_length("the array of eigenvectors", vectors.len(), wanted.saturating_mul(rows))?;
         let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(system));
-        let rounding = 32.0 * epsilon::<T>() * block_on(estimate_norm(&mut vectors.view().gpu().record(), system))?;
-        let least_size = (rounding / tolerance.max(epsilon::<T>())).max(f64::MIN_POSITIVE);
+        let mut rec = vectors.view().gpu().record();
+        let units = block_on(Units::of(&mut rec, system.matrix, None))?;
+        let accuracy = Accuracy::new(&mut rec, system, units.as_ref(), tolerance)?;
         let sign = if self.which == Which::Smallest { 1.0 } else { -1.0 };
 
-        let mut space = Space::new(system, vectors.view(), wanted, wanted + GUARDS)?;
+        let mut space = Space::new((system, units.as_ref()), vectors.view(), wanted, wanted + GUARDS)?;
         let (mut history, mut active) = (Vec::new(), Vec::new());
         let (mut least_error, mut least_sum, mut fruitless) = (f64::INFINITY, f64::INFINITY, 0);
         loop {
-            let Some(mut values) = space.rayleigh_ritz(sign, &active)? else {
+            let Some(values) = space.rayleigh_ritz(sign, &active)? else {
                 return Err(Error::NotConverged {
                     report: Report::new("lobpcg", Status::NonFinite, history.len(), f64::NAN),
                 });
@@ -145,8 +152,9 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
             if values.len() < wanted {
                 return Err(self.too_many(values.len()));
             }
-            let mut residuals = space.residuals(&values)?;
-            let error_of = |index: usize| residuals[index] / values[index].abs().max(least_size);
+            let pairs = space.pairs(&values)?;
+            let error_of = |index: usize| accuracy.error(pairs[index]);
+            let rounding = 32.0 * pairs[..wanted].iter().map(|&pair| accuracy.unit(pair)).fold(0.0, f64::max);
             let error = (0..wanted).map(error_of).max_by(f64::total_cmp).unwrap_or(0.0);
             let sum = sign * values[..wanted].iter().sum::<f64>();
             fruitless = if error < least_error || sum < least_sum - rounding { 0 } else { fruitless + 1 };
@@ -154,22 +162,22 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
             let iterations = history.len();
             history.push(error);
             let status = match () {
-                () if residuals.iter().any(|norm| !norm.is_finite()) => Status::NonFinite,
+                () if pairs.iter().any(|pair| !pair.residual.is_finite()) => Status::NonFinite,
                 () if error <= tolerance => Status::Converged,
                 () if iterations >= limit => Status::IterationLimit,
                 () if fruitless == FRUITLESS_ITERATIONS => Status::Stagnated,
                 () if in_any(system.parts(), self.stopping.cancels_at(iterations, error))? => Status::Cancelled,
                 () => {
                     active = (0..values.len()).filter(|&index| error_of(index) > tolerance).collect();
-                    space.expand(&active, &residuals)?;
+                    space.expand(&active, &pairs)?;
                     continue;
                 }
             };
             space.copy_to(wanted, vectors)?;
             let report = Report { history, ..Report::new("lobpcg", status, iterations, error) }.into_result()?;
-            values.truncate(wanted);
-            residuals.truncate(wanted);
-            return Ok(Eigenvalues { values, residuals, report });
+            let found = pairs[..wanted].iter().map(|&pair| (pair.value, pair.residual, accuracy.is_zero(pair)));
+            let (values, residuals, is_zero) = found.collect();
+            return Ok(Eigenvalues { values, residuals, is_zero, report });
         }
     }
 }

@@ -3,15 +3,22 @@
 //! X and P are kept orthonormal, after Hetmaniuk and Lehoucq (2006). The Gram matrix is still made afresh at each step,
 //! so rounding cannot build up.
 
-use super::small::{Vector, dot, eigenpairs, extend, product, unit};
+use super::accuracy::Pair;
 use crate::gpu::block_on;
 use crate::scalar::epsilon;
 use crate::solve::basis::{Basis, agreed};
 use crate::solve::krylov::{System, normalise, record_norm};
+use crate::solve::small::{Vector, dot, eigenpairs, extend, product, unit};
+use crate::solve::units::{Powers, Sizes, Units};
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut, dense};
+
+/// Rows within this many octaves of each other are treated alike.
+const EVEN_ENOUGH: i32 = 10;
 
 pub(super) struct Space<'a, T: Scalar> {
     system: System<'a, T>,
+    /// The sizes of the rows, if they differ widely.
+    sizes: Option<&'a Sizes>,
     rec: Recorder<'static>,
     /// X, then P, then W.
     basis: Basis<T>,
@@ -28,21 +35,34 @@ pub(super) struct Space<'a, T: Scalar> {
 
 impl<'a, T: Scalar> Space<'a, T> {
     /// The span of `wanted` guesses and of random vectors.
-    pub(super) fn new(system: System<'a, T>, guesses: View<'_, T>, wanted: usize, block: usize) -> Result<Self> {
+    ///
+    /// The vector of a small eigenvalue is tiny in a huge row, where rounding would never let a combination of even
+    /// vectors cancel. So a block of them starts out tiny there.
+    pub(super) fn new(
+        (system, units): (System<'a, T>, Option<&'a Units>),
+        guesses: View<'_, T>,
+        wanted: usize,
+        block: usize,
+    ) -> Result<Self> {
         let (rows, count, mut rec) = (system.matrix.rows(), 3 * block, guesses.gpu().record());
         let (mut basis, spare) = (Basis::new(&mut rec, rows, count)?, Basis::new(&mut rec, rows, count)?);
         let ([mut vector], dots) = (system.vectors(&mut rec)?, rec.gpu().zeros(count * (count + 1))?);
+        let sizes = units.map(|units| &units.rows).filter(|sizes| sizes.spread() > EVEN_ENOUGH);
         for index in 0..count {
             if index < wanted {
                 rec.copy(guesses.slice(index * rows..(index + 1) * rows)?, &mut vector)?;
                 block_on(normalise(&mut rec, vector.view_mut(), system.parts()))?;
             } else {
                 system.randomise(&mut rec, index, vector.view_mut())?;
+                if let Some(sizes) = sizes.filter(|_| index < wanted + block) {
+                    Powers::over(sizes).scale(&mut rec, vector.view_mut())?;
+                    block_on(normalise(&mut rec, vector.view_mut(), system.parts()))?;
+                }
             }
             system.project(&mut rec, vector.view_mut())?;
             rec.copy(&vector, basis.vector_mut(index)?)?;
         }
-        Ok(Self { system, rec, basis, count, spare, vector, dots, block, damping: None })
+        Ok(Self { system, sizes, rec, basis, count, spare, vector, dots, block, damping: None })
     }
 
     /// Waits for SᴴS and `sign` SᴴAS, where S is the basis. It is `None` if they are not finite.
@@ -96,29 +116,46 @@ impl<'a, T: Scalar> Space<'a, T> {
     }
 
     /// Computes each A x − λ x afresh, and waits for their norms.
-    pub(super) fn residuals(&mut self, values: &[f64]) -> Result<Vec<f64>> {
-        let Self { system, rec, basis, spare, dots, .. } = self;
+    pub(super) fn pairs(&mut self, values: &[f64]) -> Result<Vec<Pair>> {
+        let Self { system, rec, basis, spare, vector, dots, .. } = self;
         let mut norms = dots.view_mut().cast::<T::Real>();
         for (index, value) in values.iter().enumerate() {
             let (x, mut residual) = (basis.vector(index)?, spare.vector_mut(index)?);
+            // Random factors keep the terms from cancelling.
+            system.randomise(rec, 0, vector.view_mut())?;
+            dense::multiply_in_place(rec, x, &mut *vector)?;
+            system.matrix.apply(rec, vector.view(), residual.view_mut())?;
+            let terms = record_norm(rec, residual.view(), system.parts())?;
+            rec.copy(&terms, norms.slice_mut(2 * index + 1..2 * index + 2)?)?;
+
             system.matrix.apply(rec, x, residual.view_mut())?;
             dense::axpy(rec, T::from_parts(-value, 0.0), x, &mut residual)?;
             let norm = record_norm(rec, residual.view(), system.parts())?;
-            rec.copy(&norm, norms.slice_mut(index..=index)?)?;
+            rec.copy(&norm, norms.slice_mut(2 * index..2 * index + 1)?)?;
         }
-        let norms = agreed(system.parts(), rec.wait_for(norms.view().slice(..values.len())?)?)?;
-        Ok(norms.into_iter().map(Into::into).collect())
+        let norms = agreed(system.parts(), rec.wait_for(norms.view().slice(..2 * values.len())?)?)?;
+        // The random factors are about a quarter in size.
+        let pair = |(&value, norms): (&f64, &[T::Real])| Pair {
+            value,
+            residual: norms[0].into(),
+            terms: 4.0 * norms[1].into(),
+        };
+        Ok(values.iter().zip(norms.chunks(2)).map(pair).collect())
     }
 
     /// Adds the preconditioned residuals of the vectors in `active` to the basis.
-    pub(super) fn expand(&mut self, active: &[usize], norms: &[f64]) -> Result<()> {
-        let (orthonormal, Self { system, rec, basis, spare, vector, count, damping, .. }) = (self.count, self);
+    pub(super) fn expand(&mut self, active: &[usize], pairs: &[Pair]) -> Result<()> {
+        let (orthonormal, Self { system, sizes, rec, basis, spare, vector, count, damping, .. }) = (self.count, self);
         for &index in active {
-            dense::scale(rec, T::from_parts(norms[index].recip(), 0.0), spare.vector_mut(index)?)?;
+            dense::scale(rec, T::from_parts(pairs[index].residual.recip(), 0.0), spare.vector_mut(index)?)?;
             system.precondition(rec, spare.vector(index)?, vector.view_mut())?;
+            if let Some(sizes) = sizes.filter(|_| system.preconditioner.is_none()) {
+                // These are about the sizes of the rows of A − λ I.
+                Powers::over(sizes).at_least(pairs[index].value.abs()).scale(rec, vector.view_mut())?;
+            }
             match *damping {
-                Some(factor) => dense::scale(rec, T::from_parts(factor, 0.0), &mut *vector)?,
-                None => *damping = Some(block_on(normalise(rec, vector.view_mut(), system.parts()))?.recip()),
+                Some(factor) if sizes.is_none() => dense::scale(rec, T::from_parts(factor, 0.0), &mut *vector)?,
+                _ => *damping = Some(block_on(normalise(rec, vector.view_mut(), system.parts()))?.recip()),
             }
             basis.remove_from(rec, orthonormal, vector.view_mut(), system.parts())?;
             rec.copy(&*vector, basis.vector_mut(*count)?)?;

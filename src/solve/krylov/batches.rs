@@ -81,7 +81,7 @@ impl<T: Scalar> Batches<'_, '_, T> {
             self.history.extend(news.map(|norm| norm / self.b_norm));
             if let Some(status) = snapshot.status {
                 return Ok(status);
-            } else if self.done() == review && self.has_stalled() {
+            } else if self.done() == review && self.has_stalled(earlier) {
                 return Ok(Status::Stagnated);
             }
             cancelled =
@@ -121,10 +121,12 @@ impl<T: Scalar> Batches<'_, '_, T> {
         self.stopping.patience.map_or(usize::MAX, |patience| (self.done() + 1).next_multiple_of(patience))
     }
 
-    fn has_stalled(&self) -> bool {
+    /// The residuals of earlier runs are left out, since they may be in another norm or may have drifted.
+    fn has_stalled(&self, earlier: usize) -> bool {
         let least = |residuals: &[f64]| residuals.iter().copied().fold(f64::INFINITY, f64::min);
+        let own = &self.history[if earlier == 0 { 0 } else { earlier + 1 }..];
         self.stopping.patience.is_some_and(|patience| {
-            let (before, since) = self.history.split_at(self.history.len() - patience);
+            let (before, since) = own.split_at(own.len().saturating_sub(patience));
             least(since) > least(before) / 2.0
         })
     }

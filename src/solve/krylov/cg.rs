@@ -57,9 +57,9 @@ pub(super) struct Workspace<T: Scalar> {
     residual_sums: Sums<T::Real>,
 }
 
-/// A projection comes after each operator, so nothing is fused with a null space.
+/// A projection or a scaling comes after each operator, so nothing is fused with those.
 fn fusion_of<'a, T: Scalar>(system: System<'a, T>, operator: Option<&'a dyn Operator<T>>) -> Fusion<'a, T> {
-    operator.filter(|_| system.null_space.is_none()).map_or(Fusion::None, Operator::fusion)
+    operator.filter(|_| system.null_space.is_none() && system.scaling.is_none()).map_or(Fusion::None, Operator::fusion)
 }
 
 fn fused_product<T: Scalar>(system: System<'_, T>) -> Option<&dyn ApplyWithDot<T>> {
@@ -96,7 +96,7 @@ impl<T: Scalar> Workspace<T> {
             .workgroups(groups)?;
 
         let mut source = r.view();
-        if system.preconditioner.is_some() && diagonal.is_none() {
+        if system.is_preconditioned() && diagonal.is_none() {
             system.precondition(rec, source, self.q.view_mut())?;
             let launch = rec.launch(PRECONDITIONED.of::<T>()).read("r", source).read("z", &self.q);
             launch.write("partials", self.residual_sums.shares()).workgroups(groups)?;

@@ -93,7 +93,7 @@ impl<T: Scalar> Steps<T> for Workspace<T> {
 
     fn iterate(&mut self, cx: &mut Context<'_, '_, T>, x: ViewMut<'_, T>, r: &mut Array<T>) -> Result<()> {
         let mut z = r.view();
-        if cx.system.preconditioner.is_some() {
+        if cx.system.is_preconditioned() {
             cx.system.precondition(cx.rec, z, self.spare.view_mut())?;
             z = self.spare.view();
         }

@@ -2,101 +2,196 @@
 
 use super::batches::Batches;
 use super::engine::Correction;
-use super::gauge::{Gauge, Reading};
+use super::gauge::{Gauge, Goal, ROUNDING_UNITS, Reading};
+use super::scaling::Scaling;
+use super::stages::Stages;
 use super::stopping::Stopping;
 use super::system::System;
 use crate::error::check_length;
+use crate::scalar::epsilon;
+use crate::solve::units::Units;
 use crate::solve::{Report, Status};
-use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut, dense};
 
 /// The restarts in a row that may fail to halve the true residual.
 const FRUITLESS_RESTARTS: usize = 3;
 
-struct Driver<'s, T: Scalar> {
-    system: System<'s, T>,
+/// An x that rounding keeps from the tolerance is tested by solving for its residual to this fraction. It has
+/// meaningful digits if that changes it by no more than the same fraction.
+const TEST_FRACTION: f64 = 1e-3;
+
+/// Nor may its residual be larger than this.
+const LARGEST_SETTLED_RESIDUAL: f64 = 1e-2;
+
+/// A system, with what is known of it and wanted of it.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'s, T: Scalar> {
+    pub(super) method: &'static str,
+    pub(super) system: System<'s, T>,
+    pub(super) units: Option<&'s Units>,
+    pub(super) goal: Goal,
+    pub(super) stages: Stages<'s>,
+}
+
+/// How a stage ended, with the reading of the x that it left.
+#[derive(Clone, Copy)]
+struct Ending {
+    status: Status,
+    reading: Reading,
+}
+
+struct Driver<'s, 'c, T: Scalar> {
+    task: Task<'s, T>,
+    stopping: &'s mut Stopping<'c>,
     rec: Recorder<'static>,
     gauge: Gauge<'s, T>,
     x: ViewMut<'s, T>,
     residual: Array<T>,
     history: Vec<f64>,
+    /// Whether some step has been a null vector but for rounding.
+    is_singular: bool,
 }
 
-/// `allocate` makes the method and its work vectors. It is not called if the guess is good enough.
-pub(super) async fn solve<T: Scalar, C: Correction<T>>(
-    method: &'static str,
-    system: System<'_, T>,
-    stopping: &mut Stopping<'_>,
-    (b, x): (View<'_, T>, ViewMut<'_, T>),
-    allocate: impl AsyncFnOnce(&mut Recorder<'_>) -> Result<C>,
-) -> Result<Report> {
+pub(super) fn check_vectors<T: Scalar>(system: System<'_, T>, b: View<'_, T>, x: &ViewMut<'_, T>) -> Result<()> {
     check_length("the right-hand side", b.len(), system.matrix.rows())?;
     check_length("the solution vector", x.len(), system.matrix.columns())?;
-    x.check_apart_from(b, "the right-hand side and the solution vector")?;
-    let mut rec = b.gpu().record();
-    let mut residual = rec.unwritten(b.len())?;
-    let gauge = Gauge::new(&mut rec, system, b, &mut residual).await?;
-    let mut driver = Driver { system, rec, gauge, x, residual, history: Vec::new() };
-    let (status, reading) = driver.run(stopping, allocate).await?;
-    let report = Report::new(method, status, driver.history.len() - 1, reading.residual);
-    let (normal_residual, null_part) = (reading.normal, driver.gauge.null_part());
-    Report { normal_residual, null_part, history: driver.history, ..report }.into_result()
+    x.check_apart_from(b, "the right-hand side and the solution vector")
 }
 
-impl<T: Scalar> Driver<'_, T> {
+/// `allocate` makes the method and its work vectors for each stage. It is not called if the guess is good enough.
+/// The report's status may be any.
+pub(super) async fn solve<'s, T: Scalar, C: Correction<T>>(
+    task: Task<'s, T>,
+    stopping: &mut Stopping<'_>,
+    (b, x): (View<'_, T>, ViewMut<'_, T>),
+    allocate: impl AsyncFnMut(&mut Recorder<'static>, Option<Scaling<'s>>) -> Result<C>,
+) -> Result<Report> {
+    let (tolerance, mut rec) = (stopping.tolerance::<T>()?, b.gpu().record());
+    let mut residual = rec.unwritten(b.len())?;
+    let gauge = Gauge::new(&mut rec, (task.system, task.units, task.goal), b, &mut residual).await?;
+    let mut driver = Driver { task, stopping, rec, gauge, x, residual, history: Vec::new(), is_singular: false };
+    let Ending { status, reading } = match driver.begin(b, tolerance).await? {
+        (Some(status), reading) => Ending { status, reading },
+        (None, reading) => driver.run_stages(task.stages, reading, allocate).await?,
+    };
+    Ok(Report {
+        scaled_residual: reading.scaled(),
+        normal_residual: reading.normal,
+        backward_error: reading.backward_error(),
+        limited_by_rounding: status == Status::Converged && reading.error() > tolerance,
+        null_part: driver.gauge.null_part(),
+        ..Report::new(task.method, status, driver.history.len() - 1, reading.residual).with_history(driver.history)
+    })
+}
+
+impl<T: Scalar> Driver<'_, '_, T> {
     async fn read(&mut self) -> Result<Reading> {
         self.gauge.read(&mut self.rec, self.x.view(), &mut self.residual).await
     }
 
-    /// Runs the method until the true residual meets the tolerance, restarting it when rounding has
-    /// let its own residual drift. Returns the status and the reading of the x that is left.
-    async fn run<C: Correction<T>>(
-        &mut self,
-        stopping: &mut Stopping<'_>,
-        allocate: impl AsyncFnOnce(&mut Recorder<'_>) -> Result<C>,
-    ) -> Result<(Status, Reading)> {
-        let (tolerance, limit) = (stopping.tolerance::<T>()?, stopping.iteration_limit(self.system));
-        self.system.project(&mut self.rec, self.x.view_mut())?;
+    /// Reads the guess, and gives a status if there is no call for iterating.
+    async fn begin(&mut self, b: View<'_, T>, tolerance: f64) -> Result<(Option<Status>, Reading)> {
+        let Task { system, units, goal, .. } = self.task;
+        system.project(&mut self.rec, self.x.view_mut())?;
         let mut reading = self.read().await?;
-        let b_norm = self.gauge.b_norm;
-        if b_norm == 0.0 {
+        if self.gauge.b_norm() == 0.0 {
             self.rec.fill(&mut self.x, T::ZERO)?;
             self.rec.wait_async().await?;
-            reading = Reading { residual: 0.0, normal: reading.normal.and(Some(0.0)) };
+            let [normal, growth] = [reading.normal, reading.growth].map(|value| value.and(Some(0.0)));
+            reading = Reading { residual: 0.0, weighted: [None; 2], normal, growth };
         }
         self.history.push(reading.residual);
         if !reading.residual.is_finite() {
-            return Ok((Status::NonFinite, Reading { residual: f64::NAN, ..reading }));
+            return Ok((Some(Status::NonFinite), Reading { residual: f64::NAN, ..reading }));
         } else if reading.error() <= tolerance {
-            return Ok((Status::Converged, reading));
+            return Ok((Some(Status::Converged), reading));
         }
+        let Some(units) = units.filter(|_| goal == Goal::Equations && system.null_space.is_none()) else {
+            return Ok((None, reading));
+        };
+        let unmatched = units.unmatched(&mut self.rec, b, system.parts()).await? / self.gauge.b_norm();
+        Ok(((unmatched > tolerance.max(epsilon::<T>())).then_some(Status::Singular), reading))
+    }
 
-        let mut method = allocate(&mut self.rec).await?;
-        let ([mut best_x], mut best) = (self.system.vectors(&mut self.rec)?, reading);
-        let (mut aim, mut fruitless) = (tolerance, 0);
+    async fn run_stages<'s, C: Correction<T>>(
+        &mut self,
+        stages: Stages<'s>,
+        reading: Reading,
+        mut allocate: impl AsyncFnMut(&mut Recorder<'static>, Option<Scaling<'s>>) -> Result<C>,
+    ) -> Result<Ending> {
+        let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(self.task.system));
+        let (first, second) = stages.in_order(self.task.units, self.gauge.natural_b_norm() / self.gauge.b_norm());
+        // A plain stage that gets nowhere must leave the scaled one some iterations.
+        let own_limit = if matches!(second, Some(Some(_))) && limit >= 500 { limit / 2 } else { limit };
+        let method = allocate(&mut self.rec, first).await?;
+        let mut ending = self.run(method, first, reading, own_limit).await?;
+        let is_over = matches!(ending.status, Status::Converged | Status::Cancelled) || self.history.len() > limit;
+        if let Some(second) = second.filter(|next| !is_over && (next.is_some() || ending.reading.merit() <= tolerance))
+        {
+            let (reading, method) = (self.read().await?, allocate(&mut self.rec, second).await?);
+            ending = self.run(method, second, reading, limit).await?;
+        }
+        if self.is_singular && matches!(ending.status, Status::Stagnated | Status::Breakdown | Status::Diverged) {
+            ending.status = Status::Singular;
+        }
+        Ok(ending)
+    }
+
+    /// Runs the method until the true residual meets the tolerance, restarting it when rounding has let its own
+    /// residual drift. `reading` is that of x and of the residual that is held.
+    async fn run(
+        &mut self,
+        mut method: impl Correction<T>,
+        scaling: Option<Scaling<'_>>,
+        mut reading: Reading,
+        limit: usize,
+    ) -> Result<Ending> {
+        let (tolerance, rounding) = (self.stopping.tolerance::<T>()?, ROUNDING_UNITS * epsilon::<T>());
+        let (is_default, goal) = (self.stopping.tolerance.is_none(), self.task.goal);
+        // Only a method that sees all rows and columns alike can test an x.
+        let may_settle = is_default && (scaling.is_some() || self.task.stages.scaling().is_none());
+        let is_preconditioned = self.task.system.preconditioner.is_some();
+        let ([mut best_x], mut best) = (self.task.system.vectors(&mut self.rec)?, reading);
+        let mut aim = if is_default && goal == Goal::LeastSquares { rounding } else { tolerance };
+        let (mut least_error, mut fruitless) = (reading.error(), 0);
         loop {
-            if reading.error() <= best.error() {
+            if reading.merit() <= best.merit() {
                 self.rec.copy(&self.x, &mut best_x)?;
                 best = reading;
             }
-            let Self { system, rec, x, residual, history, .. } = self;
-            method.start(rec, residual, reading.residual * b_norm, aim / reading.residual)?;
-            let (earlier, parts) = (history.len(), system.parts());
-            let batches = Batches { stopping, history, limit, aim, b_norm, parts };
-            let claimed = batches.run(rec, &mut method, x.view_mut(), residual).await?;
-            method.finish(rec, x.view_mut(), residual)?;
-            system.project(rec, x.view_mut())?;
+            let is_test = may_settle && reading.is_backward_stable::<T>();
+            // Far below the rounding errors of the residual there is nothing to gain.
+            let worthwhile = reading.backward_error().map_or(0.0, |error| epsilon::<T>() / 16.0 / error);
+            let reduction = (aim / reading.worst()).max(worthwhile.min(TEST_FRACTION));
+            let (earlier, reduction) =
+                (self.history.len(), if is_test { reduction.min(TEST_FRACTION) } else { reduction });
+            let (claimed, reached) = self.correct(&mut method, scaling, (reading, reduction), limit).await?;
 
             reading = self.read().await?;
-            let is_finite = reading.residual.is_finite();
-            fruitless = if reading.error() < best.error() / 2.0 { 0 } else { fruitless + 1 };
+            if reading.error() <= tolerance {
+                return Ok(Ending { status: Status::Converged, reading });
+            }
+            let is_finite = reading.worst().is_finite();
+            let step = self.gauge.distance(&mut self.rec, self.x.view(), best_x.view()).await?;
+            let may_be_singular = goal == Goal::Equations && self.task.system.null_space.is_none();
+            self.is_singular |= may_be_singular && is_finite && best.natural() + reading.natural() < rounding * step;
+            let has_gained = reading.error() < least_error / 2.0 || reading.merit() < best.merit() / 2.0;
+            (least_error, fruitless) = (least_error.min(reading.error()), if has_gained { 0 } else { fruitless + 1 });
+            let was_tested = is_test && (goal == Goal::LeastSquares || reached <= 2.0 * TEST_FRACTION);
+            // The matrix's sizes alone can't show that the rows which a large plain residual lies in are rounding errors.
+            let was_tested = was_tested && (is_preconditioned || reading.residual <= 1.0);
             let status = match claimed {
-                _ if reading.error() <= tolerance => Status::Converged,
                 Status::Converged | Status::Stagnated | Status::IterationLimit if !is_finite => Status::NonFinite,
+                Status::Converged if was_tested && !has_gained && has_settled::<T>(reading, step) => {
+                    return Ok(Ending { status: claimed, reading });
+                }
                 Status::Converged if fruitless < FRUITLESS_RESTARTS => {
-                    aim = tolerance / 2.0;
+                    aim = aim.min(tolerance / 2.0);
                     continue;
                 }
-                Status::Converged if reading.is_least_within_rounding::<T>(tolerance) => return Ok((claimed, reading)),
+                Status::Converged if reading.is_least_within_rounding::<T>(tolerance) => {
+                    return Ok(Ending { status: claimed, reading });
+                }
                 Status::Converged => Status::Stagnated,
                 // A breakdown after some progress may be bad luck, which a fresh start gets past.
                 Status::Breakdown if self.history.len() > earlier && is_finite && fruitless < FRUITLESS_RESTARTS => {
@@ -106,12 +201,50 @@ impl<T: Scalar> Driver<'_, T> {
             };
             // An interrupted solve keeps its last iterate, whose error can be less even if its residual is not.
             let interrupted = matches!(status, Status::IterationLimit | Status::Cancelled);
-            if !is_finite || (reading.error() > best.error() && !interrupted) {
+            if !is_finite || (reading.merit() > best.merit() && !interrupted) {
                 self.rec.copy(&best_x, &mut self.x)?;
                 self.rec.wait_async().await?;
                 reading = best;
             }
-            return Ok((status, reading));
+            return Ok(Ending { status, reading });
         }
     }
+
+    /// Runs the method from the true residual, which is to fall by the factor `reduction`, and brings x up to date.
+    /// Returns what the method claims, and the factor by which its own residual fell.
+    async fn correct(
+        &mut self,
+        method: &mut impl Correction<T>,
+        scaling: Option<Scaling<'_>>,
+        (reading, reduction): (Reading, f64),
+        limit: usize,
+    ) -> Result<(Status, f64)> {
+        let Self { task: Task { system, .. }, stopping, rec, gauge, x, residual, history, .. } = self;
+        let (left, right) = scaling.map_or((None, None), |scaling| (scaling.left, scaling.right));
+        let (start, b_norm) = if left.is_some() {
+            (reading.natural(), gauge.natural_b_norm())
+        } else {
+            (reading.residual, gauge.b_norm())
+        };
+        left.map_or(Ok(()), |left| left.scale(rec, residual.view_mut()))?;
+        let mut change = right.map(|_| rec.filled(T::ZERO, x.len())).transpose()?;
+        let mut target = change.as_mut().map_or_else(|| x.view_mut(), Array::view_mut);
+
+        method.start(rec, residual, start * b_norm, reduction)?;
+        let batches = Batches { stopping, history, limit, aim: start * reduction, b_norm, parts: system.parts() };
+        let claimed = batches.run(rec, method, target.view_mut(), residual).await?;
+        method.finish(rec, target, residual)?;
+        if let Some((right, change)) = right.zip(change.as_mut()) {
+            right.scale(rec, change.view_mut())?;
+            dense::axpy(rec, T::ONE, &*change, x.view_mut())?;
+        }
+        system.project(rec, x.view_mut())?;
+        Ok((claimed, history[history.len() - 1] / start))
+    }
+}
+
+/// Whether an x that has just moved by `step` is as good as rounding allows, and has meaningful digits.
+fn has_settled<T: Scalar>(reading: Reading, step: f64) -> bool {
+    let is_near = reading.normal.is_some() || reading.natural() <= LARGEST_SETTLED_RESIDUAL;
+    reading.is_backward_stable::<T>() && is_near && reading.growth.is_some_and(|size| step <= TEST_FRACTION * size)
 }

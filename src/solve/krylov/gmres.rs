@@ -77,7 +77,7 @@ pub(super) struct Workspace<T: Scalar> {
 impl<T: Scalar> Workspace<T> {
     pub(super) fn new(rec: &mut Recorder<'_>, system: System<'_, T>, restart: usize, flexible: bool) -> Result<Self> {
         let (rows, gpu, [u, w]) = (system.matrix.rows(), rec.gpu().clone(), system.vectors(rec)?);
-        let keeps_results = flexible && system.preconditioner.is_some();
+        let keeps_results = flexible && system.is_preconditioned();
         Ok(Self {
             basis: Basis::new(rec, rows, restart)?,
             preconditioned: keeps_results.then(|| Basis::new(rec, rows, restart)).transpose()?,

@@ -42,7 +42,7 @@ pub struct InnerSolver<'a, T: Scalar> {
 
 impl<'a, T: Scalar> InnerSolver<'a, T> {
     pub(super) async fn new(gpu: &Gpu, solver: &Solver<'a, T>) -> Result<Self> {
-        let Solver { method, system, ref stopping } = *solver;
+        let Solver { method, system, ref stopping, .. } = *solver;
         method.check(system)?;
         let tolerance = stopping.tolerance.map_or(Ok(0.0), |_| stopping.tolerance::<T>())?;
         let iterations = stopping.max_iterations.unwrap_or(DEFAULT_ITERATIONS);

@@ -33,7 +33,10 @@ solver! {
     /// LSQR, which minimises ‖b − A x‖ for a matrix of any shape and rank.
     ///
     /// It has converged when ‖r‖ / ‖b‖ or ‖Aᴴ r‖ / (‖A‖ ‖r‖) meets the tolerance, or when Aᴴ r has stopped falling
-    /// within the rounding errors of r. Of several solutions it finds the nearest to the guess, unless it has a
+    /// within the rounding errors of r. For a stored matrix and adjoint, that is with the columns scaled alike.
+    /// Without a tolerance it goes on until Aᴴ r is down to rounding.
+    ///
+    /// Of several solutions it finds the nearest to the guess, unless it has a
     /// preconditioner. That approximates the inverse of Aᴴ A, and must be Hermitian and positive definite.
     ///
     /// ```

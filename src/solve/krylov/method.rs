@@ -102,6 +102,15 @@ impl Method {
         self.kind == other.kind
     }
 
+    pub(in crate::solve) fn needs_hermitian(self) -> bool {
+        matches!(self.kind, Kind::Cg | Kind::FlexibleCg | Kind::Cr | Kind::Minres | Kind::Chebyshev)
+    }
+
+    /// Whether the caller has chosen its steps for the matrix as it is.
+    pub(super) fn has_set_steps(self) -> bool {
+        self.kind == Kind::FixedPoint || (self.kind == Kind::Chebyshev && self.bounds.is_some())
+    }
+
     /// Checks the settings, and the system's shapes.
     pub(in crate::solve) fn check<T: Scalar>(self, system: System<'_, T>) -> Result<()> {
         if self.kind == Kind::Lsqr && system.adjoint.is_none() {

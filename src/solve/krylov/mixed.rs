@@ -2,9 +2,12 @@
 
 use std::fmt;
 
-use super::driver;
+use super::driver::{self, Task};
 use super::engine::{Correction, Engine};
-use super::solver::Solver;
+use super::gauge::Goal;
+use super::scaling::{Scaling, Spare};
+use super::solver::{KnownUnits, Solver};
+use super::stages::Stages;
 use super::state::{Cell, Snapshot};
 use super::stopping::{Stopping, stopping_methods};
 use super::system::System;
@@ -36,12 +39,14 @@ pub struct DefectCorrection<'a, T: Scalar> {
     inner: Solver<'a, T::Single>,
     /// What the matrix was multiplied by to bring it into the inner solver's range.
     pub(in crate::solve) inner_scale: f64,
+    pub(in crate::solve) units: KnownUnits,
 }
 
 impl<'a, T: Scalar> DefectCorrection<'a, T> {
     /// A solver for systems with this matrix, from one for the same matrix in single precision.
     pub fn new(matrix: &'a dyn Operator<T>, inner: impl Into<Solver<'a, T::Single>>) -> Self {
-        Self { system: System::new(matrix), stopping: Stopping::default(), inner: inner.into(), inner_scale: 1.0 }
+        let (stopping, units) = Default::default();
+        Self { system: System::new(matrix), stopping, inner: inner.into(), inner_scale: 1.0, units }
     }
 
     stopping_methods!(stopping, system.null_space);
@@ -57,7 +62,7 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
     }
 
     async fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
-        let Self { system, ref mut stopping, ref inner, inner_scale } = *self;
+        let Self { system, ref mut stopping, ref inner, inner_scale, ref mut units } = *self;
         if inner.system.adjoint.is_some() {
             return Err(Error::invalid("defect correction cannot solve least-squares problems; use one precision"));
         }
@@ -68,12 +73,19 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
         let single = System { null_space: inner.system.null_space.or(rounded.as_ref()), ..inner.system };
         let tolerance = inner.stopping.tolerance::<T::Single>()?;
         let most_iterations = inner.stopping.max_iterations.unwrap_or(usize::MAX);
-        driver::solve(inner.method.name(), system, stopping, (b, x), async |rec| {
+        driver::check_vectors(system, b, &x)?;
+        let (units, spare) = (units.of(b.gpu(), system).await?, Spare::default());
+        let scaling = units.and_then(|units| Scaling::of_equations(units, inner.method, &spare));
+        let stages = Stages::of_equations(scaling, units, single.preconditioner.is_some());
+        let task = Task { method: inner.method.name(), system, units, goal: Goal::Equations, stages };
+        let report = driver::solve(task, stopping, (b, x), async |rec, scaling| {
+            let scaling = scaling.map(|scaling| scaling.for_matrix_times_two_to(inner_scale.log2().round() as i32));
+            let inner_scale = if scaling.is_some() { 1.0 } else { inner_scale };
             let (engine, [change, residual]) =
-                (inner.method.engine(rec, single, tolerance).await?, single.vectors(rec)?);
+                (inner.method.engine(rec, System { scaling, ..single }, tolerance).await?, single.vectors(rec)?);
             Ok(InSingle::<T> { engine, change, residual, unit: 1.0, inner_scale, tolerance, most_iterations })
-        })
-        .await
+        });
+        report.await?.into_result()
     }
 }
 

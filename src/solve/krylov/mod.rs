@@ -14,13 +14,16 @@ mod gauge;
 mod gmres;
 mod idr;
 mod inner;
+mod least_squares;
 mod lsqr;
 mod method;
 mod minres;
 mod mixed;
 mod qmrcgstab;
+mod scaling;
 mod solver;
 mod spectrum;
+mod stages;
 mod state;
 mod stopping;
 mod sums;
@@ -41,14 +44,15 @@ pub use method::Method;
 pub use minres::Minres;
 pub use mixed::DefectCorrection;
 pub use qmrcgstab::QmrCgStab;
+pub(super) use solver::KnownUnits;
 pub use solver::Solver;
-pub(super) use spectrum::{estimate_ends, estimate_norm};
+pub(super) use spectrum::estimate_ends;
 pub use stopping::Progress;
 pub(super) use stopping::{Stopping, default_iteration_limit, stopping_methods};
 pub(super) use sums::{norm_of, normalise, record_norm};
 pub(super) use system::System;
 
-use super::basis;
+use super::{basis, units};
 use crate::gpu::Kernel;
 
 pub(crate) static KERNELS: &[&Kernel] = &[
@@ -65,4 +69,6 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &basis::DOTS,
     &basis::TOTALS,
     &basis::COMBINE,
+    &units::SCALE,
+    &units::SETTLE,
 ];

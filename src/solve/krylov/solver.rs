@@ -1,14 +1,20 @@
 //! A solver for any method, and the macro that gives each method a type of its own.
 
 use std::fmt;
+use std::rc::Rc;
 
-use super::driver;
+use super::driver::{self, Task};
+use super::gauge::Goal;
 use super::inner::InnerSolver;
+use super::least_squares;
 use super::method::Method;
+use super::scaling::{Scaling, Spare};
+use super::stages::Stages;
 use super::stopping::{Stopping, stopping_methods};
 use super::system::System;
 use crate::gpu::block_on;
 use crate::solve::Report;
+use crate::solve::units::Units;
 use crate::{Gpu, Operator, Result, Scalar, View, ViewMut};
 
 /// A solver whose [`Method`] is chosen at run time. Each method's own type converts into this.
@@ -29,13 +35,28 @@ pub struct Solver<'a, T: Scalar> {
     pub(in crate::solve) method: Method,
     pub(in crate::solve) system: System<'a, T>,
     pub(in crate::solve) stopping: Stopping<'a>,
+    pub(in crate::solve) units: KnownUnits,
+}
+
+/// The units of a matrix, which its first solve finds. The matrix is borrowed, so they stay true.
+#[derive(Clone, Default)]
+pub(in crate::solve) struct KnownUnits(Option<Rc<Units>>);
+
+impl KnownUnits {
+    /// `None` for a matrix that is not stored.
+    pub(in crate::solve) async fn of<T: Scalar>(&mut self, gpu: &Gpu, system: System<'_, T>) -> Result<Option<&Units>> {
+        if self.0.is_none() {
+            self.0 = Units::of(&mut gpu.record(), system.matrix, system.adjoint).await?.map(Rc::new);
+        }
+        Ok(self.0.as_deref())
+    }
 }
 
 impl<'a, T: Scalar> Solver<'a, T> {
     /// A solver for systems with this matrix. [`Method::LSQR`] also needs its adjoint, so start that from
     /// [`Lsqr::new`](super::Lsqr::new).
     pub fn new(method: Method, matrix: &'a dyn Operator<T>) -> Self {
-        Self { method, system: System::new(matrix), stopping: Stopping::default() }
+        Self { method, system: System::new(matrix), stopping: Stopping::default(), units: KnownUnits::default() }
     }
 
     /// Sets an operator that approximates the matrix's inverse. The default is none.
@@ -60,11 +81,19 @@ impl<'a, T: Scalar> Solver<'a, T> {
     }
 
     async fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
-        let Self { method, system, ref mut stopping } = *self;
+        let Self { method, system, ref mut stopping, ref mut units } = *self;
         let tolerance = stopping.tolerance::<T>()?;
         method.check(system)?;
-        driver::solve(method.name(), system, stopping, (b, x), async |rec| method.engine(rec, system, tolerance).await)
-            .await
+        driver::check_vectors(system, b, &x)?;
+        let (units, spare) = (units.of(b.gpu(), system).await?, Spare::default());
+        if method.is(Method::LSQR) {
+            return least_squares::solve((system, units), stopping, (b, x)).await?.into_result();
+        }
+        let scaling = units.and_then(|units| Scaling::of_equations(units, method, &spare));
+        let stages = Stages::of_equations(scaling, units, system.preconditioner.is_some());
+        let task = Task { method: method.name(), system, units, goal: Goal::Equations, stages };
+        let allocate = async |rec: &mut _, scaling| method.engine(rec, System { scaling, ..system }, tolerance).await;
+        driver::solve(task, stopping, (b, x), allocate).await?.into_result()
     }
 
     /// Makes this solver an operator, to precondition another. See [`InnerSolver`].

@@ -13,7 +13,7 @@ use crate::{Recorder, Result, Scalar};
 pub(in crate::solve) async fn estimate_norm<T: Scalar>(rec: &mut Recorder<'_>, system: System<'_, T>) -> Result<f64> {
     let ([mut x], mut y, parts) = (system.vectors(rec)?, rec.unwritten(system.matrix.rows())?, system.parts());
     system.randomise(rec, 0, x.view_mut())?;
-    system.matrix.apply(rec, x.view(), y.view_mut())?;
+    System { null_space: None, ..system }.multiply(rec, x.view(), y.view_mut())?;
     normalise(rec, y.view_mut(), parts).await?;
     system.multiply_back(rec, y.view(), x.view_mut())?;
     normalise(rec, x.view_mut(), parts).await
@@ -33,6 +33,7 @@ pub(in crate::solve) async fn estimate_ends<T: Scalar>(
     let mut log = rec.gpu().zeros::<Cell>(steps * LOGGED)?;
     system.randomise(rec, 0, r.view_mut())?;
     system.project(rec, r.view_mut())?;
+    system.sides().0.map_or(Ok(()), |left| left.scale(rec, r.view_mut()))?;
     engine.begin(rec, &mut r, epsilon::<T>().sqrt())?;
     for step in 0..steps {
         engine.iterate(rec, x.view_mut(), &mut r)?;

@@ -12,7 +12,7 @@ use crate::{Error, Result, Scalar};
 pub struct Progress {
     /// The iterations completed.
     pub iterations: usize,
-    /// The method's own estimate of ‖b − Ax‖ / ‖b‖.
+    /// The method's own estimate of ‖b − Ax‖ / ‖b‖, with the rows scaled alike if it runs on them so.
     pub relative_residual: f64,
 }
 
@@ -57,7 +57,10 @@ impl Stopping<'_> {
 /// Gives a solver the builder methods that all have, from the fields that hold its `Stopping` and its null space.
 macro_rules! stopping_methods {
     ($($stopping:ident).+, $($null_space:ident).+) => {
-        /// Sets the true ‖b − Ax‖ / ‖b‖ to reach. The default is 1e-8, or 1e-5 in single precision.
+        /// Sets the true ‖b − Ax‖ / ‖b‖ to reach, which for a stored matrix must also hold with its rows scaled alike.
+        ///
+        /// The default is 1e-8, or 1e-5 in single precision, or else
+        /// [as low as rounding allows](crate::solve::Report::limited_by_rounding).
         pub fn tolerance(mut self, tolerance: f64) -> Self {
             self.$($stopping).+.tolerance = Some(tolerance);
             self

@@ -1,9 +1,11 @@
 //! The operators that a solver works with.
 
+use super::scaling::Scaling;
 use crate::operator::check_square;
 use crate::primitives::Random;
 use crate::solve::NullSpace;
 use crate::solve::basis::Parts;
+use crate::solve::units::Powers;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
 #[derive(Clone, Copy)]
@@ -13,11 +15,13 @@ pub(in crate::solve) struct System<'a, T: Scalar> {
     /// The matrix's adjoint, if the problem is one of least squares.
     pub(in crate::solve) adjoint: Option<&'a dyn Operator<T>>,
     pub(in crate::solve) null_space: Option<&'a NullSpace<T>>,
+    /// How a method sees the operators, if not as they are.
+    pub(in crate::solve) scaling: Option<Scaling<'a>>,
 }
 
 impl<'a, T: Scalar> System<'a, T> {
     pub(in crate::solve) fn new(matrix: &'a dyn Operator<T>) -> Self {
-        Self { matrix, preconditioner: None, adjoint: None, null_space: None }
+        Self { matrix, preconditioner: None, adjoint: None, null_space: None, scaling: None }
     }
 
     /// Checks the shapes against each other.
@@ -58,15 +62,41 @@ impl<'a, T: Scalar> System<'a, T> {
         if self.projects_residuals() { self.project(rec, r) } else { Ok(()) }
     }
 
+    /// The L and the R of the scaling.
+    pub(super) fn sides(&self) -> (Option<Powers<'a>>, Option<Powers<'a>>) {
+        self.scaling.map_or((None, None), |scaling| (scaling.left, scaling.right))
+    }
+
+    /// Records y = `after` F(`before` x), where `work` records F.
+    fn between(
+        &self,
+        rec: &mut Recorder<'_>,
+        [after, before]: [Option<Powers<'_>>; 2],
+        (x, mut y): (View<'_, T>, ViewMut<'_, T>),
+        work: impl FnOnce(&mut Recorder<'_>, View<'_, T>, ViewMut<'_, T>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(scaling) = self.scaling else { return work(rec, x, y) };
+        scaling.with_scaled(rec, (before, x), |rec, x| work(rec, x, y.view_mut()))?;
+        after.map_or(Ok(()), |after| after.scale(rec, y))
+    }
+
     /// Records y = A x.
-    pub(super) fn multiply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, mut y: ViewMut<'_, T>) -> Result<()> {
-        self.matrix.apply(rec, x, y.view_mut())?;
-        self.project_residual(rec, y)
+    pub(super) fn multiply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
+        self.between(rec, self.sides().into(), (x, y), |rec, x, mut y| {
+            self.matrix.apply(rec, x, y.view_mut())?;
+            self.project_residual(rec, y)
+        })
     }
 
     /// Records y = Aᴴ x. Without an adjoint, the matrix is its own.
     pub(super) fn multiply_back(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
-        self.adjoint.unwrap_or(self.matrix).apply(rec, x, y)
+        let (left, right) = self.sides();
+        self.between(rec, [right, left], (x, y), |rec, x, y| self.adjoint.unwrap_or(self.matrix).apply(rec, x, y))
+    }
+
+    /// Whether [`precondition`](Self::precondition) is more than a copy.
+    pub(super) fn is_preconditioned(&self) -> bool {
+        self.preconditioner.is_some() || self.scaling.is_some_and(|scaling| scaling.substitute.is_some())
     }
 
     /// Records y = M x, or a copy if there is no preconditioner.
@@ -74,11 +104,21 @@ impl<'a, T: Scalar> System<'a, T> {
         &self,
         rec: &mut Recorder<'_>,
         x: View<'_, T>,
-        mut y: ViewMut<'_, T>,
+        y: ViewMut<'_, T>,
     ) -> Result<()> {
-        let Some(preconditioner) = self.preconditioner else { return rec.copy(x, y) };
-        preconditioner.apply(rec, x, y.view_mut())?;
-        self.project(rec, y)
+        let ((left, right), substitute) = (self.sides(), self.scaling.and_then(|scaling| scaling.substitute));
+        // For least squares, M maps what Aᴴ gives.
+        let sides = [right, if self.adjoint.is_some() { right } else { left }].map(|side| side.map(Powers::inverse));
+        if !self.is_preconditioned() {
+            return rec.copy(x, y);
+        }
+        self.between(rec, sides, (x, y), |rec, x, mut y| {
+            match self.preconditioner {
+                Some(preconditioner) => preconditioner.apply(rec, x, y.view_mut())?,
+                None => substitute.unwrap_or_default().apply(rec, x, y.view_mut())?,
+            }
+            self.project(rec, y)
+        })
     }
 
     /// Work vectors of x's length, which hold rubbish until they are written.
@@ -92,7 +132,7 @@ impl<'a, T: Scalar> System<'a, T> {
 
     /// Room for the preconditioner's result, if there is one.
     pub(super) fn preconditioned_vector(&self, rec: &mut Recorder<'_>) -> Result<Option<Array<T>>> {
-        self.preconditioner.map(|_| rec.unwritten(self.matrix.columns())).transpose()
+        self.is_preconditioned().then(|| rec.unwritten(self.matrix.columns())).transpose()
     }
 
     /// Records filling x with numbers whose parts are uniform in [−½, ½). Each `stream` is the same on every run, and

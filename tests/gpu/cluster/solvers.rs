@@ -10,7 +10,7 @@ use lanework::sparse::Stencil;
 use lanework::{Error, Operator, Recorder, Reducer, Result, View, ViewMut};
 
 use super::{iterations, rows_of, solved, spread};
-use crate::solve::{Trigger, convection, host_residual, report_of};
+use crate::solve::{Trigger, assert_penalty_solved, convection, host_residual, penalty, report_of};
 use crate::support::{Random, gpu, host_product};
 
 /// A rank with one row, and one with none.
@@ -39,6 +39,15 @@ fn every_method_takes_about_as_many_iterations_as_on_one_rank() {
         let slack = if method == Method::IDR || method == Method::CHEBYSHEV { 4 } else { 0 };
         assert!(shared.abs_diff(alone) <= slack, "{}: {shared} against {alone}", method.name());
     }
+}
+
+/// The first rank has only huge rows, so that to itself they look even.
+#[test]
+fn a_huge_diagonal_on_one_rank_hides_no_equation_on_another() {
+    let (matrix, b) = penalty::<f64>(1e30);
+    let automatic = solved((&matrix, &b), &[20, 200, 200], |a, b, x| a.auto().solve(b, x));
+    let named = solved((&matrix, &b), &[20], |a, b, x| Solver::new(Method::BICGSTAB, a).solve(b, x));
+    [automatic, named].iter().for_each(|(report, x)| assert_penalty_solved(report, x, 1e-5 * 49.0));
 }
 
 #[test]

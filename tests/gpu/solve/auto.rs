@@ -42,7 +42,7 @@ fn the_choice_follows_symmetry_the_diagonal_and_the_shape_at_any_scale() {
     assert_eq!(solve(&matrix_case("sv05_missing_diagonal"), &[5.0, 7.0, 3.0], |auto| auto), ["minres: converged"]);
     assert_eq!(solve(&matrix_case("sv04_breakdown"), &[1.0, 0.0], |auto| auto), ["gmres: converged"]);
     let tall = Triplets::from_csr(1, &[0, 1, 2], &[0, 0], &[1.0, 1.0]).unwrap();
-    assert_eq!(solve(&tall, &[1.0, 2.0], |auto| auto), ["lsqr: converged"]);
+    assert_eq!(solve(&tall, &[1.0, 2.0], |auto| auto), ["lsqr with qr: converged"]);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_singular_or_non_finite_system_says_so() {
         let mut auto = Auto::new(&a).mixed_precision(false);
         (auto.solve(&gpu().upload(b).unwrap(), &mut gpu().zeros(b.len()).unwrap()), auto.attempts().len())
     };
-    assert!(matches!(outcome("sv08_inconsistent", &[1.0; 3]), (Err(Error::Singular { .. }), 2)));
+    assert!(matches!(outcome("sv08_inconsistent", &[1.0; 3]), (Err(Error::Singular { .. }), 1)));
     for (name, b) in [("sv07_nan_value", &[1.0; 2][..]), ("sv03_half_step", &[1.0, f64::NAN, 1.0])] {
         let (result, attempts) = outcome(name, b);
         assert_eq!((report_of(result).status, attempts), (Status::NonFinite, 1));

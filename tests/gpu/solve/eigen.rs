@@ -7,7 +7,7 @@ use lanework::solve::{Jacobi, Lobpcg, NullSpace, Status, Which};
 use lanework::sparse::Csr;
 use lanework::{Complex, Error, Scalar};
 
-use super::convection;
+use super::{convection, penalty};
 use crate::support::{assert_close, gpu, host_product, matrix_case};
 
 #[test]
@@ -40,13 +40,37 @@ fn both_ends_of_a_grids_spectrum_are_found_with_their_repeats_at_any_scale() {
 fn a_tiny_singular_matrix_gives_all_its_eigenvalues_or_those_outside_its_null_space() {
     let a = Csr::new(gpu(), &matrix_case("sv08_inconsistent")).unwrap();
     let all = Lobpcg::new(&a, 3, Which::Smallest).solve(&mut gpu().zeros(9).unwrap()).unwrap();
-    assert_close(&all.values, [0.0, 1.0, 3.0].map(|value| (value.into(), 1e-12)), all.report);
+    assert_close(&all.values, [0.0, 1.0, 3.0].map(|value| (value.into(), 1e-12)), &all.report);
+    assert!(all.is_zero == [true, false, false] && all.residuals[0] < 1e-14, "{all:?}");
     let constants = NullSpace::constant(gpu(), 3).unwrap();
     let fiedler =
         Lobpcg::new(&a, 1, Which::Smallest).null_space(&constants).solve(&mut gpu().zeros(3).unwrap()).unwrap();
     assert_close(&fiedler.values, [(1.0.into(), 1e-12)], fiedler.report);
     let zero = Csr::<f64>::new(gpu(), &Triplets::new(9, 9).unwrap()).unwrap();
     assert_eq!(Lobpcg::new(&zero, 1, Which::Largest).solve(&mut gpu().zeros(9).unwrap()).unwrap().values, [0.0]);
+}
+
+/// They are those of the grid inside the boundary.
+#[test]
+fn a_huge_diagonal_hides_no_small_eigenvalue() {
+    for weight in [1e16, 1e30] {
+        let a = Csr::new(gpu(), &penalty::<f64>(weight).0).unwrap();
+        let (jacobi, mut vectors) = (Jacobi::new(&a).unwrap(), gpu().zeros(4 * 400).unwrap());
+        let found = Lobpcg::new(&a, 4, Which::Smallest).precondition(&jacobi).solve(&mut vectors).unwrap();
+        let exact = [0.054_554_79, 0.135_642_91, 0.135_642_91, 0.216_731_03];
+        assert_close(&found.values, exact.map(|value| (value.into(), 1e-8)), &found.report);
+        assert_eq!(found.is_zero, [false; 4]);
+    }
+}
+
+#[test]
+fn each_value_is_right_relative_to_itself_in_single_precision() {
+    let value = |row: usize| 1e6f64.powf(row as f64 / 399.0);
+    let diagonal = Triplets::from_entries(400, 400, (0..400).map(|row| (row, row, value(row) as f32))).unwrap();
+    let (a, mut vectors) = (Csr::new(gpu(), &diagonal).unwrap(), gpu().zeros(10 * 400).unwrap());
+    let found =
+        Lobpcg::new(&a, 10, Which::Smallest).precondition(&Jacobi::new(&a).unwrap()).solve(&mut vectors).unwrap();
+    assert_close(&found.values, (0..10).map(|row| (value(row).into(), 1e-5)), &found.report);
 }
 
 #[test]

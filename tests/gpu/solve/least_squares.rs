@@ -2,9 +2,11 @@
 
 use lanework::io::{self, Triplets};
 use lanework::solve::{Method, Status};
+use proptest::prelude::*;
 
 use super::run_method;
-use crate::support::{assert_close, data_file};
+use super::units::{factors, rescaled, solve_automatically};
+use crate::support::{Random, assert_close, data_file, host_product, seeded};
 
 #[test]
 fn a_line_is_fitted_at_any_scale_and_a_wide_system_gets_its_shortest_solution() {
@@ -20,6 +22,71 @@ fn a_line_is_fitted_at_any_scale_and_a_wide_system_gets_its_shortest_solution() 
     let wide = Triplets::from_csr(3, &[0, 3], &[0, 1, 2], &[1.0, 2.0, 2.0]).unwrap();
     let (_, x) = run_method(Method::LSQR, (&wide, None), (&[9.0], &[0.0; 3]), |solver| solver);
     assert_close(&x, [1.0, 2.0, 2.0].map(|value| (value.into(), 1e-12)), "x");
+}
+
+fn from_rows<const N: usize>(rows: impl IntoIterator<Item = [f64; N]>) -> Triplets<f64> {
+    let values = Vec::from_iter(rows.into_iter().flatten());
+    let entries = values.iter().enumerate().map(|(index, &value)| (index / N, index % N, value));
+    Triplets::from_entries(values.len() / N, N, entries).unwrap()
+}
+
+/// The solutions of the automatic choice, which factors a small matrix, and of LSQR alone.
+fn both_ways(matrix: &Triplets<f64>, b: &[f64]) -> [Vec<f64>; 2] {
+    let (report, x) = run_method(Method::LSQR, (matrix, None), (b, &vec![0.0; matrix.columns()]), |solver| solver);
+    assert_eq!(report.status, Status::Converged, "{report}");
+    [solve_automatically(matrix, b).unwrap().1, x]
+}
+
+#[test]
+fn fits_in_years_and_in_unix_times_give_their_coefficients() {
+    let years = (1950..=2020).map(f64::from).map(|year| [1.0, year, year * year]);
+    let times = (0..71).map(|day| 1.7e9 + 86_400.0 * f64::from(day)).map(|time| [1.0, time, (time / 1e5).sin()]);
+    for (matrix, exact) in [(from_rows(years), [44_575.0, -46.1, 0.012]), (from_rows(times), [-3400.0, 2e-6, 0.5])] {
+        let b = Vec::from_iter(host_product(&matrix, &exact).iter().map(|value| value.re));
+        for x in both_ways(&matrix, &b) {
+            assert_close(&x, exact.map(|value| (value.into(), 1e-6 * value.abs())), "the coefficients");
+        }
+    }
+}
+
+#[test]
+fn a_quartic_fit_leaves_the_residual_that_numpy_finds() {
+    let matrix = io::read_triplets::<f64>("tests/data/solve-cases/polyfit.mtx").unwrap();
+    let b = io::read_vector::<f64>("tests/data/solve-cases/polyfit-b.npy").unwrap();
+    for x in both_ways(&matrix, &b) {
+        let residual = host_product(&matrix, &x).iter().zip(&b).fold(0.0, |norm, (ax, b)| (b - ax.re).hypot(norm));
+        assert!((residual - 0.303_072_3).abs() < 1e-7, "{residual}");
+    }
+}
+
+/// Of all x with x₀ + 1000 x₁ = 5, the shortest is along (1, 1000).
+#[test]
+fn columns_that_repeat_in_other_units_get_the_shortest_solution() {
+    let matrix = from_rows((0..20).map(f64::from).map(|time| [1.0, 1000.0, 1e6 * time]));
+    let b = Vec::from_iter((0..20).map(|time| 5.0 + 2.0 * f64::from(time)));
+    for x in both_ways(&matrix, &b) {
+        let exact = [5.0 / 1_000_001.0, 5000.0 / 1_000_001.0, 2e-6];
+        assert_close(&x, exact.map(|value| (value.into(), 1e-11)), "x");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(6))]
+
+    /// Each row stands twice, with opposite errors, so that the fit is that of the data without them.
+    #[test]
+    fn columns_that_span_thirty_decades_change_no_fit(seed: u64) {
+        let mut random = Random(seed);
+        let rows: [[f64; 6]; 15] = std::array::from_fn(|_| std::array::from_fn(|_| random.scalar()));
+        let (matrix, exact) = (from_rows(rows.into_iter().flat_map(|row| [row; 2])), random.scalars::<f64>(6));
+        let errors = random.scalars::<f64>(15).into_iter().flat_map(|error| [error, -error]);
+        let b = Vec::from_iter(host_product(&matrix, &exact).iter().zip(errors).map(|(value, error)| value.re + error));
+        let columns = factors(&mut random, 6, 30.0);
+        for x in both_ways(&rescaled(&matrix, &[1.0; 30], &columns), &b) {
+            let natural = Vec::from_iter(x.iter().zip(&columns).map(|(x, column)| x * column));
+            assert_close(&natural, exact.iter().map(|value| (value.into(), 1e-9)), "x");
+        }
+    }
 }
 
 #[test]

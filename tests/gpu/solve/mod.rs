@@ -14,12 +14,14 @@ mod operators;
 mod preconditioners;
 mod small_cases;
 mod spike;
+mod units;
 
 pub use cancelling::Trigger;
 use lanework::io::Triplets;
 use lanework::solve::{Cg, Jacobi, Lsqr, Method, Report, Solver};
 use lanework::sparse::Csr;
 use lanework::{Complex, Error, Operator, Result, Scalar};
+pub use units::{assert_penalty_solved, penalty};
 
 use crate::support::{gpu, host_product};
 

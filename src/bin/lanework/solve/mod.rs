@@ -31,13 +31,14 @@ struct Files<'a> {
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
     options.check_flags_apply()?;
-    if context.is_first() {
-        options.output.iter().try_for_each(|output| options.matrix.check_output(output))?;
-        options.plot.iter().try_for_each(|path| plot::check_path(path))?;
-    }
     let null_vector = options.null_space.as_deref().filter(|path| !path.as_os_str().eq_ignore_ascii_case("constant"));
+    let inputs = [options.matrix.path(), options.rhs.as_deref(), null_vector];
+    if context.is_first() {
+        options.output.iter().try_for_each(lanework::io::check_vector_path)?;
+        options.plot.iter().try_for_each(|path| plot::check_path(path))?;
+        crate::files::check_apart(&inputs, &[options.output.as_deref(), options.plot.as_deref()])?;
+    }
     if let Some(cluster) = &context.cluster {
-        let inputs = [options.matrix.path(), options.rhs.as_deref(), null_vector];
         if let Some(path) = inputs.into_iter().flatten().find(|path| path.exists() && !path.is_file()) {
             return Err(Failure::bad_input(format!("{} is not a file that every rank can read", path.display())));
         }
@@ -88,7 +89,8 @@ fn solve<T: Scalar>(options: &Options, files: Files, context: &Context) -> Outco
     let mut report = match outcome {
         Ok(report) | Err(Error::NotConverged { report, .. }) => report,
         Err(other) => {
-            let message = with_attempts(other.to_string());
+            let advice = options.advice_if(matches!(other, Error::Singular { .. }));
+            let message = with_attempts(format!("{other}{advice}"));
             return Err(Failure::from(other).reworded(message).with(json));
         }
     };
@@ -110,7 +112,10 @@ fn solve<T: Scalar>(options: &Options, files: Files, context: &Context) -> Outco
     if report.status != Status::Converged {
         let caveat =
             used.spike.as_ref().and_then(spike::caveat).map(|caveat| format!(" ({caveat})")).unwrap_or_default();
-        return Err(Failure::not_done(report.status.name(), with_attempts(format!("{report}{caveat}"))).with(json));
+        let advice = options.advice_if(report.status == Status::Singular);
+        return Err(
+            Failure::not_done(report.status.name(), with_attempts(format!("{report}{caveat}{advice}"))).with(json)
+        );
     }
 
     let mut lines = vec![format!(
@@ -152,7 +157,10 @@ fn iterate<'a, T: Scalar>(
         options.precision.map(|precision| precision == Precision::Mixed).into_iter().fold(auto, Auto::mixed_precision);
     auto = options.max_iter.into_iter().fold(auto, Auto::max_iterations);
     auto = null_space.into_iter().fold(auto, Auto::null_space);
-    auto = auto.tolerance(options.tolerance()).on_progress(move |progress| {
+    if let Some(tolerance) = options.tol {
+        auto = auto.tolerance(tolerance);
+    }
+    auto = auto.on_progress(move |progress| {
         bar.show(progress);
         ControlFlow::Continue(())
     });
@@ -165,10 +173,15 @@ fn result_json(report: &Report, used: &Attempt, precision: &str) -> Value {
         "method": report.method,
         "iterations": report.iterations,
         "relative_residual": report.relative_residual,
+        "backward_error": report.backward_error,
+        "limited_by_rounding": report.limited_by_rounding,
         "preconditioner": used.preconditioning.name(),
         "format": used.format.name(),
         "precision": precision,
     });
+    if let Some(scaled) = report.scaled_residual {
+        json["scaled_residual"] = scaled.into();
+    }
     if let Some(normal) = report.normal_residual {
         json["normal_residual"] = normal.into();
     }

@@ -43,7 +43,8 @@ pub struct Options {
     #[arg(long, value_enum, ignore_case = true)]
     pub precision: Option<Precision>,
 
-    /// The true |b - A x| / |b| to reach [default: 1e-8, or 1e-5 with f32]
+    /// The true |b - A x| / |b| to reach, also with the rows scaled alike [default: 1e-8, or 1e-5 with f32, or else as
+    /// low as rounding allows]
     #[arg(long, value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub tol: Option<f64>,
 
@@ -193,6 +194,14 @@ impl Options {
     /// The preconditioner, if the flags fix one.
     pub fn preconditioning(&self) -> Option<Preconditioning> {
         if let Choice::Direct(factors) = self.method { Some(factors) } else { self.precond.given() }
+    }
+
+    /// The end of a message about a matrix that may be singular.
+    pub fn advice_if(&self, is_singular: bool) -> &'static str {
+        match is_singular && self.null_space.is_none() {
+            true => "; --null-space leaves out the part of b along the constants or another null vector",
+            false => "",
+        }
     }
 
     pub fn tolerance(&self) -> f64 {

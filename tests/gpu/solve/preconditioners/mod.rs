@@ -5,7 +5,7 @@ mod dense;
 mod factors;
 mod schwarz;
 
-use dense::Dense;
+pub(super) use dense::Dense;
 use lanework::io::Triplets;
 use lanework::solve::*;
 use lanework::sparse::{Csr, Stencil};

@@ -1,4 +1,4 @@
-//! The small Hermitian eigenproblem of a Rayleigh-Ritz step, on the host.
+//! Dense problems of a few hundred rows, on the host.
 
 use num_complex::Complex64;
 
@@ -54,6 +54,46 @@ pub(super) fn eigenpairs(mut columns: Vec<Vector>) -> Vec<(f64, Vector)> {
     pairs
 }
 
+/// The singular values of a square matrix, in no order, with their right vectors, by one-sided rotations.
+pub(super) fn singular_pairs(mut columns: Vec<Vector>) -> Vec<(f64, Vector)> {
+    let size = columns.len();
+    let mut vectors: Vec<_> = (0..size).map(|index| unit(size, index)).collect();
+    let square = |column: &Vector| dot(column, column).re;
+    let negligible = columns.iter().map(square).sum::<f64>() * f64::EPSILON.powi(2) / 16.0;
+    for _ in 0..MOST_SWEEPS {
+        let mut has_turned = false;
+        for (p, q) in (0..size).flat_map(|q| (0..q).map(move |p| (p, q))) {
+            let (squares, entry) = ([square(&columns[p]), square(&columns[q])], dot(&columns[p], &columns[q]));
+            if squares[0].min(squares[1]) > negligible
+                && entry.norm() > 2.0 * f64::EPSILON * (squares[0] * squares[1]).sqrt()
+            {
+                rotate([&mut columns, &mut vectors], (p, q), squares, entry);
+                has_turned = true;
+            }
+        }
+        if !has_turned {
+            break;
+        }
+    }
+    columns.iter().map(|column| square(column).sqrt()).zip(vectors).collect()
+}
+
+/// Turns columns p and q of both matrices by the rotation that makes a Hermitian 2 x 2 matrix diagonal, given its
+/// diagonal and the entry above. Returns the tangent.
+fn rotate(matrices: [&mut [Vector]; 2], (p, q): (usize, usize), [first, second]: [f64; 2], entry: Complex64) -> f64 {
+    let cotangent = (second - first) / (2.0 * entry.norm());
+    let tangent = cotangent.signum() / (cotangent.abs() + cotangent.hypot(1.0));
+    let cosine = tangent.hypot(1.0).recip();
+    let sine = entry / entry.norm() * tangent * cosine;
+    for matrix in matrices {
+        let (left, right) = matrix.split_at_mut(q);
+        for (x, y) in left[p].iter_mut().zip(&mut right[0]) {
+            (*x, *y) = (cosine * *x - sine.conj() * *y, sine * *x + cosine * *y);
+        }
+    }
+    tangent
+}
+
 /// Rotates entry (p, q) to zero, and returns whether it was large enough to need that.
 fn annihilate(columns: &mut [Vector], vectors: &mut [Vector], p: usize, q: usize) -> bool {
     let (first, second, entry) = (columns[p][p].re, columns[q][q].re, columns[q][p]);
@@ -61,16 +101,7 @@ fn annihilate(columns: &mut [Vector], vectors: &mut [Vector], p: usize, q: usize
     if size <= f64::EPSILON / 4.0 * first.abs().sqrt() * second.abs().sqrt() {
         return false;
     }
-    let cotangent = (second - first) / (2.0 * size);
-    let tangent = cotangent.signum() / (cotangent.abs() + cotangent.hypot(1.0));
-    let cosine = tangent.hypot(1.0).recip();
-    let sine = entry / size * tangent * cosine;
-    for matrix in [&mut *columns, vectors] {
-        let (left, right) = matrix.split_at_mut(q);
-        for (x, y) in left[p].iter_mut().zip(&mut right[0]) {
-            (*x, *y) = (cosine * *x - sine.conj() * *y, sine * *x + cosine * *y);
-        }
-    }
+    let tangent = rotate([&mut *columns, vectors], (p, q), [first, second], entry);
     [columns[p][p], columns[q][q]] = [first - tangent * size, second + tangent * size].map(Complex64::from);
     [columns[p][q], columns[q][p]] = [Complex64::ZERO; 2];
     let mirrored: Vec<_> = columns[p].iter().zip(&columns[q]).map(|(x, y)| [x.conj(), y.conj()]).collect();

@@ -1,0 +1,52 @@
+//! Quick proofs that a square system has no solution, which save trying one method after another.
+
+use crate::gpu::block_on;
+use crate::scalar::epsilon;
+use crate::solve::basis::agreed;
+use crate::solve::krylov::{norm_of, normalise};
+use crate::solve::units::{Powers, Units};
+use crate::{Error, Operator, Result, Scalar, View, dense};
+
+fn singular(cause: &str, share: f64, place: &str) -> Error {
+    let message = format!("the matrix is singular: {cause}, and no x can match the {share:.2e} of b that {place}");
+    Error::Singular { message }
+}
+
+/// Fails if more than `tolerance` of b lies in rows of zeros.
+pub(super) fn check_empty_rows<T: Scalar>(
+    matrix: &dyn Operator<T>,
+    units: &Units,
+    b: View<'_, T>,
+    tolerance: f64,
+) -> Result<()> {
+    let (rec, parts) = (&mut b.gpu().record(), matrix.reducer());
+    let unmatched = block_on(units.unmatched(rec, b, parts))?;
+    let share = if unmatched > 0.0 { unmatched / block_on(norm_of(rec, b, parts))? } else { 0.0 };
+    if share > tolerance.max(epsilon::<T>()) {
+        return Err(singular("some of its rows hold only zeros", share, "lies in them"));
+    }
+    Ok(())
+}
+
+/// Fails if a Hermitian matrix maps the constants to zero, and more than `tolerance` of b is constant.
+pub(super) fn check_balance<T: Scalar>(
+    matrix: &dyn Operator<T>,
+    units: &Units,
+    b: View<'_, T>,
+    tolerance: f64,
+) -> Result<()> {
+    let (rec, parts) = (&mut b.gpu().record(), matrix.reducer());
+    let (mut constant, mut image, mut part) =
+        (rec.filled(T::ONE, b.len())?, rec.unwritten(b.len())?, rec.unwritten(1)?);
+    block_on(normalise(rec, constant.view_mut(), parts))?;
+    matrix.apply(rec, constant.view(), image.view_mut())?;
+    Powers::over(&units.rows).scale(rec, image.view_mut())?;
+    let is_null = block_on(norm_of(rec, image.view(), parts))? <= 16.0 * epsilon::<T>();
+    dense::dot(rec, &constant, b, &mut part)?;
+    parts.map_or(Ok(()), |reducer| reducer.sum(rec, part.view_mut().cast()))?;
+    let share = agreed(parts, rec.wait_for(part.view())?)?[0].to_complex().norm() / block_on(norm_of(rec, b, parts))?;
+    if is_null && share > tolerance.max(16.0 * epsilon::<T>()) {
+        return Err(singular("it maps the constants to zero", share, "is constant, so the sources don't balance"));
+    }
+    Ok(())
+}

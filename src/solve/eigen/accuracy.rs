@@ -1,0 +1,87 @@
+//! When an eigenvalue counts as found.
+
+use crate::gpu::block_on;
+use crate::scalar::epsilon;
+use crate::solve::basis::agreed;
+use crate::solve::krylov::System;
+use crate::solve::units::Units;
+use crate::{Recorder, Result, Scalar};
+
+/// Computing a residual leaves up to this many rounding units of the terms of A x.
+const RESIDUAL_UNITS: f64 = 32.0;
+
+/// The Rayleigh quotient of a null vector comes out within this many.
+const VALUE_UNITS: f64 = 4.0;
+
+/// A zero means nothing unless its bound is at most this fraction of a typical row's size.
+const ZERO_FRACTION: f64 = 1e-3;
+
+/// The rows that stand for all.
+const SAMPLE: usize = 4096;
+
+/// A Ritz pair.
+#[derive(Clone, Copy)]
+pub(super) struct Pair {
+    pub(super) value: f64,
+    /// ‖A x − λ x‖
+    pub(super) residual: f64,
+    /// About the norm that A x would have if its terms didn't cancel.
+    pub(super) terms: f64,
+}
+
+pub(super) struct Accuracy {
+    tolerance: f64,
+    epsilon: f64,
+    /// The size of the median row.
+    typical: f64,
+    /// The least that a vector's terms count as. Those of an empty row's unit vector are 0.
+    least_terms: f64,
+}
+
+impl Accuracy {
+    pub(super) fn new<T: Scalar>(
+        rec: &mut Recorder<'_>,
+        system: System<'_, T>,
+        units: Option<&Units>,
+        tolerance: f64,
+    ) -> Result<Self> {
+        let ([mut x, mut y], rows) = (system.vectors(rec)?, system.matrix.rows());
+        system.randomise(rec, 0, x.view_mut())?;
+        system.matrix.apply(rec, x.view(), y.view_mut())?;
+        let step = rows.div_ceil(SAMPLE).max(1);
+        let places = rec.strided(0, step, rows.div_ceil(step))?;
+        let sample = rec.gathered(y.view(), places.view())?;
+        let sample = block_on(rec.wait_for_async(sample.view()))?;
+        // The random entries are about a quarter in size.
+        let mut sizes: Vec<_> =
+            sample.iter().map(|entry| 4.0 * entry.to_complex().norm()).filter(|&size| size > 0.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        let [least, typical] = [0, sizes.len() / 2].map(|index| sizes.get(index).copied());
+        let stored = units.map(Units::least_row);
+        let (epsilon, typical) = (epsilon::<T>(), typical.or(stored).unwrap_or(0.0));
+        // Most rows may be huge, as where a body is masked out of a grid.
+        let least_terms = typical.min(stored.or(least).unwrap_or(0.0) / (64.0 * epsilon.sqrt()));
+        let agreed = agreed(system.parts(), vec![typical, least_terms])?;
+        Ok(Self { tolerance, epsilon, typical: agreed[0], least_terms: agreed[1] })
+    }
+
+    /// A rounding unit of the terms of A x.
+    pub(super) fn unit(&self, pair: Pair) -> f64 {
+        self.epsilon * pair.terms.max(self.least_terms)
+    }
+
+    /// Whether rounding alone can account for the value.
+    pub(super) fn is_zero(&self, pair: Pair) -> bool {
+        pair.value.abs() <= VALUE_UNITS * self.unit(pair) && pair.residual >= self.tolerance.sqrt() * pair.value.abs()
+    }
+
+    /// What the tolerance applies to: the residual over the value, or less where rounding keeps that up.
+    ///
+    /// The error of a value is about the square of its relative residual, which may therefore be the tolerance's root.
+    pub(super) fn error(&self, pair: Pair) -> f64 {
+        let size = pair.value.abs();
+        let most = if self.is_zero(pair) { ZERO_FRACTION * self.typical } else { self.tolerance.sqrt() * size };
+        let by_rounding = (RESIDUAL_UNITS * self.unit(pair)).min(most) / self.tolerance.max(self.epsilon);
+        pair.residual / size.max(by_rounding).max(f64::MIN_POSITIVE)
+    }
+}

@@ -1,0 +1,201 @@
+//! Least squares whatever the units of the columns, with the solution that is nearest to the guess.
+//!
+//! Scaling the columns changes which solution LSQR finds, if there are several. So a scaled solve is followed by a search
+//! for null vectors, which are taken out of its result.
+
+use super::Method;
+use super::driver::{self, Task};
+use super::gauge::{Goal, ROUNDING_UNITS};
+use super::scaling::{Scaling, Spare};
+use super::stages::Stages;
+use super::stopping::Stopping;
+use super::sums::normalise;
+use super::system::System;
+use crate::scalar::epsilon;
+use crate::solve::basis::Basis;
+use crate::solve::units::{Powers, Units};
+use crate::solve::{Report, Status};
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut, dense};
+
+/// Columns within this many octaves of each other are first tried as they are.
+const EVEN_ENOUGH: i32 = 10;
+
+/// Each takes two solves to find.
+const MOST_NULL_VECTORS: usize = 16;
+
+/// A random vector has about a quarter along any direction. This much is taken for the error of a solve.
+const NOTHING_LEFT: f64 = 1e-5;
+
+pub(super) async fn solve<T: Scalar>(
+    (system, units): (System<'_, T>, Option<&Units>),
+    stopping: &mut Stopping<'_>,
+    (b, mut x): (View<'_, T>, ViewMut<'_, T>),
+) -> Result<Report> {
+    let spare = Spare::default();
+    let task = Task { method: "lsqr", system, units, goal: Goal::LeastSquares, stages: Stages::Plain };
+    let Some((units, columns)) = units.and_then(|units| Some((units, units.columns.as_ref()?))) else {
+        return Fit { task, stopping, has_scaled: false }.run(b, x).await;
+    };
+    let by_columns = Scaling::of_columns(columns, &spare);
+    if system.preconditioner.is_some() {
+        return Fit { task: Task { stages: Stages::Scaled(by_columns), ..task }, stopping, has_scaled: false }
+            .run(b, x)
+            .await;
+    }
+
+    let mut rec = b.gpu().record();
+    let guess = rec.copied(x.view())?;
+    rec.flush()?;
+    // Rows that can all be matched have the same solutions whatever their weights.
+    let as_equations = Scaling::of_equations(units, Method::LSQR, &spare).filter(|_| units.shape.0 <= units.shape.1);
+    if let Some(scaling) = as_equations {
+        let task = Task { goal: Goal::Equations, stages: Stages::Scaled(scaling), ..task };
+        let report = Fit { task, stopping, has_scaled: false }.run_nearest(b, &guess, x.view_mut()).await?;
+        let is_matched = report.scaled_residual.is_some_and(|residual| residual <= NOTHING_LEFT);
+        if is_matched || !matches!(report.status, Status::Stagnated | Status::Singular) {
+            return Ok(report);
+        }
+        rec.copy(&guess, &mut x)?;
+        rec.flush()?;
+    }
+    let stages = match columns.spread() {
+        // A wide matrix has too many null vectors to find.
+        _ if units.shape.0 < units.shape.1 => Stages::Plain,
+        0..=1 => Stages::Plain,
+        2..=EVEN_ENOUGH => Stages::PlainFirst(by_columns),
+        _ => Stages::Scaled(by_columns),
+    };
+    Fit { task: Task { stages, ..task }, stopping, has_scaled: false }.run_nearest(b, &guess, x).await
+}
+
+struct Fit<'s, 'c, T: Scalar> {
+    task: Task<'s, T>,
+    stopping: &'s mut Stopping<'c>,
+    /// Whether some stage has run with scaled columns.
+    has_scaled: bool,
+}
+
+impl<T: Scalar> Fit<'_, '_, T> {
+    async fn run(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
+        let Self { task, stopping, has_scaled } = self;
+        let rounding = ROUNDING_UNITS * epsilon::<T>();
+        // The error of x is the normal residual times the square of the condition number, so the default is to go on.
+        let wanted = stopping.tolerance.filter(|_| task.goal == Goal::LeastSquares).unwrap_or(rounding);
+        let spread = task.units.and_then(|units| units.columns.as_ref()).map_or(0, |columns| columns.spread());
+        let unscaled = (wanted / f64::from(spread).exp2()).max(wanted.min(rounding / 4.0));
+        driver::solve(*task, stopping, (b, x), async |rec, scaling| {
+            *has_scaled |= scaling.is_some_and(|scaling| scaling.right.is_some());
+            Method::LSQR
+                .engine(rec, System { scaling, ..task.system }, if scaling.is_some() { wanted } else { unscaled })
+                .await
+        })
+        .await
+    }
+
+    /// The same, for the solution that is nearest to `guess`, which x holds at first.
+    async fn run_nearest(mut self, b: View<'_, T>, guess: &Array<T>, mut x: ViewMut<'_, T>) -> Result<Report> {
+        let report = self.run(b, x.view_mut()).await?;
+        let scaling = self.task.stages.scaling().filter(|_| self.has_scaled && report.status == Status::Converged);
+        let Some((scaling, right)) = scaling.and_then(|scaling| Some((scaling, scaling.right?))) else {
+            return Ok(report);
+        };
+        self.task.stages = Stages::Scaled(scaling);
+        let rec = &mut b.gpu().record();
+        let mut trial = rec.copied(guess.view())?;
+        match self.null_vectors(rec, right).await? {
+            Search::Cancelled => return Ok(Report { status: Status::Cancelled, ..report }),
+            Search::Found(_, 0) => return Ok(report),
+            Search::Found(basis, count) => {
+                dense::xpay(rec, x.view(), -T::ONE, &mut trial)?;
+                (0..2).try_for_each(|_| basis.remove_from(rec, count, trial.view_mut(), self.task.system.parts()))?;
+                dense::axpy(rec, T::ONE, guess, &mut trial)?;
+            }
+            // Without scaling, the iterates never leave the span of the rows.
+            Search::TooMany => self.task.stages = Stages::Plain,
+        }
+        rec.flush()?;
+        let last = self.run(b, trial.view_mut()).await?;
+        if last.status == Status::Converged {
+            rec.copy(&trial, x)?;
+            rec.wait_async().await?;
+            let history = report.history.iter().chain(&last.history[1..]).copied().collect();
+            return Ok(Report { iterations: report.iterations + last.iterations, ..last.with_history(history) });
+        }
+        Ok(if last.status == Status::Cancelled { Report { status: last.status, ..report } } else { report })
+    }
+
+    /// Finds an orthonormal basis of the null space, but for the empty columns, which no solve touches.
+    async fn null_vectors(&mut self, rec: &mut Recorder<'_>, right: Powers<'_>) -> Result<Search<T>> {
+        let (system, parts) = (self.task.system, self.task.system.parts());
+        let ([mut probe, mut in_empty], mut found) = (system.vectors(rec)?, Vec::<Array<T>>::new());
+        let mut basis = None::<Basis<T>>;
+        loop {
+            system.randomise(rec, found.len() + 1, probe.view_mut())?;
+            if let Some(columns) = self.task.units.and_then(|units| units.columns.as_ref()) {
+                Powers::where_empty(columns).apply(rec, probe.view(), in_empty.view_mut())?;
+                dense::axpy(rec, -T::ONE, &in_empty, &mut probe)?;
+            }
+            // A null vector survives a second solve, and the error of the first doesn't.
+            for least in [NOTHING_LEFT, 0.5] {
+                let status = self.keep_null_part(rec, right, &mut probe).await?;
+                if status == Status::Cancelled {
+                    return Ok(Search::Cancelled);
+                }
+                basis.iter().try_for_each(|known| known.remove_from(rec, found.len(), probe.view_mut(), parts))?;
+                if status != Status::Converged || normalise(rec, probe.view_mut(), parts).await? < least {
+                    return self.unscaled(rec, right, found).await;
+                }
+            }
+            if found.len() == MOST_NULL_VECTORS {
+                return Ok(Search::TooMany);
+            }
+            let known = basis.take().map_or_else(|| Basis::new(rec, probe.len(), MOST_NULL_VECTORS), Ok)?;
+            rec.copy(&probe, basis.insert(known).vector_mut(found.len())?)?;
+            found.push(rec.copied(probe.view())?);
+        }
+    }
+
+    /// Takes out of a vector in scaled units what a solve can recover from its product with the matrix.
+    async fn keep_null_part(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        right: Powers<'_>,
+        probe: &mut Array<T>,
+    ) -> Result<Status> {
+        let system = self.task.system;
+        let ([mut x], mut image) = (system.vectors(rec)?, rec.unwritten(system.matrix.rows())?);
+        right.apply(rec, probe.view(), x.view_mut())?;
+        system.matrix.apply(rec, x.view(), image.view_mut())?;
+        rec.fill(&mut x, T::ZERO)?;
+        rec.flush()?;
+        let (tolerance, goal) =
+            (self.stopping.tolerance.take(), std::mem::replace(&mut self.task.goal, Goal::LeastSquares));
+        let outcome = self.run(image.view(), x.view_mut()).await;
+        (self.stopping.tolerance, self.task.goal) = (tolerance, goal);
+        right.inverse().scale(rec, x.view_mut())?;
+        dense::axpy(rec, -T::ONE, &x, probe)?;
+        Ok(outcome?.status)
+    }
+
+    /// An orthonormal basis, in the units of x, from null vectors in scaled units.
+    async fn unscaled(&self, rec: &mut Recorder<'_>, right: Powers<'_>, vectors: Vec<Array<T>>) -> Result<Search<T>> {
+        let (count, parts) = (vectors.len(), self.task.system.parts());
+        let mut basis = Basis::new(rec, self.task.system.matrix.columns(), count)?;
+        for (index, mut vector) in vectors.into_iter().enumerate() {
+            right.scale(rec, vector.view_mut())?;
+            for _ in 0..2 {
+                basis.remove_from(rec, index, vector.view_mut(), parts)?;
+                normalise(rec, vector.view_mut(), parts).await?;
+            }
+            rec.copy(&vector, basis.vector_mut(index)?)?;
+        }
+        Ok(Search::Found(basis, count))
+    }
+}
+
+enum Search<T: Scalar> {
+    /// A basis, and its number of vectors.
+    Found(Basis<T>, usize),
+    TooMany,
+    Cancelled,
+}
