@@ -24,11 +24,13 @@
 #write samples: u32
 
 const NO_REACTANT = 0xffffu;
+// As the second reactant: none, but the first must have at least two particles.
+const AT_LEAST_TWO = 0xfffeu;
 // The word of `faults` that says that some replicate has more to do.
 const UNFINISHED = 12u;
 
 fn count_of(species: u32, replicate: u32) -> u32 {
-    if species == NO_REACTANT {
+    if species >= AT_LEAST_TWO {
         return 1u;
     }
     return counts_at(species * clocks_len() + replicate);
@@ -39,7 +41,9 @@ fn propensity(index: u32, replicate: u32) -> Rate {
     let reactants = vec2u(reaction.z >> 16u, reaction.z & 0xffffu);
     let same = reactants.x == reactants.y && reactants.x != NO_REACTANT;
     let constant = Rate(reaction.x, bitcast<i32>(reaction.y));
-    return pair_rate(constant, count_of(reactants.x, replicate), count_of(reactants.y, replicate), same);
+    let first = count_of(reactants.x, replicate);
+    let lacks_second = reactants.y == AT_LEAST_TWO && first < 2u;
+    return pair_rate(constant, first, count_of(reactants.y, replicate), same || lacks_second);
 }
 
 // Fires the reaction at which the running sum of propensities passes `enough`.

@@ -99,6 +99,7 @@ fn share_of_binding(size: [usize; 3], density: f64, steps: usize, ranks: usize) 
     }
     model.add_reaction(Reaction::new("A + B -> C", BINDING / STEP * 6.022_140_76e26 * SPACING.powi(3)))?;
     model.add_reaction(Reaction::new("C -> A + B", PARTING / STEP))?;
+    model.use_site_rates()?;
     model.set_timestep(STEP)?;
     stepping(model, ranks, steps, [&[1, 0, 1], &[0, 1, 1]], move |first, counts, time| {
         // Mixing is much faster than binding, so A follows the rate equation.
@@ -127,6 +128,7 @@ fn min(size: Size) -> Result<Job> {
     {
         model.add_reaction(Reaction::new(equation, rate).within(&["membrane"]))?;
     }
+    model.use_site_rates()?;
     model.set_timestep(STEP)?;
     stepping(model, 1, size.pick(4000, 5), [&[1, 1, 0, 1, 1], &[0, 0, 1, 0, 1]], |_, counts, time| {
         time < 0.1 || counts[4] > 0

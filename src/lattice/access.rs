@@ -126,7 +126,7 @@ impl<R: Ranks + Clone> Simulation<R> {
             let loads = sites.loads(&mut particles, &self.ranks)?;
             let phase = std::mem::replace(&mut self.phase, Phase::Broken);
             sites.fill(loads, &self.course.model)?;
-            self.phase = phase;
+            (self.phase, self.may_have_strays) = (phase, true);
         }
         Ok(())
     }
@@ -149,7 +149,8 @@ impl<R: Ranks + Clone> Simulation<R> {
         regions
     }
 
-    /// Moves sites between the model's regions. Particles stay where they are.
+    /// Moves sites between the model's regions. Particles stay where they are, and the next advance is refused while one
+    /// is outside the regions of its species.
     pub fn set_site_regions(&mut self, regions: &[u8]) -> Result<()> {
         let model = &mut self.course.model;
         check_length("the list of regions", regions.len(), model.needs_lattice("a region")?.sites())?;
@@ -160,6 +161,7 @@ impl<R: Ranks + Clone> Simulation<R> {
         if let (Engine::Lattice(sites, _), false) = (&mut self.engine, model.site_regions.is_empty()) {
             together(&self.ranks, || sites.set_regions(regions))?;
             model.site_regions.copy_from_slice(regions);
+            self.may_have_strays = true;
         }
         Ok(())
     }
@@ -169,15 +171,23 @@ impl<R: Ranks + Clone> Simulation<R> {
         self.model().rules.iter().map(|rule| rule.rate).collect()
     }
 
-    /// Changes the rate of the reaction with this number. The time step stays as it is.
+    /// Changes the rate of the reaction with this number. The time step stays as it is, so a rate that is too fast for
+    /// that or for the spacing is refused.
     pub fn set_rate(&mut self, reaction: usize, rate: f64) -> Result<()> {
         let unknown = || Error::invalid(format!("there is no reaction {reaction} (counting from 0) in the model"));
         let rule = self.course.model.rules.get_mut(reaction).ok_or_else(unknown)?;
-        rule.rate = check_not_negative(format_args!("the rate of `{}`", rule.equation.text), rate)?;
+        let rate = check_not_negative(format_args!("the rate of `{}`", rule.equation.text), rate)?;
+        let old = std::mem::replace(&mut rule.rate, rate);
+        self.course.model.check_rates().inspect_err(|_| self.course.model.rules[reaction].rate = old)?;
+        self.forget_rates();
+        Ok(())
+    }
+
+    /// Drops what was made from the model's rates.
+    pub(super) fn forget_rates(&mut self) {
         match &mut self.engine {
             Engine::Lattice(_, tables) => tables.clear(),
             Engine::Mixed(mixed) => mixed.reactions = None,
         }
-        Ok(())
     }
 }

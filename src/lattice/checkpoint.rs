@@ -1,8 +1,10 @@
 //! Saving and restoring a simulation.
 //!
 //! A checkpoint is the magic bytes, a version, lists of little-endian 64-bit words, each after its length, and a
-//! CRC-32. The lists are what the simulation is of, its step and time, its rates, its sites' regions, the notes of a
+//! CRC-32. The lists are what the simulation is of, its step, time and kind of rates, its rates, its sites' regions, the notes of a
 //! run, and its particles or counts. None depends on how devices store a lattice, or on how many ranks share it.
+//!
+//! Version 2 has no kind of rates, since all were those within a site.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::ops::Range;
@@ -21,7 +23,8 @@ use crate::io::{output, reserve};
 use crate::{Error, Result};
 
 const MAGIC: &[u8; 16] = b"lanework lattice";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
+const OLDEST_VERSION: u64 = 2;
 const WORDS_AT_ONCE: u64 = 1 << 16;
 
 type Pieces<'a> = &'a mut dyn Iterator<Item = Result<Vec<u64>>>;
@@ -51,6 +54,8 @@ impl<R: Ranks + Clone> Simulation<R> {
 
     /// Goes back, or forward, to a checkpoint of the same model, seed and replicates. It may be from another adapter or
     /// another number of ranks. Every rank reads the file, and keeps its own part.
+    ///
+    /// One that was saved with [site rates](super::Model::use_site_rates) brings those back, with its time step.
     pub fn restore(&mut self, path: impl AsRef<Path>) -> Result<()> {
         self.jointly(|this| this.restore_from(path.as_ref()))
     }
@@ -59,7 +64,8 @@ impl<R: Ranks + Clone> Simulation<R> {
     /// caller's own words.
     pub(super) fn save_with(&self, path: &Path, replicates: Range<usize>, notes: &[u64]) -> Result<()> {
         let (Course { model, step, time, .. }, ranks) = (&self.course, &self.ranks);
-        let (identity, clock) = (self.course.identity(replicates.clone()), [*step, time.to_bits()]);
+        let (identity, clock) =
+            (self.course.identity(replicates.clone()), [*step, time.to_bits(), model.has_site_rates.into()]);
         let rates: Vec<_> = self.rates().into_iter().map(f64::to_bits).collect();
         let write = |len: u64, mut state: Pieces<'_>| {
             if ranks.rank() > 0 {
@@ -99,20 +105,34 @@ impl<R: Ranks + Clone> Simulation<R> {
             sites.own.sites().contains(&site)
         })?;
         let Checkpoint { lists: [identity, clock, rates, regions, _, state], sum } = checkpoint;
-        if identity != self.course.identity(0..replicates) {
+        let has_site_rates = model.lattice.is_some() && clock.get(2) != Some(&0);
+        let takes_step = has_site_rates && !model.has_site_rates;
+        // The step is the last word of the identity.
+        let (own, timestep) =
+            (self.course.identity(0..replicates), f64::from_bits(identity.last().copied().unwrap_or(0)));
+        let compared = own.len() - usize::from(takes_step);
+        if identity.len() != own.len() || identity[..compared] != own[..compared] {
             return Err(fault(path, "the checkpoint is of another model, seed, time step or set of replicates"));
         }
         let regions = bytemuck::cast_slice::<u64, u8>(&regions).get(..model.site_regions.len());
         let regions = regions.filter(|sites| sites.iter().all(|&region| usize::from(region) < model.regions().len()));
         is_sound &= rates.len() == model.rules.len()
-            && rates.iter().chain(clock.last()).all(|&bits| (0.0..=f64::MAX).contains(&f64::from_bits(bits)))
+            && clock.get(2) <= Some(&1)
+            && rates.iter().chain(clock.get(1)).all(|&bits| (0.0..=f64::MAX).contains(&f64::from_bits(bits)))
+            && (!takes_step || (timestep.is_normal() && timestep > 0.0 && model.check_stable(timestep).is_ok()))
             && (model.lattice.is_some() || state.len() == replicates * species);
-        let (&[step @ ..MOST_STEPS, time], Some(regions), true) = (&clock[..], regions, is_sound) else {
+        let (&[step @ ..MOST_STEPS, time, ..], Some(regions), true) = (&clock[..], regions, is_sound) else {
             return Err(fault(path, "the checkpoint is damaged"));
         };
         check_alike(&self.ranks, &[sum.into()], "the checkpoint that they read")?;
         self.phase = Phase::Broken;
-        rates.iter().enumerate().try_for_each(|(reaction, &bits)| self.set_rate(reaction, f64::from_bits(bits)))?;
+        let model = &mut self.course.model;
+        model.rules.iter_mut().zip(rates).for_each(|(rule, bits)| rule.rate = f64::from_bits(bits));
+        model.has_site_rates = has_site_rates;
+        if takes_step {
+            (model.timestep, model.allows_coarse_steps) = (Some(timestep), true);
+        }
+        self.forget_rates();
         if !regions.is_empty() {
             self.set_site_regions(regions)?;
         }
@@ -121,6 +141,7 @@ impl<R: Ranks + Clone> Simulation<R> {
             Engine::Mixed(_) => self.set_counts(&state.iter().map(|&count| count as u32).collect::<Vec<_>>())?,
         }
         (self.course.step, self.course.time, self.phase) = (step, f64::from_bits(time), Phase::BetweenSteps);
+        self.may_have_strays = false;
         Ok(())
     }
 }
@@ -156,6 +177,12 @@ impl Checkpoint {
         Ok(std::mem::take(&mut Self::read(path, &mut |_| false)?.lists[4]))
     }
 
+    /// The regions of its sites, with some padding.
+    #[cfg(feature = "model-files")]
+    pub(super) fn site_regions(path: &Path) -> Result<Vec<u8>> {
+        Ok(bytemuck::pod_collect_to_vec(&Self::read(path, &mut |_| false)?.lists[3]))
+    }
+
     /// Reads a checkpoint, with those words of its state that `keeps` picks.
     fn read(path: &Path, keeps: &mut dyn FnMut(u64) -> bool) -> Result<Self> {
         let (origin, stream) = crate::io::input::open(path)?;
@@ -172,8 +199,10 @@ impl Checkpoint {
             stream.read_exact(bytemuck::cast_slice_mut(&mut words)).map(|()| words).map_err(failed)
         };
         let version = take(3)?[2];
-        if version != VERSION {
-            let message = format!("format version {version} needs another lanework; this one reads {VERSION}");
+        if !(OLDEST_VERSION..=VERSION).contains(&version) {
+            let message = format!(
+                "format version {version} needs another lanework; this one reads {OLDEST_VERSION} to {VERSION}"
+            );
             return Err(fault(path, &message));
         }
         let mut lists: [Vec<u64>; 6] = Default::default();

@@ -50,9 +50,12 @@ impl Reactions {
     fn new(gpu: &Gpu, model: &Model, step: f64) -> Result<Self> {
         let (mut list, mut changes, mut most_changes) = (Vec::new(), Vec::new(), 0);
         for rule in &model.rules {
-            let [mantissa, exponent] = integer_rate(model.frequency(rule) * step);
-            list.push([mantissa, exponent, rule.equation.key(), changes.len() as u32]);
-            changes.extend(rule.equation.changes.iter().flat_map(|&(species, change)| [species, change as u32]));
+            let lone = (rule.lone.weight > 0.0).then(|| (rule.lone.weight, rule.lone.key(rule.equation.reactants[0])));
+            for (weight, reactants) in [(1.0, rule.equation.key())].into_iter().chain(lone) {
+                let [mantissa, exponent] = integer_rate(weight * model.frequency(rule) * step);
+                list.push([mantissa, exponent, reactants, changes.len() as u32]);
+                changes.extend(rule.equation.changes.iter().flat_map(|&(species, change)| [species, change as u32]));
+            }
             most_changes = most_changes.max(rule.equation.changes.len());
         }
         list.push([0, 0, 0, changes.len() as u32]);
@@ -62,12 +65,13 @@ impl Reactions {
 }
 
 impl Mixed {
-    pub(super) fn new(gpu: &Gpu, model: &Model, replicates: usize, ranks: &dyn Ranks) -> Result<Self> {
-        let (start, species) = (model.starting_counts()?, model.species().len());
+    pub(super) fn new(gpu: &Gpu, course @ Course { model, .. }: &Course, ranks: &dyn Ranks) -> Result<Self> {
+        let (replicates, species) = (course.replicates.len(), model.species().len());
         check_limit("counts of all replicates", replicates as u64 * species.max(1) as u64, MOST_COUNTS)?;
         let own = ranks.share(ranks.rank(), replicates);
         let panels = Panels::new(own.len()).at_most(most_words(gpu) / species.max(4)).map(|panel| {
-            let counts = Vec::from_iter(start.iter().flat_map(|&count| std::iter::repeat_n(count, panel.len())));
+            let first = course.replicates.start + own.start + panel.start;
+            let counts = model.starting_counts(course.seed, first..first + panel.len())?;
             let (counts, clocks, samples) = (gpu.upload(&counts)?, gpu.zeros(panel.len())?, gpu.zeros(0)?);
             Ok(Panel { replicates: own.start + panel.start..own.start + panel.end, counts, clocks, samples })
         });

@@ -23,6 +23,7 @@
 mod access;
 mod awaiting;
 mod checkpoint;
+mod confinement;
 mod counts;
 mod course;
 pub(crate) mod crossing;
@@ -42,6 +43,7 @@ mod shape;
 mod simulation;
 mod sites;
 mod slab;
+mod spacing;
 mod start;
 mod stepping;
 mod tables;
@@ -68,6 +70,11 @@ const AVOGADRO: f64 = 6.022_140_76e23;
 /// These two limits are also in `shaders/lattice/lib`.
 const MOST_PARTICLES_IN_SITE: u32 = 1000;
 const MOST_SPECIES_IN_SITE: usize = 32;
+
+/// A number without the noise that multiplying leaves in its last digits.
+fn tidy(value: f64) -> f64 {
+    format!("{value:.13e}").parse().unwrap_or(value)
+}
 
 fn check_not_negative(what: impl std::fmt::Display, value: f64) -> Result<f64> {
     if value >= 0.0 && value.is_finite() {

@@ -1,9 +1,11 @@
 //! What is simulated: species, regions, reactions and the starting state.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use super::placement::Placement;
-use super::reaction::{Equation, Rule};
+use super::reaction::{Equation, Lone, Rule};
+use super::spacing::Faces;
 use super::{AVOGADRO, Lattice, MOST_PARTICLES_IN_SITE, MOST_SPECIES_IN_SITE, Reaction, Shape};
 use super::{check_not_negative, check_positive};
 use crate::error::check_limit;
@@ -101,6 +103,14 @@ pub struct Model {
     pub(super) placements: Vec<Placement>,
     /// The mean count in a site, by region and species.
     pub(super) held: BTreeMap<(u8, u32), f64>,
+    /// Whether rates are those within a site, and not those that a well-mixed experiment measures.
+    pub(super) has_site_rates: bool,
+    /// Whether a step that is known to give a large error is accepted.
+    pub(super) allows_coarse_steps: bool,
+    /// Whether it goes on from a run of format 1, which let reactions and placements leave a species' regions, and which
+    /// rounded amounts to the nearest count.
+    pub(super) is_first_format: bool,
+    pub(super) faces: OnceLock<Faces>,
 }
 
 impl Model {
@@ -123,6 +133,10 @@ impl Model {
             rules,
             placements,
             held,
+            has_site_rates: false,
+            allows_coarse_steps: false,
+            is_first_format: false,
+            faces: OnceLock::new(),
         }
     }
 
@@ -171,10 +185,12 @@ impl Model {
         self.site_regions.resize(shape.mask().len(), 0);
         let taken = self.site_regions.iter_mut().zip(shape.mask()).filter(|&(_, &inside)| inside);
         taken.for_each(|(region, _)| *region = number as u8);
+        self.faces.take();
         Ok(number)
     }
 
-    /// Keeps a species from entering any region but these. It is then also placed in them by default.
+    /// Keeps a species out of all regions but these. By default it is then placed, and made by reactions, only in them.
+    /// A reaction or a placement that would put it elsewhere is refused when a simulation starts.
     pub fn confine(&mut self, species: &str, regions: &[&str]) -> Result<()> {
         self.mobility[self.species.find(species)?].confined_to = self.find_regions(regions)?;
         Ok(())
@@ -206,7 +222,7 @@ impl Model {
             check_limit(what("particles"), made().sum(), MOST_PARTICLES_IN_SITE.into())?;
             check_limit(what("species"), made().count() as u64, MOST_SPECIES_IN_SITE as u64)?;
         }
-        self.rules.push(Rule { equation, rate, regions: self.find_regions(regions)? });
+        self.rules.push(Rule { equation, rate, regions: self.find_regions(regions)?, lone: Lone::default() });
         Ok(self.rules.len() - 1)
     }
 
@@ -222,6 +238,23 @@ impl Model {
         check_limit(format_args!("species held in {region}"), others as u64 + 1, MOST_SPECIES_IN_SITE as u64)?;
         self.held.insert(key, mean);
         Ok(())
+    }
+
+    /// Fails if a simulation could not start from the model as it is now, or could not be trusted.
+    pub(super) fn check(&self) -> Result<()> {
+        self.check_confinement().and_then(|()| self.check_rates())
+    }
+
+    /// The same for its rates and its step alone.
+    pub(super) fn check_rates(&self) -> Result<()> {
+        let Some(step) = self.timestep() else { return Ok(()) };
+        self.site_rates()?;
+        self.check_stable(check_positive("the time step", step)?)?;
+        self.coarseness()
+            .into_iter()
+            .next()
+            .filter(|_| !self.allows_coarse_steps)
+            .map_or(Ok(()), |fault| Err(Error::invalid(format!("{fault}, or leave the time step out"))))
     }
 
     /// The numbers of these regions, in ascending order.

@@ -8,7 +8,7 @@ use super::extent::Extent;
 use super::tables::poisson_thresholds;
 use super::{MOST_PARTICLES_IN_SITE, Model, check_not_negative};
 use crate::error::check_limit;
-use crate::io::reserve;
+use crate::io::{reserve, zeros};
 use crate::primitives::random::split_mix;
 use crate::{Error, Result};
 
@@ -23,8 +23,10 @@ const MOST_AT_START: u64 = 1 << 32;
 pub enum Amount {
     /// This many particles.
     Count(u64),
-    /// This many moles a litre, rounded to whole particles.
+    /// This many moles a litre, as a [mean](Self::Mean).
     Concentration(f64),
+    /// This many particles on average. Each replicate rounds up with the chance of the fraction, and otherwise down.
+    Mean(f64),
 }
 
 /// One particle on a lattice.
@@ -78,7 +80,7 @@ impl Model {
             regions: self.find_regions(regions)?,
         };
         let sites = self.lattice.map_or(1, |lattice| lattice.sites());
-        self.count_in(&placement, if regions.is_empty() && self.site_regions.is_empty() { sites } else { 1 })?;
+        self.mean_in(&placement, if regions.is_empty() && self.site_regions.is_empty() { sites } else { 1 })?;
         self.placements.push(placement);
         Ok(())
     }
@@ -92,36 +94,50 @@ impl Model {
         Ok(())
     }
 
-    fn count_in(&self, placement: &Placement, sites: usize) -> Result<u64> {
-        let count = match (placement.amount, self.particles_per_molar) {
-            (Amount::Count(count), _) => count,
+    /// Fails if it would put a species outside its regions.
+    pub(super) fn check_placement(&self, Placement { species, site, regions, .. }: &Placement) -> Result<()> {
+        let of_site = site.map(|site| self.site_regions.get(site).copied().unwrap_or(0));
+        regions
+            .iter()
+            .copied()
+            .chain(of_site)
+            .try_for_each(|region| self.check_may_be(*species, region, "the model would place"))
+    }
+
+    /// The mean count of a placement over this many sites.
+    fn mean_in(&self, placement: &Placement, sites: usize) -> Result<f64> {
+        let mean = match (placement.amount, self.particles_per_molar) {
+            (Amount::Count(count), _) => count as f64,
+            (Amount::Mean(mean), _) => check_not_negative("a mean count", mean)?,
             (Amount::Concentration(molar), Some(per_molar)) => {
-                (check_not_negative("a concentration", molar)? * per_molar * sites as f64).round() as u64
+                check_not_negative("a concentration", molar)? * per_molar * sites as f64
             }
             (Amount::Concentration(_), None) => {
                 return Err(Error::invalid("a concentration needs a lattice or a well-mixed volume"));
             }
         };
-        check_limit(format_args!("particles of {}", self.species()[placement.species]), count, LARGEST_COUNT)?;
-        Ok(count)
+        let most = if let Amount::Count(count) = placement.amount { count } else { mean.ceil() as u64 };
+        check_limit(format_args!("particles of {}", self.species()[placement.species]), most, LARGEST_COUNT)?;
+        Ok(if self.is_first_format { mean.round() } else { mean })
     }
 
-    /// The count of each species in a well-mixed volume.
-    pub(super) fn starting_counts(&self) -> Result<Vec<u32>> {
-        let mut counts = vec![0; self.species().len()];
-        for placement in &self.placements {
-            let count = u64::from(counts[placement.species]) + self.count_in(placement, 1)?;
-            check_limit(format_args!("particles of {}", self.species()[placement.species]), count, LARGEST_COUNT)?;
-            counts[placement.species] = count as u32;
+    /// The counts of a well-mixed volume, by species and then by replicate.
+    pub(super) fn starting_counts(&self, seed: u64, replicates: Range<usize>) -> Result<Vec<u32>> {
+        let (mut counts, mut most) = (zeros(self.species().len() * replicates.len())?, vec![0; self.species().len()]);
+        for (index, placement) in self.placements.iter().enumerate() {
+            let (mean, species) = (self.mean_in(placement, 1)?, placement.species);
+            most[species] += mean.ceil() as u64;
+            check_limit(format_args!("particles of {}", self.species()[species]), most[species], LARGEST_COUNT)?;
+            for (count, replicate) in counts[species * replicates.len()..].iter_mut().zip(replicates.clone()) {
+                *count += rounded(mean, || stream_of(seed, replicate, 2 * index)) as u32;
+            }
         }
         Ok(counts)
     }
 
     /// The particles in `extent`, of a simulation whose replicates start with `first_replicate`.
     pub(super) fn starting_particles(&self, extent: &Extent, seed: u64, first_replicate: usize) -> Result<Vec<Packed>> {
-        let seed = split_mix(seed, 0);
-        let stream =
-            |replicate: usize, purpose: usize| split_mix(split_mix(seed, first_replicate + replicate), purpose);
+        let stream = |replicate: usize, purpose: usize| stream_of(seed, first_replicate + replicate, purpose);
         let mut particles = Vec::new();
         for run in extent.runs() {
             let (sites, earlier) = (SitesByRegion::new(self, &run), particles.len());
@@ -169,7 +185,8 @@ impl Model {
             Some(site) => (1, usize::from(sites.window.contains(&site))),
             None => in_regions.fold((0, 0), |(room, own), region| (room + region.all, own + region.own.len())),
         };
-        let count = self.count_in(placement, room)?;
+        let mean = self.mean_in(placement, room)?;
+        let count = mean.ceil() as u64;
         if count > room as u64 * u64::from(MOST_PARTICLES_IN_SITE) {
             return Err(Error::crowded(format!(
                 "{count} particles of {name} don't fit in the {room} sites where they are placed, as a site holds \
@@ -183,7 +200,7 @@ impl Model {
         for replicate in sites.replicates.clone() {
             let stream = stream(replicate);
             let anywhere = |draw| ((u128::from(split_mix(stream, draw)) * room as u128) >> 64) as usize;
-            let drawn = (0..count as usize).into_par_iter().with_min_len(1 << 14).map(|draw| {
+            let drawn = (0..rounded(mean, || stream) as usize).into_par_iter().with_min_len(1 << 14).map(|draw| {
                 let site = placement.site.or_else(|| sites.nth(&regions, anywhere(draw)))?;
                 Some(pack(replicate * sites.each + site, species))
             });
@@ -196,6 +213,18 @@ impl Model {
         }
         Ok(())
     }
+}
+
+/// What a replicate draws from, for one purpose.
+fn stream_of(seed: u64, replicate: usize, purpose: usize) -> u64 {
+    split_mix(split_mix(split_mix(seed, 0), replicate), purpose)
+}
+
+/// One of the two whole numbers beside `mean`, with that as its mean. It takes a draw that no particle does.
+fn rounded(mean: f64, stream: impl FnOnce() -> u64) -> u64 {
+    let fraction = mean - mean.floor();
+    let rounds_up = fraction > 0.0 && (split_mix(stream(), u32::MAX as usize) as f64) < fraction * 2f64.powi(64);
+    mean as u64 + u64::from(rounds_up)
 }
 
 fn make_room(particles: &mut Vec<Packed>, more: u64) -> Result<()> {

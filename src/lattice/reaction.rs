@@ -16,6 +16,9 @@ use crate::{Error, Result};
 /// | A | 1/s | k a |
 /// | A + B | 1/(M s) | k a b / Ω |
 /// | 2 A | 1/(M s) | k a (a − 1) / Ω |
+///
+/// On a lattice, a rate of order 2 is the one that a well-mixed experiment measures. The rate in a site is higher, to make up
+/// for the time that pairs take to meet, unless the model [has site rates](super::Model::use_site_rates).
 #[derive(Clone, Debug)]
 pub struct Reaction {
     pub(super) equation: String,
@@ -24,7 +27,7 @@ pub struct Reaction {
 }
 
 impl Reaction {
-    /// A reaction that happens everywhere. [`Model::add_reaction`](super::Model::add_reaction) checks it.
+    /// A reaction that happens wherever its products may be. [`Model::add_reaction`](super::Model::add_reaction) checks it.
     pub fn new(equation: impl Into<String>, rate: f64) -> Self {
         Self { equation: equation.into(), rate, regions: Vec::new() }
     }
@@ -51,6 +54,8 @@ pub(super) struct Equation {
 
 /// Stands for a missing reactant.
 const NO_REACTANT: u32 = 0xffff;
+/// Stands for the condition that there are two of the first.
+const AT_LEAST_TWO: u32 = 0xfffe;
 pub(super) const MOST_COPIES: u32 = 1_000_000;
 
 impl Equation {
@@ -79,6 +84,24 @@ impl Equation {
         reactants.iter().for_each(|&species| *changes.entry(species).or_default() -= 1);
         let changes = changes.into_iter().filter(|&(_, change)| change != 0).collect();
         Ok(Self { text: text.to_owned(), reactants, changes })
+    }
+
+    /// The species that it makes more of.
+    pub(super) fn products(&self) -> impl Iterator<Item = u32> {
+        self.changes.iter().filter(|&&(_, change)| change > 0).map(|&(species, _)| species)
+    }
+
+    /// The particles on its left and on its right, in ascending order. Of those on the right, three stand for any more.
+    pub(super) fn sides(&self) -> [Vec<u32>; 2] {
+        let mut right = self.reactants.clone();
+        for &(species, change) in &self.changes {
+            let copies = right.iter().filter(|&&other| other == species).count() as i32 + change;
+            right.retain(|&other| other != species);
+            right.extend(std::iter::repeat_n(species, copies.clamp(0, 3) as usize));
+        }
+        right.sort_unstable();
+        right.truncate(3);
+        [self.reactants.clone(), right]
     }
 
     /// Both reactants in one word, as the kernels take them.
@@ -114,6 +137,23 @@ pub(super) struct Rule {
     pub(super) rate: f64,
     /// Empty for all regions.
     pub(super) regions: Vec<u8>,
+    pub(super) lone: Lone,
+}
+
+/// What a well-mixed rule of two like reactants has beyond their pairs. With a weight of 1, k a (a − 1) becomes k a².
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lone {
+    /// Each particle adds this many pairs.
+    pub(super) weight: f64,
+    /// Whether a single particle still cannot react.
+    pub(super) needs_two: bool,
+}
+
+impl Lone {
+    /// The reactants of those further events, as the kernel takes them.
+    pub(super) fn key(self, species: u32) -> u32 {
+        species << 16 | if self.needs_two { AT_LEAST_TWO } else { NO_REACTANT }
+    }
 }
 
 impl Rule {

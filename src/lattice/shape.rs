@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Lattice, check_not_negative};
+use super::{Boundary, Lattice, check_not_negative};
 use crate::error::{check_length, check_limit};
 use crate::{Error, Result};
 
@@ -133,19 +133,24 @@ impl Shape {
         )))
     }
 
-    /// The sites within `distance` of one of this shape's. It doesn't reach through a periodic face.
+    /// The sites within `distance` of one of this shape's. It reaches through a periodic face.
     pub fn dilate(&self, distance: f64) -> Result<Self> {
         Self::from_mask(&self.lattice, self.near(true, distance)?)
     }
 
-    /// The sites that are further than `distance` from any site outside this shape or beyond the lattice.
+    /// The sites that are further than `distance` from any site outside this shape. What lies beyond the lattice counts as
+    /// outside, but for a periodic face and for an axis with one site.
     pub fn erode(&self, distance: f64) -> Result<Self> {
         Self::from_mask(&self.lattice, self.near(false, distance)?.iter().map(|near| !near).collect())
     }
 
     /// The outer layer of this shape: what [`erode`](Self::erode) removes.
+    ///
+    /// However thin, it holds every site that touches the outside, even by a corner. So its sites are joined by their faces,
+    /// and no hop passes through it.
     pub fn shell(&self, thickness: f64) -> Result<Self> {
-        self.difference(&self.erode(thickness)?)
+        let to_corner = 3f64.sqrt() * self.lattice.spacing;
+        self.difference(&self.erode(check_not_negative("the thickness", thickness)?.max(to_corner))?)
     }
 
     /// Whether each site is in the shape, with x changing fastest.
@@ -161,12 +166,17 @@ impl Shape {
         let seed = |is_inside: bool| if is_inside == inside { 0 } else { FAR };
         let mut squares: Vec<u32> = self.inside.iter().map(|&is_inside| seed(is_inside)).collect();
         let mut stride = 1;
-        for side in self.lattice.size {
+        for (side, boundary) in self.lattice.size.into_iter().zip(self.lattice.boundaries).filter(|&(side, _)| side > 1)
+        {
             squares.par_chunks_mut(stride * side).for_each(|slab| {
                 for start in 0..stride {
                     let sites = slab[start..].iter().step_by(stride).copied();
-                    let nearest = lower_envelope([seed(false)].into_iter().chain(sites).chain([seed(false)]), side + 1);
-                    slab[start..].iter_mut().step_by(stride).zip(&nearest[1..]).for_each(|(old, &new)| *old = new);
+                    let (nearest, first) = if boundary == Boundary::Periodic {
+                        (lower_envelope(sites.clone().chain(sites.clone()).chain(sites), 2 * side), side)
+                    } else {
+                        (lower_envelope([seed(false)].into_iter().chain(sites).chain([seed(false)]), side + 1), 1)
+                    };
+                    slab[start..].iter_mut().step_by(stride).zip(&nearest[first..]).for_each(|(old, &new)| *old = new);
                 }
             });
             stride *= side;

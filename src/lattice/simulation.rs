@@ -52,6 +52,8 @@ pub struct Simulation<R = Alone> {
     pub(super) course: Course,
     pub(super) engine: Engine,
     pub(super) phase: Phase,
+    /// Whether a change may have left a particle outside its regions. It may take two changes to put that right.
+    pub(super) may_have_strays: bool,
     pub(super) ranks: R,
 }
 
@@ -98,6 +100,11 @@ impl<R: Ranks + Clone> Simulation<R> {
 
     async fn take_steps(&mut self, steps: u64, seconds: f64) -> Result<()> {
         self.check_between_steps()?;
+        if self.may_have_strays && self.model().has_confined_species() {
+            let counts = self.count().await?;
+            self.model().check_counts(&counts)?;
+        }
+        self.may_have_strays = false;
         if let (Engine::Lattice(sites, known), 1..) = (&mut self.engine, steps) {
             let tables = tables_for(known, sites, &self.course.model, seconds)?;
             self.phase = Phase::Broken;
@@ -194,7 +201,7 @@ impl<R: Ranks + Clone> Simulation<R> {
     }
 
     fn record_pass(&mut self, rec: &mut Recorder<'_>, pass: Pass) -> Result<()> {
-        let Self { course, engine: Engine::Lattice(sites, known), phase, ranks } = self else {
+        let Self { course, engine: Engine::Lattice(sites, known), phase, ranks, .. } = self else {
             return Err(self.course.model.no_lattice("a pass"));
         };
         let (stage, next) = match (pass, *phase) {

@@ -9,7 +9,7 @@ use super::ranks::{Alone, Ranks, check_alike, together};
 use super::simulation::{Engine, Phase};
 use super::sites::Sites;
 use super::tables::Tables;
-use super::{Lattice, Model, Simulation, check_positive};
+use super::{Lattice, Model, Simulation};
 use crate::error::check_limit;
 use crate::progress::Watcher;
 use crate::{Error, Gpu, Result};
@@ -80,13 +80,19 @@ impl SimulationBuilder {
     /// ```
     pub fn start_on<R: Ranks + Clone>(&self, cluster: &R, gpu: &Gpu, model: &Model) -> Result<Simulation<R>> {
         let (course, engine) = self.begin(cluster, gpu, model)?;
-        Ok(Simulation { course, engine, phase: Phase::BetweenSteps, ranks: cluster.clone() })
+        Ok(Simulation { course, engine, phase: Phase::BetweenSteps, may_have_strays: false, ranks: cluster.clone() })
     }
 
     fn begin(&self, ranks: &dyn Ranks, gpu: &Gpu, model: &Model) -> Result<(Course, Engine)> {
         let Self { seed, replicates, on_progress } = self.clone();
         let mut model = model.clone();
         model.timestep = model.timestep();
+        // A hook may give a reaction its rate after it has moved sites.
+        if let Some(lattice) =
+            model.lattice.filter(|_| model.rules.iter().any(|rule| rule.equation.reactants.len() == 2))
+        {
+            model.faces(&lattice);
+        }
         let course = Course { model, seed, replicates, step: 0, time: 0.0, on_progress };
         let engine = together(ranks, || {
             let identity = course.identity(0..course.replicates.len());
@@ -97,15 +103,15 @@ impl SimulationBuilder {
     }
 }
 
-fn engine(Course { model, seed, replicates, .. }: &Course, gpu: &Gpu, ranks: &dyn Ranks) -> Result<Engine> {
+fn engine(course @ Course { model, seed, replicates, .. }: &Course, gpu: &Gpu, ranks: &dyn Ranks) -> Result<Engine> {
     if replicates.is_empty() {
         return Err(Error::invalid("a simulation needs at least one replicate"));
     }
     check_limit("the number of a replicate", replicates.end as u64, u32::MAX.into())?;
     let Some((lattice, step)) = model.lattice.zip(model.timestep) else {
-        return Mixed::new(gpu, model, replicates.len(), ranks).map(Engine::Mixed);
+        return Mixed::new(gpu, course, ranks).map(Engine::Mixed);
     };
-    model.check_stable(check_positive("the time step", step)?)?;
+    model.check()?;
     check_limit("replicates of a lattice in one simulation", replicates.len() as u64, MOST_ON_LATTICE as u64)?;
     check_limit("sites of all replicates", lattice.sites() as u64 * replicates.len() as u64, Lattice::MOST_SITES)?;
     let tables = vec![Tables::new(gpu, model, lattice.spacing, step)?];

@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::model::Mobility;
+use super::spacing::SiteRate;
 use super::{MOST_PARTICLES_IN_SITE, Model};
 use crate::error::check_limit;
 use crate::{Array, Gpu, Result};
@@ -12,7 +13,7 @@ use crate::{Array, Gpu, Result};
 const CERTAIN: u32 = 1 << 24;
 const TWO_TO_32: f64 = (1u64 << 32) as f64;
 const MOST_WORDS: u64 = 1 << 24;
-const MOST_CHANNELS: u64 = 1 << 21;
+pub(super) const MOST_CHANNELS: u64 = 1 << 21;
 
 pub(super) struct Tables {
     /// The seconds in a step.
@@ -33,10 +34,11 @@ impl Tables {
         let mut draft = Draft { traits: Vec::new(), lists: vec![0; 2 * regions.len()] };
         draft.add_hops(&model.mobility, &regions, step / (spacing * spacing))?;
         draft.add_held(model, &regions)?;
-        let channels = draft.add_reactions(model, step)?;
+        let rates = model.site_rates()?;
+        let channels = draft.add_reactions(&rates, step)?;
         let has_sources = draft.lists.iter().step_by(2).take(regions.len()).any(|&chance| chance > 0);
         let (traits, channels, lists) = (gpu.upload(&draft.traits)?, gpu.upload(&channels)?, gpu.upload(&draft.lists)?);
-        let most_events = model.fastest_rule().map_or(0.0, |(_, events)| events * step);
+        let most_events = rates.iter().map(|rate| rate.frequency * step).fold(0.0, f64::max);
         Ok(Self { step, traits, channels, lists, region_count: regions.len() as u32, has_sources, most_events })
     }
 }
@@ -94,20 +96,18 @@ impl Draft {
     }
 
     /// Returns the hash table of channels, which is at most a quarter full unless it is very large.
-    fn add_reactions(&mut self, model: &Model, step: f64) -> Result<Vec<[u32; 4]>> {
+    fn add_reactions(&mut self, rates: &[SiteRate<'_>], step: f64) -> Result<Vec<[u32; 4]>> {
         let mut channels = BTreeMap::<(u32, u8), Vec<(f64, u32)>>::new();
-        let mut entries = 0;
-        for rule in model.rules.iter().filter(|rule| rule.rate > 0.0) {
+        for of_rule in rates.chunk_by(|one, other| std::ptr::eq(one.rule, other.rule)) {
+            let rule = of_rule[0].rule;
             // The kernel starts at the end, so reactants leave before products arrive.
             let mut changes = rule.equation.changes.clone();
             changes.sort_by_key(|&(_, change)| change < 0);
             let changes = changes.iter().map(|&(species, change)| species << 16 | u32::from(change as u16));
-            let reaction = (model.frequency(rule) * step, self.append_counted(changes.collect())?);
-            for region in model.or_all_regions(&rule.regions) {
-                channels.entry((rule.equation.key(), region)).or_default().push(reaction);
-                entries += 1;
+            let changes = self.append_counted(changes.collect())?;
+            for rate in of_rule {
+                channels.entry((rule.equation.key(), rate.region)).or_default().push((rate.frequency * step, changes));
             }
-            check_limit("reactions times the regions that they happen in", entries, MOST_CHANNELS)?;
         }
         let slots = (4 * channels.len() + 1).next_power_of_two().min(2 * MOST_CHANNELS as usize);
         let mut table = vec![[0; 4]; slots];

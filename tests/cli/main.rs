@@ -9,6 +9,7 @@ mod data;
 mod eigen;
 mod everywhere;
 mod faults;
+mod folders;
 mod matrix;
 mod ranks;
 mod runs;

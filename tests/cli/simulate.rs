@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::runs::{CELL, assert_same_files, files};
 use crate::support::{Folder, assert_transcript};
 
-const DIMERS: &str = r#"<sbml level="3"><model>
+const DIMERS: &str = r#"<sbml level="3"><model substanceUnits="item">
 <listOfCompartments><compartment id="cell"/></listOfCompartments>
 <listOfSpecies>
   <species id="X" compartment="cell" initialAmount="9" hasOnlySubstanceUnits="true"/>
@@ -93,8 +93,8 @@ fn an_automatic_seed_is_recorded_and_replays_on_webgpu_defaults_with_no_cuda() {
     assert_ne!(seeds[0], seeds[1]);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&text(&folder, "first/run.json")).unwrap()["seed"], seeds[0]);
     // It also replaces a longer run, with nothing left of that.
-    folder.run("simulate cell.toml -o second --duration 4 --json").json(0);
-    folder.run(&format!("simulate cell.toml -o second --seed {} --tier baseline --json", seeds[0])).json(0);
+    folder.run("simulate cell.toml -o second --overwrite --duration 4 --json").json(0);
+    folder.run(&format!("simulate cell.toml -o second --overwrite --seed {} --tier baseline --json", seeds[0])).json(0);
     assert_same_files(&folder.path(""), "first", "second");
 }
 
@@ -107,12 +107,40 @@ fn an_sbml_dimerisation_of_nine_stops_at_one() {
     assert!(counts[100..].iter().zip(0..).all(|(row, replicate)| *row == [f64::from(replicate), 300.0, 1.0, 4.0]));
 }
 
+/// With nine units of X at first, dX/dt = −0.2 X².
+#[test]
+fn a_system_size_gives_the_same_course_in_more_particles() {
+    let folder = folder();
+    for level in [2, 3] {
+        let model = DIMERS.replace(r#""3"><model substanceUnits="item""#, &format!(r#""{level}"><model"#));
+        folder.write("large.xml", &model);
+        assert!(folder.run("simulate large.xml -o out --duration 1 --overwrite").stderr.contains("--system-size"));
+        folder.run("simulate large.xml -o out --duration 1 --overwrite --system-size 1000 --seed 1 --json").json(0);
+        let counts = rows(&folder, "out/counts.csv");
+        assert!(counts[0][2] == 9000.0 && (counts[100][2] - 9000.0 / 2.8).abs() < 200.0, "{:?}", counts[100]);
+    }
+}
+
+#[test]
+fn an_sbml_square_of_a_single_catalyst_fires_as_written() {
+    let folder = folder();
+    let model = DIMERS.replace(r#"<speciesReference species="X" stoichiometry="2"/>"#, "").replace(r#""9""#, r#""1""#);
+    folder.write("square.xml", &model);
+    folder.run("simulate square.xml -o out --duration 100 --set k=100 --seed 1 --json").json(0);
+    let last = &rows(&folder, "out/counts.csv")[100];
+    assert!(last[2] == 1.0 && (last[3] - 1e4).abs() < 400.0, "{last:?}");
+}
+
 #[test]
 fn a_finished_run_can_be_made_longer() {
     let folder = folder();
     for model in ["cell.toml", "dimers.xml --interval 0.5"] {
-        folder.run(&format!("simulate {model} -o whole --seed 2 --replicates 3 --duration 3.2 --json")).json(0);
-        folder.run(&format!("simulate {model} -o parts --seed 2 --replicates 3 --duration 1.3 --json")).json(0);
+        folder
+            .run(&format!("simulate {model} -o whole --overwrite --seed 2 --replicates 3 --duration 3.2 --json"))
+            .json(0);
+        folder
+            .run(&format!("simulate {model} -o parts --overwrite --seed 2 --replicates 3 --duration 1.3 --json"))
+            .json(0);
         folder.run(&format!("simulate {model} -o parts --resume --duration 3.2 --json")).json(0);
         assert_same_files(&folder.path(""), "whole", "parts");
     }
@@ -179,7 +207,13 @@ fn reports_and_errors_say_what_happened_and_bad_input_writes_nothing() {
     folder.write("edited.toml", &CELL.replace("count = 80", "count = 81"));
     folder.write("crowded.toml", &CELL.replace("count = 80", "count = 80000"));
     folder.write("coarse.toml", &CELL.replace("run = {", "run = { timestep = '0.1 s',"));
-    let warned = folder.run("simulate coarse.toml -o coarse --set binding=1e5");
+    folder.write("allowed.toml", &CELL.replace("run = {", "run = { timestep = '0.1 s', allow_coarse_steps = true,"));
+    folder.write(
+        "still.toml",
+        &CELL.replace("diffusion = \"0.002 um^2/s\", ", "").replace("diffusion = \"0.001 um^2/s\", ", ""),
+    );
+    folder.write("unitless.xml", &DIMERS.replace(r#" substanceUnits="item""#, ""));
+    let warned = folder.run("simulate allowed.toml -o coarse --set binding=1e5");
     assert!(
         warned.status == 0 && warned.stderr.contains("warning: the time step of 0.1 s is too coarse for `A + B -> C`")
     );
@@ -192,6 +226,9 @@ fn reports_and_errors_say_what_happened_and_bad_input_writes_nothing() {
         "simulate edited.toml -o out --resume",
         "simulate misspelt.toml -o none",
         "simulate crowded.toml -o none",
+        "simulate coarse.toml -o none --set binding=1e5",
+        "simulate still.toml -o none",
+        "simulate unitless.xml -o none --duration 1",
         "simulate missing.toml -o none",
         "simulate dimers.xml -o none",
         "simulate cell.toml -o none --set bind=1",

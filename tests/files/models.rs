@@ -25,8 +25,10 @@ size = [8, 6, 4]
 spacing = "0.05 µm"
 boundary = ["Periodic", "reflecting", "absorbing"]
 overflow = 500
+rates = "per_site"
 [run]
 timestep = "20 us"
+allow_coarse_steps = true
 [shape.ball]
 sphere = { radius = "120 nm" }
 [region.cell]
@@ -52,7 +54,7 @@ site = [7, 5, 3]
 [[place]]
 species = "B"
 concentration = "1e-3 mol/L"
-regions = ["outside"]
+regions = ["cell"]
 [[hold]]
 species = "B"
 regions = ["skin"]
@@ -87,11 +89,13 @@ fn everything(binding: f64, many: u64) -> lanework::Result<Model> {
     model.place("A", Amount::Concentration(3e-6), &[])?;
     model.set_diffusion("A", "skin", "outside", 1e-13)?;
     model.place_at("A", 16, [7, 5, 3])?;
-    model.place("B", Amount::Concentration(1e-3), &["outside"])?;
+    model.place("B", Amount::Concentration(1e-3), &["cell"])?;
     model.hold("B", "skin", 2e-9)?;
     model.add_reaction(Reaction::new("A + B -> 2B", binding).within(&["cell", "skin"]))?;
     model.add_reaction(Reaction::new("-> A", 1e-3))?;
     model.add_reaction(Reaction::new("2 A ->", 6.022_140_76e8))?;
+    model.use_site_rates()?;
+    model.allow_coarse_steps();
     model.set_timestep(2e-5)?;
     Ok(model)
 }

@@ -22,7 +22,8 @@ pub fn document(level: u32, reactants: &str, products: &str, law: &str) -> Strin
     let references =
         |side: &str| side.chars().map(|id| format!("<speciesReference species='{id}'/>")).collect::<String>();
     let species = [('X', 9), ('Y', 0), ('E', 4)].map(|(id, amount)| {
-        format!("<species id='{id}' compartment='cell' initialAmount='{amount}' hasOnlySubstanceUnits='true'/>")
+        let units = "substanceUnits='item' hasOnlySubstanceUnits='true'";
+        format!("<species id='{id}' compartment='cell' initialAmount='{amount}' {units}/>")
     });
     format!(
         "<sbml level='{level}' version='1'>\n<model id='m'><notes/>\n\
@@ -39,10 +40,10 @@ pub fn document(level: u32, reactants: &str, products: &str, law: &str) -> Strin
 }
 
 #[track_caller]
-fn assert_imports(text: &str, parameters: &[(&str, &str)], counts: [u64; 3], reactions: &[(&str, f64)]) {
+fn assert_imports(text: &str, parameters: &[(&str, &str)], counts: [f64; 3], reactions: &[(&str, f64)]) {
     let mut model = Model::well_mixed();
     for (name, count) in ["X", "Y", "E"].into_iter().zip(counts) {
-        model.add_species(name, 0.0).and_then(|_| model.place(name, Amount::Count(count), &[])).unwrap();
+        model.add_species(name, 0.0).and_then(|_| model.place(name, Amount::Mean(count), &[])).unwrap();
     }
     reactions.iter().for_each(|&(equation, rate)| _ = model.add_reaction(Reaction::new(equation, rate)).unwrap());
     // An imported reaction goes by its id.
@@ -52,12 +53,12 @@ fn assert_imports(text: &str, parameters: &[(&str, &str)], counts: [u64; 3], rea
     assert_eq!(contents(&read(text, parameters).unwrap()), expected);
 }
 
-const START: [u64; 3] = [9, 0, 4];
+const START: [f64; 3] = [9.0, 0.0, 4.0];
 
 #[test]
 fn mass_action_laws_are_recognised_at_both_levels() {
     let laws: [(_, _, _, &[_]); 7] = [
-        ("XX", "Y", "(times k (power X 2))", &[("2X->Y", 0.5)]),
+        ("XX", "Y", "(times k (minus (power X 2) X))", &[("2X->Y", 0.5)]),
         ("XX", "Y", "(divide (times k X (minus X 1)) 2)", &[("2X->Y", 0.25)]),
         ("", "X", "(times cell 3)", &[("->X", 6.0)]),
         ("X", "Y", "(times k E X)", &[("X+E->Y+E", 0.5)]),
@@ -77,7 +78,7 @@ fn concentrations_boundaries_functions_and_parameters_enter_the_rate() {
     let binding = document(2, "XE", "Y", "(times k X E)");
     assert_imports(&binding, &[("k", "7")], START, &[("X+E->Y", 7.0)]);
     let concentrations = binding.replace("'true'", "'false'").replace("initialAmount", "initialConcentration");
-    assert_imports(&concentrations, &[], [18, 0, 8], &[("X+E->Y", 0.125)]);
+    assert_imports(&concentrations, &[], [18.0, 0.0, 8.0], &[("X+E->Y", 0.125)]);
     assert_imports(&binding.replace("id='E'", "id='E' boundaryCondition='true'"), &[], START, &[("X->Y", 2.0)]);
     let local = "<listOfParameters><parameter id='k' value='3'/></listOfParameters></kineticLaw>";
     assert_imports(&binding.replace("</kineticLaw>", local), &[], START, &[("X+E->Y", 3.0)]);
@@ -98,9 +99,9 @@ fn units_of_substance_and_time_are_converted() {
     let unit =
         |id, unit| format!("<unitDefinition id='{id}'><listOfUnits><unit {unit}/></listOfUnits></unitDefinition>");
     let units = unit("substance", "kind='mole' scale='-21'") + &unit("time", "kind='second' multiplier='60'");
-    let text = document(2, "XE", "Y", "(times k X E)");
+    let text = document(2, "XE", "Y", "(times k X E)").replace("substanceUnits='item'", "");
     let text = text.replace("<notes/>", &format!("<listOfUnitDefinitions>{units}</listOfUnitDefinitions>"));
-    assert_imports(&text, &[], [5420, 0, 2409], &[("X+E->Y", 0.5 / 60.0 / 602.214_076)]);
+    assert_imports(&text, &[], START.map(|amount| amount * 602.214_076), &[("X+E->Y", 0.5 / 60.0 / 602.214_076)]);
 }
 
 #[test]
@@ -125,8 +126,10 @@ fn what_is_not_supported_is_refused_by_name_with_its_line() {
             "level='3'",
             "level='3' xmlns:comp='http://www.sbml.org/sbml/level3/version1/comp/version1' comp:required='true'",
         ),
-        ("id='m'", "id='m' substanceUnits='mole'"),
-        ("id='m'", "id='m' substanceUnits='gram'"),
+        ("id='m'", "id='m' extentUnits='mole'"),
+        ("'item'", "'mole'"),
+        ("'item'", "'dimensionless'"),
+        ("'item'", "'gram'"),
         ("id='m'", "id='m' conversionFactor='k'"),
         ("id='r'", "id='r' fast='true'"),
         ("species='Y'/>", "species='Y' stoichiometry='1.5'/>"),
@@ -148,7 +151,6 @@ fn what_is_not_supported_is_refused_by_name_with_its_line() {
         ("X", "(times (exp k) X)"),
         ("X", "(power X 0.5)"),
         ("X", "k"),
-        ("X", "(times X X)"),
         ("XX", "(times X (minus X 2))"),
         ("X", "(times unset X)"),
         ("X", "(times missing X)"),

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use lanework::lattice::{Lattice, Shape};
+use lanework::lattice::{Boundary, Lattice, Shape};
 use proptest::prelude::*;
 
 use crate::support::seeded;
@@ -30,8 +30,42 @@ fn solids_have_their_volumes() {
     }
 }
 
+#[test]
+fn a_shape_goes_on_through_a_periodic_face() {
+    let lattice = Lattice::new([6, 1, 1], 1.0).unwrap().boundaries([Boundary::Periodic; 3]);
+    let shape = Shape::from_mask(&lattice, vec![true, true, false, false, false, false]).unwrap();
+    let dilated = shape.dilate(1.0).unwrap();
+    assert_eq!(dilated.mask(), [true, true, true, false, false, true]);
+    assert_eq!(dilated.erode(1.0).unwrap().mask(), shape.mask());
+}
+
+/// The sites that hops through faces can reach from `start` within a cube of this side, keeping to the `open` ones.
+fn reached(open: &[bool], side: usize, start: usize) -> Vec<bool> {
+    let (mut seen, mut pending) = (vec![false; open.len()], vec![start]);
+    while let Some(site) = pending.pop() {
+        if open[site] && !std::mem::replace(&mut seen[site], true) {
+            for stride in [1, side, side * side] {
+                pending.extend((site / stride % side > 0).then(|| site - stride));
+                pending.extend((site / stride % side + 1 < side).then(|| site + stride));
+            }
+        }
+    }
+    seen
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
+
+    #[test]
+    fn a_shell_is_connected_through_faces_and_tight(radii in [3.5..7.0, 3.5..7.0, 3.5..7.0], shift in 0.0..1.0, thickness in 0.0..2.0) {
+        let lattice = Lattice::new([17; 3], 1.0).unwrap();
+        let solid = Shape::ellipsoid(&lattice, [8.0 + shift; 3], radii).unwrap();
+        let shell = solid.shell(thickness).unwrap();
+        let (mask, first) = (shell.mask(), shell.mask().iter().position(|&inside| inside).unwrap());
+        prop_assert!(reached(mask, 17, first) == mask);
+        let from_outside = reached(&Vec::from_iter(mask.iter().map(|inside| !inside)), 17, 0);
+        prop_assert!(from_outside.iter().zip(solid.mask()).all(|(is_reached, is_solid)| is_reached != is_solid));
+    }
 
     #[test]
     fn dilation_and_erosion_match_a_search_of_all_pairs(
@@ -48,7 +82,7 @@ proptest! {
             mask.iter().zip(0..).any(|(&mark, index)| mark == inside && squared(site(index)) <= squared_reach)
         };
         let near_face =
-            |here: [i32; 3]| (0..3).any(|at| (here[at] + 1).min(size[at] - here[at]).pow(2) <= squared_reach);
+            |here: [i32; 3]| (0..3).any(|at| size[at] > 1 && (here[at] + 1).min(size[at] - here[at]).pow(2) <= squared_reach);
         let shape = Shape::from_mask(&lattice, mask.clone()).unwrap();
         let reach = f64::from(squared_reach).sqrt() * 32e-9;
         let sites = (0..mask.len() as i32).map(site);

@@ -45,7 +45,7 @@ fn a_fault_on_one_rank_is_printed_once_and_leaves_only_whole_files() {
     assert_eq!(written["counts.csv"], b"replicate,time,A\n0,0,600\n");
 
     folder.write("model.toml", &format!("{model}[[place]]\nspecies = 'A'\nsite = [1, 0, 1]\ncount = 600"));
-    let run = mpirun(&folder, 2, "simulate model.toml -o out");
+    let run = mpirun(&folder, 2, "simulate model.toml -o out --overwrite");
     assert!(run.status == 1 && only_error(&run).starts_with("rank 1: the lattice is too crowded"), "{}", run.stderr);
     assert_eq!(files(&folder.path("out")), written);
 }

@@ -31,6 +31,7 @@ fn model() -> lanework::Result<Model> {
         model.add_reaction(Reaction::new(format!("2 {own} -> {own}"), crowding))?;
         model.add_reaction(Reaction::new(format!("{own} + {prey} -> {own}"), 6.0 * crowding))?;
     }
+    model.use_site_rates()?;
     model.set_timestep(0.1)?;
     Ok(model)
 }

@@ -7,13 +7,15 @@
 use std::ops::Range;
 
 use super::Plan;
-use super::folder::{CHECKPOINT, Record, cannot_resume, tidy};
+use super::folder::{CHECKPOINT, Record, cannot_resume};
+use super::lock::Lock;
 use super::table::Written;
 use super::writer::Writer;
 use crate::lattice::checkpoint::Checkpoint;
 use crate::lattice::extent::Extent;
 use crate::lattice::ranks::{Alone, Ranks, check_alike, from_each, meet, together};
 use crate::lattice::start::MOST_ON_LATTICE;
+use crate::lattice::tidy;
 use crate::lattice::{Simulation, SimulationBuilder};
 use crate::{Gpu, Result};
 
@@ -32,7 +34,7 @@ pub(super) struct Position {
 }
 
 impl Plan {
-    /// Runs the model and writes the folder, which is made if it doesn't exist.
+    /// Runs the model and writes the folder, which is made if it doesn't exist. It fails if another run is writing there.
     pub fn execute(&self, gpu: &Gpu) -> Result<()> {
         self.execute_on(&Alone, gpu)
     }
@@ -42,6 +44,8 @@ impl Plan {
     /// rank 0's plan.
     pub fn execute_on<R: Ranks + Clone>(&self, cluster: &R, gpu: &Gpu) -> Result<()> {
         together(cluster, || {
+            let _lock = (cluster.rank() == 0).then(|| Lock::take(&self.run.folder)).transpose()?;
+            meet(cluster)?;
             let (seed, resumed) = self.agree(cluster)?;
             let (batch, mut writer) = (self.batch(seed)?, None);
             let mut first = resumed.map_or(0, |position| position.first_replicate);
@@ -76,8 +80,8 @@ impl Plan {
         let notes = (self.resumes && path.exists()).then(|| Checkpoint::notes(&path)).transpose()?;
         let found = [&[self.resumes.into()], notes.as_deref().unwrap_or_default()].concat();
         check_alike(ranks, &found, "the run that they find to resume; its folder must be on a shared file system")?;
-        let Record { model_checksum, parameters, replicates, duration, interval, .. } = &self.record;
-        let options = format!("{:?}", (model_checksum, parameters, replicates, duration, interval));
+        let Record { model_checksum, parameters, replicates, duration, interval, system_size, .. } = &self.record;
+        let options = format!("{:?}", (model_checksum, parameters, replicates, duration, interval, system_size));
         check_alike(ranks, &Vec::from_iter(options.bytes().map(u64::from)), "their model file or options")?;
         Ok((from_each(ranks, [self.seed()])?[0][0], notes.map(|notes| self.position_of(&notes)).transpose()?))
     }

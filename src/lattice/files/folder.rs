@@ -1,7 +1,6 @@
 //! The files of a run's folder, apart from its tables and frames.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -11,7 +10,7 @@ use crate::io::output;
 use crate::{Error, Result};
 
 pub(super) const CHECKPOINT: &str = "checkpoint.bin";
-const RECORD: &str = "run.json";
+pub(super) const RECORD: &str = "run.json";
 
 /// What `run.json` holds. Nothing in it depends on the machine or on how often the run was resumed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,11 +28,22 @@ pub(super) struct Record {
     pub(super) spacing: Option<f64>,
     pub(super) species: Vec<String>,
     pub(super) regions: Vec<String>,
+    /// The particles in an SBML model's unit of substance, if the user gave that.
+    #[serde(default)]
+    pub(super) system_size: Option<f64>,
+    /// Whether it writes frames, if it is on a lattice. Version 1 doesn't say.
+    #[serde(default = "may_have_frames")]
+    pub(super) frames: bool,
     pub(super) complete: bool,
 }
 
+fn may_have_frames() -> bool {
+    true
+}
+
 impl Record {
-    pub(super) const VERSION: u32 = 1;
+    /// A run of version 1 stays so when it is resumed, because its model is read by [other rules](super::Reading).
+    pub(super) const VERSION: u32 = 2;
 
     /// `None` if the folder holds no run.
     pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
@@ -60,8 +70,12 @@ impl Record {
 
     pub(super) fn check_continues(&self, earlier: &Self, folder: &Path) -> Result<()> {
         let differences = [
-            (self.model_checksum != earlier.model_checksum, "another model, or the model has been edited".to_owned()),
+            (
+                self.version == earlier.version && self.model_checksum != earlier.model_checksum,
+                "another model, or the model has been edited".to_owned(),
+            ),
             (self.parameters != earlier.parameters, "other parameters".to_owned()),
+            (self.system_size != earlier.system_size, "another system size".to_owned()),
             (self.seed != earlier.seed, format!("the seed {}", earlier.seed)),
             (self.replicates != earlier.replicates, format!("{} replicates", earlier.replicates)),
             (self.interval != earlier.interval, format!("an interval of {} s", earlier.interval)),
@@ -79,31 +93,4 @@ pub(super) fn cannot_resume(folder: &Path, it_has: &str) -> Error {
 
 pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |source| Error::Io { path: path.to_owned(), source }
-}
-
-/// Removes what an earlier run wrote. Its checkpoint and record go first, so that a kill leaves nothing to resume.
-pub(super) fn clear(folder: &Path) -> Result<()> {
-    remove(folder, |name| name == CHECKPOINT)?;
-    remove(folder, |name| name == RECORD)?;
-    remove(folder, |name| ["regions.csv", "kymograph.csv", "counts.png", "kymograph.png", "frames.pvd"].contains(&name))
-}
-
-/// Removes the files that `is_stale` picks, and the drafts that a killed run left.
-pub(super) fn remove(folder: &Path, is_stale: impl Fn(&str) -> bool) -> Result<()> {
-    if !folder.is_dir() {
-        return Ok(());
-    }
-    for entry in fs::read_dir(folder).map_err(at(folder))? {
-        let path = entry.map_err(at(folder))?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if is_stale(&name) || name.starts_with(output::DRAFT_PREFIX) {
-            fs::remove_file(&path).map_err(at(&path))?;
-        }
-    }
-    Ok(())
-}
-
-/// A number without the noise that multiplying leaves in its last digits.
-pub(super) fn tidy(value: f64) -> f64 {
-    format!("{value:.13e}").parse().unwrap_or(value)
 }

@@ -4,27 +4,32 @@ use std::io;
 use std::path::Path;
 
 use super::Plan;
-use super::folder::{self, at, tidy};
+use super::folder::at;
 use super::image::{Image, start};
+use super::ownership;
 use crate::Result;
 use crate::io::{npy, output};
 use crate::lattice::placement::unpack;
 use crate::lattice::ranks::Ranks;
 use crate::lattice::sites::Sites;
+use crate::lattice::tidy;
 
-const FOLDER: &str = "frames";
+pub(super) const FOLDER: &str = "frames";
 
 fn name(frame: u64, extension: &str) -> String {
     format!("{FOLDER}/frame_{frame:06}.{extension}")
 }
 
-/// Removes the frames from `first` on.
-pub(super) fn remove_from(folder: &Path, first: u64) -> Result<()> {
-    let number = |name: &str| {
-        let stem = name.strip_suffix(".npy").or(name.strip_suffix(".vti"))?;
-        stem.strip_prefix("frame_")?.parse::<u64>().ok()
+/// The files of the frames from `first` on, by their names within a run's folder.
+pub(super) fn list_from(folder: &Path, first: u64) -> Result<Vec<String>> {
+    let is_wanted = |file: &str| {
+        let parts = file.strip_prefix("frame_").and_then(|rest| rest.split_once('.'));
+        let parts = parts.and_then(|(number, extension)| Some((number.parse().ok()?, extension)));
+        parts.is_some_and(|(frame, extension)| {
+            frame >= first && ["npy", "vti"].contains(&extension) && name(frame, extension).ends_with(file)
+        })
     };
-    folder::remove(&folder.join(FOLDER), |name| number(name).is_some_and(|number| number >= first))
+    Ok(ownership::list(&folder.join(FOLDER), is_wanted)?.iter().map(|file| format!("{FOLDER}/{file}")).collect())
 }
 
 /// Writes a frame of the first replicate, which has this many particles. Rank 0 holds a piece of them at a time.

@@ -10,10 +10,9 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use tempfile::SpooledTempFile;
 
-use super::folder::tidy;
 use crate::lattice::placement::{Packed, unpack};
 use crate::lattice::sites::SITES_IN_PIECE;
-use crate::lattice::{Lattice, Model};
+use crate::lattice::{Lattice, Model, tidy};
 
 /// Past this many compressed bytes, a frame waits on the disk.
 const MOST_IN_MEMORY: usize = 64 << 20;

@@ -19,7 +19,9 @@ mod execute;
 mod folder;
 mod frames;
 mod image;
+mod lock;
 mod mask;
+mod ownership;
 mod plan;
 mod sbml;
 mod table;
@@ -35,7 +37,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use plan::{Plan, Progress, Run};
 pub use units::parse_seconds;
 
-use super::{Axis, Model};
+use super::{Axis, Model, check_positive};
 use crate::io::input::{self, Origin};
 use crate::{Error, Result};
 
@@ -54,9 +56,30 @@ const LARGEST_FILE: u64 = 64 << 20;
 /// # Ok::<(), lanework::Error>(())
 /// ```
 pub fn read_model(path: impl AsRef<Path>, parameters: &[(&str, &str)]) -> Result<Model> {
-    let file = ModelFile::read(path.as_ref(), parameters)?;
+    read_with(path.as_ref(), Reading { parameters, ..Reading::default() })
+}
+
+/// The same for an SBML model whose unit of substance is to be `system_size` particles.
+pub fn read_model_of_size(path: impl AsRef<Path>, parameters: &[(&str, &str)], system_size: f64) -> Result<Model> {
+    read_with(path.as_ref(), Reading { parameters, system_size: Some(system_size), ..Reading::default() })
+}
+
+fn read_with(path: &Path, reading: Reading<'_>) -> Result<Model> {
+    let file = ModelFile::read(path, reading)?;
     file.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     Ok(file.model)
+}
+
+/// What a model is read with, beside its file.
+#[derive(Clone, Copy, Default)]
+struct Reading<'a> {
+    parameters: &'a [(&'a str, &'a str)],
+    system_size: Option<f64>,
+    /// Whether it is to go on from a run of format 1, and so must mean what it meant there. See [`Model`]'s field of
+    /// this name. Rates were also those of a site, and SBML's X² counted pairs.
+    is_first_format: bool,
+    /// The regions of such a run's sites, which its shapes may no longer give.
+    site_regions: &'a [u8],
 }
 
 /// Everything that a file says.
@@ -88,15 +111,22 @@ impl ModelFile {
         Self { model, settings, warnings, checksum: 0 }
     }
 
-    fn read(path: &Path, parameters: &[(&str, &str)]) -> Result<Self> {
+    fn read(path: &Path, reading: Reading<'_>) -> Result<Self> {
         let (origin, text) = read_text(path)?;
+        reading.system_size.map(|size| check_positive("the system size", size)).transpose()?;
         let mut file = match text.trim_start().starts_with('<') {
-            true => sbml::read(&origin, &text, parameters)?,
-            false => toml::read(&origin, path.parent().unwrap_or(path), &text, parameters)?,
+            true => sbml::read(&origin, &text, reading)?,
+            false if reading.system_size.is_some() => {
+                return Err(
+                    origin.fault(None, "a system size is for SBML; a TOML model gives its volume or its lattice")
+                );
+            }
+            false => toml::read(&origin, path.parent().unwrap_or(path), &text, reading)?,
         };
         if file.model.species().is_empty() {
             return Err(origin.fault(None, "the model has no species"));
         }
+        file.model.check().map_err(|error| origin.fault(None, error.to_string()))?;
         let mut crc = flate2::Crc::new();
         text.lines().for_each(|line| crc.update(line.as_bytes()));
         crc.update(&file.model.site_regions);

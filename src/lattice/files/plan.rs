@@ -5,9 +5,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::ModelFile;
-use super::folder::Record;
+use super::folder::{CHECKPOINT, Record};
+use super::{ModelFile, Reading};
 use crate::error::check_limit;
+use crate::lattice::checkpoint::Checkpoint;
 use crate::lattice::simulation::MOST_STEPS;
 use crate::lattice::timestep::divide;
 use crate::lattice::{Axis, Model};
@@ -19,6 +20,10 @@ const MOST_INTERVALS: u64 = 1_000_000_000;
 const MOST_REPLICATES: u64 = 1_000_000_000;
 const MOST_ROWS: u64 = 10_000_000_000;
 const SHOWN_BY_DEFAULT: usize = 16;
+
+const FIRST_FORMAT: &str = "this run is of format 1, so it goes on by the rules that it began with: rates of order 2 are \
+    not corrected for the spacing, species may be made outside their regions, and SBML's X² counts pairs; start it afresh for \
+    the present ones";
 
 /// How far a [`Run`] has got.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,16 +45,34 @@ pub struct Run {
     duration: Option<f64>,
     interval: Option<f64>,
     parameters: BTreeMap<String, String>,
-    resume: bool,
+    system_size: Option<f64>,
+    pub(super) resume: bool,
+    pub(super) overwrite: bool,
     pub(super) on_progress: Watcher<Progress>,
 }
 
 impl Run {
-    /// A run of the TOML or SBML file `model`, whose results replace any that are in `folder`.
+    /// A run of the TOML or SBML file `model`, whose results go to `folder`.
+    ///
+    /// A folder that holds a run needs [`resume`](Self::resume) or [`overwrite`](Self::overwrite). A file that no run wrote
+    /// is never replaced.
     pub fn new(model: impl AsRef<Path>, folder: impl AsRef<Path>) -> Self {
         let (model, folder) = (model.as_ref().to_owned(), folder.as_ref().to_owned());
-        let (seed, replicates, duration, interval, parameters, resume, on_progress) = Default::default();
-        Self { model, folder, seed, replicates, duration, interval, parameters, resume, on_progress }
+        let (seed, replicates, duration, interval, parameters, system_size, resume, overwrite, on_progress) =
+            Default::default();
+        Self {
+            model,
+            folder,
+            seed,
+            replicates,
+            duration,
+            interval,
+            parameters,
+            system_size,
+            resume,
+            overwrite,
+            on_progress,
+        }
     }
 
     /// Sets the seed. Without one here or in the file, a fresh one is drawn and recorded.
@@ -78,6 +101,16 @@ impl Run {
         self
     }
 
+    /// Sets the particles in an SBML model's unit of substance, whatever the file says of that.
+    pub fn system_size(self, particles: f64) -> Self {
+        Self { system_size: Some(particles), ..self }
+    }
+
+    /// Removes what an earlier run wrote in the folder, unless that run is resumed.
+    pub fn overwrite(self, overwrite: bool) -> Self {
+        Self { overwrite, ..self }
+    }
+
     /// Goes on from the last checkpoint in the folder, if it holds a run. Options that are not given are those of that
     /// run, and only the duration may differ from them.
     pub fn resume(self, resume: bool) -> Self {
@@ -90,13 +123,22 @@ impl Run {
         Self { on_progress: Watcher::new(callback), ..self }
     }
 
-    /// Reads the model and checks the options. It writes nothing.
+    /// Reads the model, and checks the options and the folder. It writes nothing.
     pub fn plan(self) -> Result<Plan> {
         let earlier = if self.resume { Record::read(&self.folder)? } else { None };
         let mut parameters = earlier.as_ref().map(|earlier| earlier.parameters.clone()).unwrap_or_default();
         parameters.extend(self.parameters.clone());
         let pairs: Vec<_> = parameters.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        let mut file = ModelFile::read(&self.model, &pairs)?;
+        let (system_size, checkpoint) =
+            (self.system_size.or(earlier.as_ref().and_then(|run| run.system_size)), self.folder.join(CHECKPOINT));
+        let is_first_format = earlier.as_ref().is_some_and(|run| run.version == 1) && checkpoint.exists();
+        let saved = is_first_format.then(|| Checkpoint::site_regions(&checkpoint)).transpose()?;
+        let reading =
+            Reading { parameters: &pairs, system_size, is_first_format, site_regions: &saved.unwrap_or_default() };
+        let mut file = ModelFile::read(&self.model, reading)?;
+        if is_first_format {
+            file.warnings.push(FIRST_FORMAT.into());
+        }
         let (model, settings, before) = (&file.model, &file.settings, earlier.as_ref());
 
         let duration = self.duration.or(before.map(|run| run.duration)).or(settings.duration).ok_or_else(|| {
@@ -104,7 +146,7 @@ impl Run {
         })?;
         let interval = self.interval.or(before.map(|run| run.interval)).or(settings.interval);
         let record = Record {
-            version: Record::VERSION,
+            version: if is_first_format { 1 } else { Record::VERSION },
             // Every JSON reader keeps 53 bits.
             seed: self
                 .seed
@@ -122,6 +164,8 @@ impl Run {
             spacing: model.lattice().map(|lattice| lattice.spacing()),
             species: model.species().to_vec(),
             regions: model.regions().to_vec(),
+            system_size,
+            frames: settings.frames != Some(f64::INFINITY),
             complete: false,
         };
         let (intervals, rest) = divide(record.duration, record.interval)?;
@@ -141,7 +185,8 @@ impl Run {
             Some((whole, None)) => Some(whole.max(1)),
             None => Some(1),
         };
-        Ok(Plan { resumes: earlier.is_some(), run: self, file, record, intervals, rest, intervals_per_frame })
+        let plan = Plan { resumes: earlier.is_some(), run: self, file, record, intervals, rest, intervals_per_frame };
+        plan.claim_folder().map(|_| plan)
     }
 }
 

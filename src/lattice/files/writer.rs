@@ -6,11 +6,12 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::execute::{BATCH, Position};
-use super::folder::{self, CHECKPOINT, at, tidy};
+use super::folder::CHECKPOINT;
 use super::table::{Kept, Table};
-use super::{Plan, frames};
+use super::{Plan, frames, ownership};
 use crate::Result;
 use crate::lattice::ranks::{Ranks, from_each};
+use crate::lattice::tidy;
 use crate::lattice::{Counts, Simulation};
 
 /// Checkpoints are at least this far apart, and take at most a twentieth of the time.
@@ -167,8 +168,7 @@ fn open_folder(plan: &Plan, resumed: Option<Position>) -> Result<Tables> {
     let (path, model, species) = (&plan.run.folder, plan.model(), plan.model().species().join(","));
     let kept = |table: usize, name| Kept::check(path.join(name), resumed.unwrap_or_default().tables[table]);
     let (counts, regions, kymograph) = (kept(0, "counts.csv")?, kept(1, "regions.csv")?, kept(2, "kymograph.csv")?);
-    std::fs::create_dir_all(path).map_err(at(path))?;
-    if plan.resumes { folder::remove(path, |_| false) } else { folder::clear(path) }?;
+    plan.clear_folder()?;
     let positions = plan.kymograph().zip(model.lattice()).map(|((axis, _), lattice)| {
         let centres = (0..lattice.size()[axis as usize]).map(|plane| tidy((plane as f64 + 0.5) * lattice.spacing()));
         centres.fold("time".to_owned(), |header, metres| header + &format!(",{metres:e}"))
@@ -182,6 +182,11 @@ fn open_folder(plan: &Plan, resumed: Option<Position>) -> Result<Tables> {
         open(kymograph, positions).transpose()?,
     ];
     let reached = |position: Position| if position.first_replicate == 0 { position.interval } else { plan.intervals };
-    frames::remove_from(path, resumed.map_or(0, |position| plan.frames_by(reached(position))))?;
+    if plan.intervals_per_frame.is_some() {
+        ownership::remove(
+            path,
+            frames::list_from(path, resumed.map_or(0, |position| plan.frames_by(reached(position))))?,
+        )?;
+    }
     Ok(tables)
 }

@@ -1,6 +1,8 @@
 //! Reaction and diffusion. Seeds are fixed, and a statistical tolerance is four standard errors unless it says
 //! otherwise.
 
+mod amounts;
+mod confinement;
 mod crowding;
 mod diffusion;
 #[cfg(feature = "model-files")]
@@ -16,6 +18,7 @@ mod repeatability;
 #[path = "../../cli/runs.rs"]
 mod runs;
 mod slabs;
+mod spacing;
 
 use std::ops::Range;
 
@@ -32,7 +35,7 @@ const PER_MOLAR: f64 = 6.022_140_76e26;
 const PERIODIC: [Boundary; 3] = [Boundary::Periodic; 3];
 const REFLECTING: [Boundary; 3] = [Boundary::Reflecting; 3];
 
-/// A model with these species, each with its chance of a hop.
+/// A model with these species, each with its chance of a hop. Its tests expect what whole steps give in a site.
 fn model(size: [usize; 3], boundaries: [Boundary; 3], species: &[(&str, f64)]) -> Model {
     model_on(Lattice::new(size, SPACING).unwrap().boundaries(boundaries), species)
 }
@@ -40,6 +43,8 @@ fn model(size: [usize; 3], boundaries: [Boundary; 3], species: &[(&str, f64)]) -
 fn model_on(lattice: Lattice, species: &[(&str, f64)]) -> Model {
     let mut model = Model::on(lattice);
     species.iter().for_each(|&(name, chance)| _ = model.add_species(name, chance).unwrap());
+    model.use_site_rates().unwrap();
+    model.allow_coarse_steps();
     model.set_timestep(STEP).unwrap();
     model
 }

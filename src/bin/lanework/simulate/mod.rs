@@ -20,7 +20,7 @@ pub struct Options {
     /// A TOML model, or mass-action SBML
     model: PathBuf,
 
-    /// The folder for the results, which replace any that are there
+    /// The folder for the results
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
 
@@ -44,6 +44,14 @@ pub struct Options {
     #[arg(long)]
     resume: bool,
 
+    /// Replace an earlier run in the folder; files that no run wrote stay
+    #[arg(long, conflicts_with = "resume")]
+    overwrite: bool,
+
+    /// The particles in an SBML model's unit of substance; 1 if its amounts are particles
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    system_size: Option<f64>,
+
     /// Replace one of the model's parameters; a bare number keeps its unit; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     set: Vec<(String, String)>,
@@ -56,7 +64,10 @@ fn parse_setting(text: &str) -> Result<(String, String), &'static str> {
 
 impl Options {
     fn run(&self) -> Run {
-        let mut run = Run::new(&self.model, &self.output).resume(self.resume);
+        let mut run = Run::new(&self.model, &self.output).resume(self.resume).overwrite(self.overwrite);
+        if let Some(particles) = self.system_size {
+            run = run.system_size(particles);
+        }
         run = self.seed.into_iter().fold(run, Run::seed);
         run = self.replicates.into_iter().fold(run, Run::replicates);
         run = self.duration.into_iter().fold(run, Run::duration);

@@ -3,6 +3,7 @@
 mod element;
 mod math;
 mod reactions;
+mod substance;
 
 use std::collections::HashMap;
 
@@ -10,10 +11,9 @@ use element::{Element, by_id};
 use math::{Polynomial, Symbols};
 use reactions::Reactions;
 
-use super::{ModelFile, Settings, unknown_parameter};
+use super::{ModelFile, Reading, Settings, unknown_parameter};
 use crate::io::input::Origin;
-use crate::lattice::placement::LARGEST_COUNT;
-use crate::lattice::{AVOGADRO, Amount, Model};
+use crate::lattice::{Amount, Model, tidy};
 use crate::{Error, Result};
 
 /// What a model may hold. Any other list that is not empty changes its meaning.
@@ -28,39 +28,31 @@ const UNDERSTOOD: [&str; 8] = [
     "listOfReactions",
 ];
 
-const SUBSTANCES: &[(&str, f64)] = &[("item", 1.0), ("dimensionless", 1.0), ("mole", AVOGADRO), ("avogadro", AVOGADRO)];
 const TIMES: &[(&str, f64)] = &[("second", 1.0), ("dimensionless", 1.0)];
 
-pub(super) fn read(origin: &Origin, text: &str, overrides: &[(&str, &str)]) -> Result<ModelFile> {
+pub(super) fn read(origin: &Origin, text: &str, reading: Reading<'_>) -> Result<ModelFile> {
     let document = roxmltree::Document::parse(text)
         .map_err(|error| origin.fault(Some(error.pos().row.into()), format!("the XML is not valid: {error}")))?;
     let (source, is_level_2) = supported_model(Element { origin, node: document.root_element() })?;
-    let (mut model, mut warnings) = (Model::well_mixed(), Vec::new());
+    let mut model = Model { is_first_format: reading.is_first_format, ..Model::well_mixed() };
     // These share their names.
     by_id(
         ["listOfCompartments", "listOfSpecies", "listOfParameters"].into_iter().flat_map(|list| source.list(list)),
         Ok,
     )?;
     let units = Units { source, definitions: by_id(source.list("listOfUnitDefinitions"), Ok)? };
-    let mut globals = constants(source, overrides)?;
+    let mut globals = constants(source, reading.parameters)?;
     let sizes = compartment_sizes(source)?;
     globals.extend(sizes.iter().map(|(&id, &size)| (id, size.map(Polynomial::constant))));
 
     let species =
         source.list("listOfSpecies").map(|species| Species::read(species, &sizes)).collect::<Result<Vec<_>>>()?;
-    let items_per_unit = items_per_unit(&units, &species, is_level_2, &mut warnings)?;
-    let (mut is_fixed, mut rounded) = (Vec::new(), Vec::new());
+    let (items_per_unit, mut is_fixed) =
+        (substance::items_per_unit(&units, &species, is_level_2, reading)?, Vec::new());
     for Species { element, amount, symbol_per_amount } in species {
-        let (id, exact) = (element.need("id")?, amount * items_per_unit);
-        if !(0.0..=LARGEST_COUNT as f64).contains(&exact) {
-            return Err(element.fault(format_args!(
-                "{id} starts with {exact:.3e} particles, and a count is from 0 to {LARGEST_COUNT}; check the substance \
-                 unit, which for counts is `item`, and the compartment's size"
-            )));
-        }
+        let id = element.need("id")?;
         let number = element.locate(model.add_species(id, 0.0))? as u32;
-        model.place(id, Amount::Count(exact.round() as u64), &[])?;
-        rounded.extend(((exact - exact.round()).abs() > 0.01 * exact).then_some(id));
+        element.locate(model.place(id, Amount::Mean(tidy(amount * items_per_unit)), &[]))?;
         let fixed = element.flag("boundaryCondition")? == Some(true) || element.flag("constant")? == Some(true);
         let symbol = |scale| match fixed {
             true => Polynomial::constant(amount * scale),
@@ -69,19 +61,13 @@ pub(super) fn read(origin: &Origin, text: &str, overrides: &[(&str, &str)]) -> R
         globals.insert(id, symbol_per_amount.map(symbol));
         is_fixed.push(fixed);
     }
-    if let Some(first) = rounded.first() {
-        warnings.push(format!(
-            "{first} and {} more starting amounts were rounded by over 1% to whole particles",
-            rounded.len() - 1
-        ));
-    }
 
     let seconds = units.size(source.attribute("timeUnits").or(is_level_2.then_some("time")), TIMES)?;
     let functions = by_id(source.list("listOfFunctionDefinitions"), Ok)?;
     let events_per_unit = items_per_unit / seconds.unwrap_or(1.0);
     let reactions = Reactions { globals, functions, is_fixed, events_per_unit, steps: 0.into() };
     source.list("listOfReactions").try_for_each(|reaction| reactions.add(&mut model, reaction))?;
-    Ok(ModelFile::new(model, Settings::default(), warnings))
+    Ok(ModelFile::new(model, Settings::default(), Vec::new()))
 }
 
 /// The `model` element, and whether it is of level 2.
@@ -154,35 +140,6 @@ impl<'a> Species<'a> {
         let is_amount = element.flag("hasOnlySubstanceUnits")? == Some(true);
         Ok(Self { element, amount, symbol_per_amount: if is_amount { Some(1.0) } else { size.map(f64::recip) } })
     }
-}
-
-/// The particles in the one unit of substance that the species and reactions share.
-///
-/// Level 2 defaults to moles, which no stochastic model means when its amounts are whole numbers.
-fn items_per_unit(
-    units @ &Units { source, .. }: &Units<'_>,
-    species: &[Species<'_>],
-    is_level_2: bool,
-    warnings: &mut Vec<String>,
-) -> Result<f64> {
-    let default = source.attribute("substanceUnits").or(is_level_2.then_some("substance"));
-    let named = species.iter().map(|species| species.element.attribute("substanceUnits").or(default));
-    let names: std::collections::BTreeSet<_> = named.chain([source.attribute("extentUnits").or(default)]).collect();
-    let mut declared = None;
-    for name in names {
-        let Some(size) = units.size(name, SUBSTANCES)? else { continue };
-        if declared.replace(size).is_some_and(|other: f64| (other / size - 1.0).abs() > 1e-6) {
-            return Err(source.unsupported("mixing several units of substance"));
-        }
-    }
-    if declared.is_some() || !is_level_2 {
-        return Ok(declared.unwrap_or(1.0));
-    }
-    if species.iter().any(|species| species.amount.fract() != 0.0) {
-        return Ok(AVOGADRO);
-    }
-    warnings.push("the model defines no unit of substance, so its amounts are read as counts and not as moles".into());
-    Ok(1.0)
 }
 
 struct Units<'a> {

@@ -7,7 +7,7 @@ use super::element::{Element, by_id};
 use super::math::{Evaluator, MOST_STEPS_IN_MODEL, Polynomial, Symbols};
 use crate::Result;
 use crate::lattice::Model;
-use crate::lattice::reaction::{Equation, Side};
+use crate::lattice::reaction::{Equation, Lone, Side};
 
 pub(super) struct Reactions<'a> {
     pub(super) globals: Symbols<'a>,
@@ -34,23 +34,28 @@ impl Reactions<'_> {
         let law = law.ok_or_else(|| reaction.fault(format_args!("the reaction {id} has no kinetic law")))?;
         let refuse = || law.unsupported(format_args!("the kinetic law of {id}, which doesn't match its reactants,"));
 
-        for (species, coefficient) in counting_pairs(self.evaluate(law)?).ok_or_else(refuse)?.0 {
+        for (species, coefficient, lone_weight) in counting_pairs(self.evaluate(law)?).ok_or_else(refuse)? {
             let is_reverse = coefficient < 0.0;
             let (mut left, mut right) =
                 (sides[usize::from(is_reverse)].clone(), sides[usize::from(!is_reverse)].clone());
             let mut powers = Side::new();
             species.iter().for_each(|&species| *powers.entry(species).or_default() += 1);
-            let has_reactants = left.iter().all(|(species, copies)| powers.get(species) == Some(copies));
+            let has_reactants = left.iter().all(|(species, copies)| powers.get(species) >= Some(copies));
+            let needs_two = left.values().any(|&copies| copies == 2);
             if !has_reactants || (is_reverse && reaction.flag("reversible")? == Some(false)) {
                 return Err(refuse());
             }
             for (catalyst, copies) in powers {
-                if left.insert(catalyst, copies).is_none() {
-                    *right.entry(catalyst).or_default() += copies;
+                let further = copies - left.insert(catalyst, copies).unwrap_or(0);
+                if further > 0 {
+                    *right.entry(catalyst).or_default() += further;
                 }
             }
             let equation = law.locate(Equation::new(id, &left, &right))?;
-            law.locate(model.add_rule(equation, coefficient.abs() * self.events_per_unit, &[]))?;
+            let number = law.locate(model.add_rule(equation, coefficient.abs() * self.events_per_unit, &[]))?;
+            if lone_weight > 0.0 && !model.is_first_format {
+                model.rules[number].lone = Lone { weight: lone_weight, needs_two };
+            }
         }
         Ok(())
     }
@@ -93,14 +98,20 @@ impl Reactions<'_> {
     }
 }
 
-/// Both k X² and k X (X − 1) become one term, which stands for the second. Beside any other term in X alone, it is not
-/// clear which was meant, and the result is `None`.
-fn counting_pairs(mut law: Polynomial) -> Option<Polynomial> {
+/// The terms of a law: the species, the coefficient, and for a square the weight w that makes it k X (X − 1 + w).
+///
+/// So k X² has the weight 1, and k X (X − 1) the weight 0. Any other term in X alone of the opposite sign might be a reverse
+/// reaction, and the result is then `None`.
+fn counting_pairs(mut law: Polynomial) -> Option<Vec<(Vec<u32>, f64, f64)>> {
     let squares = law.0.iter().filter(|(species, _)| matches!(species[..], [first, second] if first == second));
-    for (species, square) in squares.map(|(species, &square)| (species[0], square)).collect::<Vec<_>>() {
-        if law.0.remove(&[species][..]).is_some_and(|linear| (linear + square).abs() > 1e-9 * square.abs()) {
-            return None;
-        }
+    let mut weights = HashMap::new();
+    for (species, square) in squares.map(|(species, &square)| (species.clone(), square)).collect::<Vec<_>>() {
+        let weight = 1.0 + law.0.remove(&species[..1]).unwrap_or(0.0) / square;
+        weights.insert(species, if weight.abs() <= 1e-9 { 0.0 } else { Some(weight).filter(|&weight| weight >= 1.0)? });
     }
-    Some(law)
+    let weighted = |(species, coefficient)| {
+        let weight = weights.get(&species).copied().unwrap_or(0.0);
+        (species, coefficient, weight)
+    };
+    Some(law.0.into_iter().map(weighted).collect())
 }

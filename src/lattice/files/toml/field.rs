@@ -80,6 +80,10 @@ impl<'a> Field<'a> {
         self.value.as_bool()
     }
 
+    pub(super) fn flag(&self) -> Result<bool> {
+        self.as_bool().ok_or_else(|| self.expected("true or false"))
+    }
+
     /// A table's fields in the file's order.
     pub(super) fn entries(&self) -> Result<Vec<Self>> {
         let table = self.value.as_table().ok_or_else(|| self.expected("a table"))?;

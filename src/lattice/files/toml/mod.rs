@@ -8,7 +8,7 @@ use std::path::Path;
 use field::{Document, Field};
 
 use super::units::{CONCENTRATION, DIFFUSION, FREQUENCY, LENGTH, RATES, TIME, VOLUME};
-use super::{ModelFile, Settings};
+use super::{ModelFile, Reading, Settings};
 use crate::Result;
 use crate::io::input::Origin;
 use crate::lattice::reaction::Equation;
@@ -31,16 +31,24 @@ const SECTIONS: &[&str] = &[
 ];
 
 /// Masks are found from `folder`.
-pub(super) fn read(origin: &Origin, folder: &Path, text: &str, overrides: &[(&str, &str)]) -> Result<ModelFile> {
-    let document = Document::parse(origin, text, overrides)?;
+pub(super) fn read(origin: &Origin, folder: &Path, text: &str, reading: Reading<'_>) -> Result<ModelFile> {
+    let document = Document::parse(origin, text, reading.parameters)?;
     let (root, mut warnings) = (document.root().with_keys(SECTIONS)?, Vec::new());
     let mut model = empty_model(root)?;
     shapes::add_regions(&mut model, root, folder, &mut warnings)?;
-    root.entries_of("species")?.into_iter().try_for_each(|species| add_species(&mut model, species))?;
+    if reading.is_first_format {
+        (model.is_first_format, model.has_site_rates, model.allows_coarse_steps) = (true, true, true);
+        model.site_regions.iter_mut().zip(reading.site_regions).for_each(|(own, &saved)| *own = saved);
+    }
+    let species = root.entries_of("species")?;
+    species.iter().try_for_each(|&species| add_species(&mut model, species))?;
     root.items_of("transition").into_iter().try_for_each(|transition| add_transition(&mut model, transition))?;
     root.items_of("place").into_iter().try_for_each(|place| add_placement(&mut model, place))?;
     root.items_of("hold").into_iter().try_for_each(|hold| add_held(&mut model, hold))?;
-    root.items_of("reaction").into_iter().try_for_each(|reaction| add_reaction(&mut model, reaction))?;
+    root.items_of("reaction").into_iter().try_for_each(|reaction| {
+        add_reaction(&mut model, reaction)?;
+        check_can_meet(&model, &species, reaction)
+    })?;
 
     let mut settings = Settings::default();
     root.optional("run", |run| read_run(&mut model, &mut settings, run))?;
@@ -51,7 +59,12 @@ pub(super) fn read(origin: &Origin, folder: &Path, text: &str, overrides: &[(&st
 fn empty_model(root: Field<'_>) -> Result<Model> {
     match (root.get("lattice"), root.get("well_mixed")) {
         (Some(_), Some(both)) => Err(both.fault("a model has `[lattice]` or `[well_mixed]`, not both")),
-        (Some(lattice), None) => read_lattice(lattice).map(Model::on),
+        (Some(lattice), None) => {
+            let mut model = Model::on(read_lattice(lattice)?);
+            let kinds = [("well_mixed", false), ("per_site", true)];
+            model.has_site_rates = lattice.optional("rates", |rates| rates.choice(&kinds))?.unwrap_or(false);
+            Ok(model)
+        }
         (None, Some(mixed)) => {
             let volume = mixed.with_keys(&["volume"])?.need("volume")?;
             volume.locate(Model::well_mixed_in(volume.quantity(VOLUME)?))
@@ -64,7 +77,7 @@ fn read_lattice(table: Field<'_>) -> Result<Lattice> {
     const BOUNDARIES: &[(&str, Boundary)] =
         &[("periodic", Boundary::Periodic), ("reflecting", Boundary::Reflecting), ("absorbing", Boundary::Absorbing)];
     let (size, spacing) =
-        (table.with_keys(&["size", "spacing", "boundary", "overflow"])?.need("size")?, table.need("spacing")?);
+        (table.with_keys(&["size", "spacing", "boundary", "overflow", "rates"])?.need("size")?, table.need("spacing")?);
     let metres = spacing.locate(check_positive("the spacing", spacing.quantity(LENGTH)?))?;
     let mut lattice = size.locate(Lattice::new(size.triple(|side| side.size())?, metres))?;
     if let Some(boundary) = table.get("boundary") {
@@ -136,14 +149,19 @@ fn add_placement(model: &mut Model, table: Field<'_>) -> Result<()> {
             site.locate(model.place_at(species, count, site.triple(|at| at.size())?))
         }
         (Some(site), _) => Err(site.fault("a `site` goes with a `count`, and without `regions`")),
-    }
+    }?;
+    table.locate(model.placements.last().map_or(Ok(()), |placement| model.check_placement(placement)))
 }
 
 fn add_held(model: &mut Model, table: Field<'_>) -> Result<()> {
     let molar = table.with_keys(&["species", "regions", "concentration"])?.need("concentration")?;
     let (species, concentration) = (known_species(model, table.need("species")?)?, molar.quantity(CONCENTRATION)?);
     table.need("regions")?;
-    regions(model, table)?.into_iter().try_for_each(|region| molar.locate(model.hold(species, region, concentration)))
+    regions(model, table)?.into_iter().try_for_each(|region| {
+        let (species_number, region_number) = (model.species.find(species)?, model.regions.find(region)? as u8);
+        table.locate(model.check_may_be(species_number, region_number, "the model would hold"))?;
+        molar.locate(model.hold(species, region, concentration))
+    })
 }
 
 fn add_reaction(model: &mut Model, table: Field<'_>) -> Result<()> {
@@ -162,7 +180,25 @@ fn add_reaction(model: &mut Model, table: Field<'_>) -> Result<()> {
         }
         Some(frequency) => frequency?,
     };
-    text.locate(model.add_rule(equation, constant, &regions(model, table)?)).map(drop)
+    let number = text.locate(model.add_rule(equation, constant, &regions(model, table)?))?;
+    text.locate(model.check_rule(&model.rules[number]))
+}
+
+/// Refuses the latest reaction if it is of two reactants that stay still only because their `diffusion` was forgotten.
+fn check_can_meet(model: &Model, species: &[Field<'_>], table: Field<'_>) -> Result<()> {
+    let has_room = model.lattice.is_some_and(|lattice| lattice.sites() > 1) && !model.is_first_format;
+    let Some(equation) = model.rules.last().map(|rule| &rule.equation).filter(|_| has_room) else { return Ok(()) };
+    let is_unsaid = |&number: &u32| {
+        species[number as usize].get("diffusion").is_none() && model.mobility[number as usize].directed.is_empty()
+    };
+    if equation.reactants.len() == 2 && equation.reactants.iter().all(is_unsaid) {
+        return Err(table.need("equation")?.fault(format_args!(
+            "neither reactant of `{}` has a `diffusion`, so they can never move to meet; give one, or write \
+             `diffusion = 0` if that is meant",
+            equation.text
+        )));
+    }
+    Ok(())
 }
 
 fn positive_time(field: Field<'_>) -> Result<f64> {
@@ -170,11 +206,14 @@ fn positive_time(field: Field<'_>) -> Result<f64> {
 }
 
 fn read_run(model: &mut Model, settings: &mut Settings, run: Field<'_>) -> Result<()> {
-    run.with_keys(&["duration", "interval", "timestep", "seed", "replicates"])?;
+    run.with_keys(&["duration", "interval", "timestep", "allow_coarse_steps", "seed", "replicates"])?;
     settings.duration = run.optional("duration", |duration| duration.quantity(TIME))?;
     settings.interval = run.optional("interval", positive_time)?;
     settings.seed = run.optional("seed", |seed| seed.whole())?;
     settings.replicates = run.optional("replicates", |replicates| replicates.size())?;
+    if run.optional("allow_coarse_steps", |allows| allows.flag())? == Some(true) {
+        model.allow_coarse_steps();
+    }
     let Some(timestep) = run.get("timestep") else { return Ok(()) };
     // The well-mixed solver is exact and has no step.
     let seconds = positive_time(timestep)?;

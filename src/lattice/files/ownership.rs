@@ -1,0 +1,90 @@
+//! Which files in a folder a run wrote, and so which another may replace.
+
+use std::fs;
+use std::path::Path;
+
+use super::folder::{CHECKPOINT, RECORD, Record, at};
+use super::{Plan, frames};
+use crate::io::Draft;
+use crate::{Error, Result};
+
+/// The files beside the frames, in the order in which they are removed. The record comes last, so that whatever a kill
+/// leaves is still known to be a run's.
+const NAMES: [&str; 8] =
+    [CHECKPOINT, "counts.csv", "regions.csv", "kymograph.csv", "counts.png", "kymograph.png", "frames.pvd", RECORD];
+
+impl Record {
+    /// Whether this run writes a file of one of those names, or a frame.
+    fn writes(&self, name: &str) -> bool {
+        match name {
+            "regions.csv" => self.regions.len() > 1,
+            "kymograph.csv" | "kymograph.png" => self.size.is_some(),
+            _ if name.starts_with(frames::FOLDER) => self.size.is_some() && self.frames,
+            _ => true,
+        }
+    }
+}
+
+/// The names of the files in a folder that `picks` takes.
+pub(super) fn list(folder: &Path, picks: impl Fn(&str) -> bool) -> Result<Vec<String>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let names =
+        fs::read_dir(folder).map_err(at(folder))?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let mut names = names.collect::<std::io::Result<Vec<_>>>().map_err(at(folder))?;
+    names.retain(|name| picks(name));
+    names.sort();
+    Ok(names)
+}
+
+pub(super) fn remove(folder: &Path, names: impl IntoIterator<Item = String>) -> Result<()> {
+    names.into_iter().map(|name| folder.join(name)).try_for_each(|path| fs::remove_file(&path).map_err(at(&path)))
+}
+
+/// The files in the folder whose names some run could write, in the order for removing them.
+fn present(folder: &Path) -> Result<Vec<String>> {
+    let mut names =
+        Vec::from_iter(NAMES.into_iter().filter(|name| folder.join(name).symlink_metadata().is_ok()).map(String::from));
+    let after_checkpoint = usize::from(names.first().is_some_and(|name| name == CHECKPOINT));
+    names.splice(after_checkpoint..after_checkpoint, frames::list_from(folder, 0)?);
+    Ok(names)
+}
+
+impl Plan {
+    /// Fails unless the run may use its folder. Returns the files that an earlier run wrote there.
+    pub(super) fn claim_folder(&self) -> Result<Vec<String>> {
+        let (folder, shown) = (&self.run.folder, self.run.folder.display());
+        let earlier = match Record::read(folder) {
+            Err(Error::Parse { .. }) if !self.run.resume => None,
+            other => other?,
+        };
+        let may_reuse = self.run.resume || self.run.overwrite;
+        if earlier.is_some() && !may_reuse {
+            return Err(Error::invalid(format!(
+                "{shown} holds an earlier run; go on with it by --resume, replace it by --overwrite, or choose another folder"
+            )));
+        }
+        let (own, others): (Vec<_>, Vec<_>) =
+            present(folder)?.into_iter().partition(|name| earlier.as_ref().is_some_and(|run| run.writes(name)));
+        if let Some(name) = others.iter().find(|name| !may_reuse || self.record.writes(name)) {
+            return Err(Error::invalid(format!(
+                "{shown} holds a file named {name} that no run wrote; move it, or choose another folder"
+            )));
+        }
+        // Another run may have come and gone since this one was planned.
+        earlier.filter(|_| self.run.resume).map_or(Ok(()), |earlier| self.record.check_continues(&earlier, folder))?;
+        Ok(own)
+    }
+
+    /// Removes the drafts that a killed run left, and unless it is resumed, all that it wrote.
+    pub(super) fn clear_folder(&self) -> Result<()> {
+        let (folder, own) = (&self.run.folder, self.claim_folder()?);
+        if !own.is_empty() {
+            for place in [folder.clone(), folder.join(frames::FOLDER)] {
+                remove(&place, list(&place, Draft::has_name)?)?;
+            }
+        }
+        if self.resumes { Ok(()) } else { remove(folder, own) }
+    }
+}
