@@ -128,8 +128,9 @@ impl Model {
             let (mean, species) = (self.mean_in(placement, 1)?, placement.species);
             most[species] += mean.ceil() as u64;
             check_limit(format_args!("particles of {}", self.species()[species]), most[species], LARGEST_COUNT)?;
+            let rounded = rounding(mean);
             for (count, replicate) in counts[species * replicates.len()..].iter_mut().zip(replicates.clone()) {
-                *count += rounded(mean, || stream_of(seed, replicate, 2 * index)) as u32;
+                *count += rounded(&|| stream_of(seed, replicate, 2 * index)) as u32;
             }
         }
         Ok(counts)
@@ -200,7 +201,7 @@ impl Model {
         for replicate in sites.replicates.clone() {
             let stream = stream(replicate);
             let anywhere = |draw| ((u128::from(split_mix(stream, draw)) * room as u128) >> 64) as usize;
-            let drawn = (0..rounded(mean, || stream) as usize).into_par_iter().with_min_len(1 << 14).map(|draw| {
+            let drawn = (0..rounding(mean)(&|| stream) as usize).into_par_iter().with_min_len(1 << 14).map(|draw| {
                 let site = placement.site.or_else(|| sites.nth(&regions, anywhere(draw)))?;
                 Some(pack(replicate * sites.each + site, species))
             });
@@ -220,11 +221,10 @@ fn stream_of(seed: u64, replicate: usize, purpose: usize) -> u64 {
     split_mix(split_mix(split_mix(seed, 0), replicate), purpose)
 }
 
-/// One of the two whole numbers beside `mean`, with that as its mean. It takes a draw that no particle does.
-fn rounded(mean: f64, stream: impl FnOnce() -> u64) -> u64 {
-    let fraction = mean - mean.floor();
-    let rounds_up = fraction > 0.0 && (split_mix(stream(), u32::MAX as usize) as f64) < fraction * 2f64.powi(64);
-    mean as u64 + u64::from(rounds_up)
+/// What gives a stream one of the two whole numbers beside `mean`, with that as their mean. It takes a draw that no particle does.
+fn rounding(mean: f64) -> impl Fn(&dyn Fn() -> u64) -> u64 {
+    let (whole, threshold) = (mean as u64, (mean.fract() * 2f64.powi(64)) as u64);
+    move |stream| whole + u64::from(threshold > 0 && split_mix(stream(), u32::MAX as usize) < threshold)
 }
 
 fn make_room(particles: &mut Vec<Packed>, more: u64) -> Result<()> {

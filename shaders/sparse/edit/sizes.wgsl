@@ -27,6 +27,15 @@ fn size_in(slot: u32) -> u32 {
     return select(0u, LOG_OF_ONE + select(0u, sixteenths - bias * OCTAVE, is_finite), top != 0u);
 }
 
+// The latest line, and the largest size in it that `totals` has yet to see.
+var<private> pending: vec2u;
+
+fn hand_in() {
+    if pending.y != 0u && atomicLoad(&totals_data[totals_index(pending.x)]) < pending.y {
+        atomicMax(&totals_data[totals_index(pending.x)], pending.y);
+    }
+}
+
 fn gather(line: u32, other: u32, size: u32) {
     var scaled = size;
     if across_len() != 0u {
@@ -35,13 +44,17 @@ fn gather(line: u32, other: u32, size: u32) {
     if counts_len() != 0u {
         atomicAdd(&totals_data[totals_index(line)], scaled - LOG_OF_ONE);
         atomicAdd(&counts_data[counts_index(line)], 1u);
-    } else if atomicLoad(&totals_data[totals_index(line)]) < scaled {
-        atomicMax(&totals_data[totals_index(line)], scaled);
+    } else if line == pending.x {
+        pending.y = max(pending.y, scaled);
+    } else {
+        hand_in();
+        pending = vec2u(line, scaled);
     }
 }
 
 fn run(group: u32, lane: u32) {
     let first = (group * WORKGROUP + lane) * params.run;
+    pending = vec2u();
     for (var slot = first; slot < min(first + params.run, values_len() / params.element_words); slot++) {
         let size = size_in(slot);
         if size != 0u {
@@ -52,4 +65,5 @@ fn run(group: u32, lane: u32) {
             }
         }
     }
+    hand_in();
 }

@@ -147,7 +147,7 @@ impl<'a, T: Scalar> Auto<'a, T> {
 
     /// Waits for the units of a square matrix, the first time.
     fn units(&mut self) -> Result<&Units> {
-        let units = block_on(self.units.of(self.matrix.gpu(), System::new(self.matrix)))?;
+        let units = block_on(self.units.of(self.matrix.gpu(), System::new(self.matrix), false))?;
         Ok(units.expect("the matrix is stored"))
     }
 

@@ -136,7 +136,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         check_length("the array of eigenvectors", vectors.len(), wanted.saturating_mul(rows))?;
         let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(system));
         let mut rec = vectors.view().gpu().record();
-        let units = block_on(Units::of(&mut rec, system.matrix, None))?;
+        let units = block_on(Units::of(&mut rec, system.matrix, None, true))?;
         let accuracy = Accuracy::new(&mut rec, system, units.as_ref(), tolerance)?;
         let sign = if self.which == Which::Smallest { 1.0 } else { -1.0 };
 

@@ -74,7 +74,7 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
         let tolerance = inner.stopping.tolerance::<T::Single>()?;
         let most_iterations = inner.stopping.max_iterations.unwrap_or(usize::MAX);
         driver::check_vectors(system, b, &x)?;
-        let (units, spare) = (units.of(b.gpu(), system).await?, Spare::default());
+        let (units, spare) = (units.of(b.gpu(), system, false).await?, Spare::default());
         let scaling = units.and_then(|units| Scaling::of_equations(units, inner.method, &spare));
         let stages = Stages::of_equations(scaling, units, single.preconditioner.is_some());
         let task = Task { method: inner.method.name(), system, units, goal: Goal::Equations, stages };

@@ -44,9 +44,14 @@ pub(in crate::solve) struct KnownUnits(Option<Rc<Units>>);
 
 impl KnownUnits {
     /// `None` for a matrix that is not stored.
-    pub(in crate::solve) async fn of<T: Scalar>(&mut self, gpu: &Gpu, system: System<'_, T>) -> Result<Option<&Units>> {
+    pub(in crate::solve) async fn of<T: Scalar>(
+        &mut self,
+        gpu: &Gpu,
+        system: System<'_, T>,
+        is_hermitian: bool,
+    ) -> Result<Option<&Units>> {
         if self.0.is_none() {
-            self.0 = Units::of(&mut gpu.record(), system.matrix, system.adjoint).await?.map(Rc::new);
+            self.0 = Units::of(&mut gpu.record(), system.matrix, system.adjoint, is_hermitian).await?.map(Rc::new);
         }
         Ok(self.0.as_deref())
     }
@@ -85,7 +90,7 @@ impl<'a, T: Scalar> Solver<'a, T> {
         let tolerance = stopping.tolerance::<T>()?;
         method.check(system)?;
         driver::check_vectors(system, b, &x)?;
-        let (units, spare) = (units.of(b.gpu(), system).await?, Spare::default());
+        let (units, spare) = (units.of(b.gpu(), system, method.needs_hermitian()).await?, Spare::default());
         if method.is(Method::LSQR) {
             return least_squares::solve((system, units), stopping, (b, x)).await?.into_result();
         }

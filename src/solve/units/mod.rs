@@ -33,13 +33,16 @@ impl Units {
         rec: &mut Recorder<'_>,
         matrix: &dyn Operator<T>,
         adjoint: Option<&dyn Operator<T>>,
+        is_hermitian: bool,
     ) -> Result<Option<Self>> {
         let Some(stored) = matrix.stored() else { return Ok(None) };
         let (shape, mut gatherer) =
             (stored.whole_shape(), Gatherer { rec, matrix: stored, shape: (matrix.rows(), matrix.columns()) });
         let rows = gatherer.largest(Lines::Rows, None).await?;
+        // The columns of a Hermitian matrix are as even as its rows.
+        let may_be_faint = shape.0 == shape.1 && !(is_hermitian && rows.spread() < FAINT_COLUMN);
         let is_faint =
-            shape.0 == shape.1 && gatherer.largest(Lines::Columns, rows.each.as_ref()).await?.least < -FAINT_COLUMN;
+            may_be_faint && gatherer.largest(Lines::Columns, rows.each.as_ref()).await?.least < -FAINT_COLUMN;
         let balanced = if is_faint { Some(gatherer.balanced().await?.map(Sizes::trimmed)) } else { None };
         let columns = match adjoint.and_then(Operator::stored) {
             // On several ranks, only the rows of a matrix are whole.
