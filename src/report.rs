@@ -63,6 +63,9 @@ pub struct Report {
     /// Whether the solve has converged short of the default tolerance. Then the backward error is that of rounding, and
     /// a further correction changed x by less than a thousandth.
     pub limited_by_rounding: bool,
+    /// For least squares, the columns that were found to depend on the others, to working precision. The solution is then
+    /// one of many. Plain iterations that need no scaling don't look for them.
+    pub dependent_columns: u32,
     /// The norm of b's part in a declared null space, over ‖b‖. The residuals are those of b without that part.
     pub null_part: f64,
     /// The relative residual of the first guess, and then the method's own estimate of it after each iteration,
@@ -82,6 +85,7 @@ impl Report {
             normal_residual: None,
             backward_error: None,
             limited_by_rounding: false,
+            dependent_columns: 0,
             null_part: 0.0,
             history: Vec::new(),
         }
@@ -138,6 +142,13 @@ impl fmt::Display for Report {
         }
         if let Some(backward) = self.backward_error.filter(|_| self.limited_by_rounding) {
             write!(f, ", which is as low as rounding allows: the backward error is {backward:.2e}")?;
+        }
+        if self.dependent_columns > 0 {
+            write!(
+                f,
+                "; the rank falls short of the columns by {}, so x is the shortest of many",
+                self.dependent_columns
+            )?;
         }
         if self.null_part > *relative_residual {
             write!(f, ", leaving out the {:.2e} of b that lies in the null space", self.null_part)?;

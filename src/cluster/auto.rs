@@ -58,7 +58,14 @@ impl<T: Scalar> Subject<T> for Matrix<T> {
         }
         let adjoint = adjoint.map(|adjoint| adjoint.convert(Format::Auto)).transpose()?;
         let adjoint = adjoint.map(|adjoint| Box::new(adjoint) as _);
-        Ok(Operators { format: matrix.format(), matrix: Box::new(matrix), adjoint, preconditioner, spike })
+        Ok(Operators {
+            format: matrix.format(),
+            matrix: Box::new(matrix),
+            adjoint,
+            preconditioner,
+            spike,
+            dependent_columns: 0,
+        })
     }
 
     fn in_single_precision(&self) -> Result<Scaled<T::Single>> {

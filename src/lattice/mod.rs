@@ -39,6 +39,7 @@ mod model;
 mod placement;
 pub(crate) mod ranks;
 mod reaction;
+mod returns;
 mod shape;
 mod simulation;
 mod sites;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::placement::Placement;
 use super::reaction::{Equation, Lone, Rule};
-use super::spacing::Faces;
+use super::returns::Extent;
 use super::{AVOGADRO, Lattice, MOST_PARTICLES_IN_SITE, MOST_SPECIES_IN_SITE, Reaction, Shape};
 use super::{check_not_negative, check_positive};
 use crate::error::check_limit;
@@ -110,7 +110,7 @@ pub struct Model {
     /// Whether it goes on from a run of format 1, which let reactions and placements leave a species' regions, and which
     /// rounded amounts to the nearest count.
     pub(super) is_first_format: bool,
-    pub(super) faces: OnceLock<Faces>,
+    pub(super) extents: OnceLock<Vec<Extent>>,
 }
 
 impl Model {
@@ -136,7 +136,7 @@ impl Model {
             has_site_rates: false,
             allows_coarse_steps: false,
             is_first_format: false,
-            faces: OnceLock::new(),
+            extents: OnceLock::new(),
         }
     }
 
@@ -185,7 +185,7 @@ impl Model {
         self.site_regions.resize(shape.mask().len(), 0);
         let taken = self.site_regions.iter_mut().zip(shape.mask()).filter(|&(_, &inside)| inside);
         taken.for_each(|(region, _)| *region = number as u8);
-        self.faces.take();
+        self.extents.take();
         Ok(number)
     }
 

@@ -1,5 +1,6 @@
 //! The starting state.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -119,6 +120,20 @@ impl Model {
         let most = if let Amount::Count(count) = placement.amount { count } else { mean.ceil() as u64 };
         check_limit(format_args!("particles of {}", self.species()[placement.species]), most, LARGEST_COUNT)?;
         Ok(if self.is_first_format { mean.round() } else { mean })
+    }
+
+    /// The mean particles in a site at the start, by species and region, where each region has this many `sites`.
+    pub(super) fn starting_densities(&self, sites: impl Fn(u8) -> usize) -> HashMap<(u32, u8), f64> {
+        let mut densities = HashMap::new();
+        for placement @ Placement { species, regions, .. } in &self.placements {
+            let regions =
+                self.or_all_regions(if regions.is_empty() { &self.mobility[*species].confined_to } else { regions });
+            let room: usize = regions.iter().map(|&region| sites(region)).sum();
+            let density = self.mean_in(placement, room).unwrap_or(0.0) / room.max(1) as f64;
+            regions.into_iter().for_each(|region| *densities.entry((*species as u32, region)).or_default() += density);
+        }
+        densities.extend(self.held.iter().map(|(&(region, species), &mean)| ((species, region), mean)));
+        densities
     }
 
     /// The counts of a well-mixed volume, by species and then by replicate.

@@ -4,26 +4,21 @@
 //! well-mixed rate k = κ / (1 + κ G / h), where h is the pair's hops a second each way, and G counts how often a pair
 //! that has met meets again (Erban and Chapman, 2009). The share s = k G / h says how near k is to what diffusion allows.
 
-use std::collections::HashMap;
-use std::f64::consts::TAU;
-
-use rayon::prelude::*;
+use std::collections::{HashMap, HashSet};
 
 use super::reaction::Rule;
-use super::{Boundary, Lattice, Model};
+use super::returns::{Extent, Returns, extents};
+use super::{Lattice, Model};
 use crate::{Error, Result};
-
-/// What a wall beside the site adds to G: its value one site away in open space.
-const EACH_WALL: f64 = 0.086;
-
-/// Further away than this many sites, a particle is likelier to meet some other partner first.
-const REACH: usize = 24;
 
 /// Beyond this share, site rates would be over twenty times the given ones, and the steps as much shorter.
 const LARGEST_SHARE: f64 = 0.95;
 
-/// For each region, the mean number of a site's faces that lead into each region, and lastly that reflect.
-pub(super) type Faces = Vec<Vec<f64>>;
+/// G grows as the reactants thin out, and the rate falls with that. This is the most by which it may be off at either end.
+const LARGEST_DRIFT: f64 = 0.15;
+
+/// The loss of a pair whose partners are all made later: it comes about 24 sites apart.
+const UNKNOWN_LOSS: f64 = 0.012;
 
 /// A rule in one region, with its events a second in a site for each combination of reactants.
 pub(super) struct SiteRate<'m> {
@@ -32,46 +27,29 @@ pub(super) struct SiteRate<'m> {
     pub(super) frequency: f64,
 }
 
-/// G for a periodic box of this size, without the constant mode. It is 0.2527 in open space.
-fn returns_in(size: [usize; 3]) -> f64 {
-    let [x, y, z] = size
-        .map(|side| side.min(REACH))
-        .map(|side| Vec::from_iter((0..side).map(|mode| 2.0 - 2.0 * (TAU * mode as f64 / side as f64).cos())));
-    let modes = x.iter().flat_map(|x| y.iter().map(move |y| x + y)).flat_map(|xy| z.iter().map(move |z| xy + z));
-    let sum: f64 = modes.skip(1).map(f64::recip).sum();
-    // Hosts differ in the last bits of a cosine, and a trajectory must not.
-    (1000.0 * sum / (x.len() * y.len() * z.len()) as f64).round() / 1000.0
+/// How two species meet in a region. Its rates are for each hop that they make one way.
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    /// That of the reactions that use either of them up.
+    rate: f64,
+    /// That at which either is lost to partners that last, and at the start to those that are used up themselves.
+    losses: [f64; 2],
+    /// For each, its part of the hops and the walls that it has in a site.
+    members: [(f64, f64); 2],
+    sites: usize,
 }
 
-fn count_faces(lattice: &Lattice, site_regions: &[u8], regions: usize) -> Faces {
-    let axes = Vec::from_iter((0..3).filter(|&axis| lattice.size[axis] > 1));
-    if site_regions.is_empty() {
-        let reflecting = axes.iter().filter(|&&axis| lattice.boundaries[axis] == Boundary::Reflecting);
-        return vec![vec![0.0, reflecting.map(|&axis| 2.0 / lattice.size[axis] as f64).sum()]];
+impl Pair {
+    /// The share and its drift, were the spacing multiplied by `coarsening`.
+    fn share(&self, returns: &mut Returns, coarsening: f64) -> [f64; 2] {
+        let [start, middle, late] = [1.0, 0.3, 0.1].map(|left| {
+            let loss = (self.losses[0] + left * self.losses[1]) * coarsening * coarsening;
+            let loss = if loss > 0.0 { loss } else { UNKNOWN_LOSS };
+            let returns = self.members.iter().map(|&(part, walls)| part * returns.among(self.sites, walls, loss));
+            returns.sum::<f64>() * self.rate / coarsening
+        });
+        [middle, (middle - start).max(late - middle)]
     }
-    // The last count in a row is of the region's sites.
-    let (width, strides) = (regions + 2, [1, lattice.size[0], lattice.size[0] * lattice.size[1]]);
-    let add_site = |mut counts: Vec<u64>, (index, &region): (usize, &u8)| {
-        let (site, row) = (lattice.site_at(index), &mut counts[usize::from(region) * width..][..width]);
-        row[regions + 1] += 1;
-        for &axis in &axes {
-            let (side, at) = (lattice.size[axis], site[axis]);
-            for (next, is_at_face) in [((at + side - 1) % side, at == 0), ((at + 1) % side, at + 1 == side)] {
-                match lattice.boundaries[axis] {
-                    Boundary::Reflecting if is_at_face => row[regions] += 1,
-                    Boundary::Absorbing if is_at_face => {}
-                    _ => row[usize::from(site_regions[index - at * strides[axis] + next * strides[axis]])] += 1,
-                }
-            }
-        }
-        counts
-    };
-    let zeros = || vec![0; regions * width];
-    let counts = site_regions.par_iter().enumerate().with_min_len(1 << 20).fold(zeros, add_site);
-    let counts = counts.reduce(zeros, |one, other| one.iter().zip(other).map(|(one, other)| one + other).collect());
-    let means =
-        |row: &[u64]| row[..=regions].iter().map(|&count| count as f64 / row[regions + 1].max(1) as f64).collect();
-    counts.chunks(width).map(means).collect()
 }
 
 impl Model {
@@ -83,9 +61,9 @@ impl Model {
         Ok(())
     }
 
-    /// The faces of the regions as they were when this was first called. A hook that moves sites changes no rate.
-    pub(super) fn faces(&self, lattice: &Lattice) -> &Faces {
-        self.faces.get_or_init(|| count_faces(lattice, &self.site_regions, self.regions().len()))
+    /// The regions as they were when this was first called. A hook that moves sites changes no rate.
+    pub(super) fn extents(&self, lattice: &Lattice) -> &[Extent] {
+        self.extents.get_or_init(|| extents(lattice, &self.site_regions, self.regions().len()))
     }
 
     /// Each rule that can fire on a lattice, in each region where it can.
@@ -101,66 +79,86 @@ impl Model {
             )?;
         }
         let Some(lattice) = self.lattice.filter(|_| !self.has_site_rates) else { return Ok(rates) };
-        let shares = self.shares(&lattice, &rates);
-        let present: std::collections::HashSet<_> =
-            rates.iter().map(|rate| (rate.rule.equation.sides(), rate.region)).collect();
+        let (pairs, returns) = (self.pairs(&lattice, &rates), &mut Returns::on(&lattice));
+        let present: HashSet<_> = rates.iter().map(|rate| (rate.rule.equation.sides(), rate.region)).collect();
         let mut worst = None::<(f64, &Rule)>;
         for SiteRate { rule, region, frequency } in &mut rates {
             // A pair that a reaction sets free may react again at once. Scaling both directions alike makes up for that,
             // and leaves their equilibrium where it is.
             let [reactants, products] = rule.equation.sides();
-            let share_of = |pair: &Vec<u32>| shares.get(&(pair.as_slice(), *region)).copied().unwrap_or(0.0);
-            let (forward, backward) = (share_of(&reactants), share_of(&products));
-            let is_reversed = reactants != products && present.contains(&([products, reactants], *region));
-            let share = forward + if is_reversed { backward } else { 0.0 };
-            *frequency /= 1.0 - share;
-            if forward > 0.0 && worst.is_none_or(|(most, _)| share > most) {
-                worst = Some((share, rule));
+            let [forward, backward] = [&reactants, &products].map(|pair| pairs.get(&(pair.as_slice(), *region)));
+            let is_reversed =
+                reactants != products && present.contains(&([products.clone(), reactants.clone()], *region));
+            let mut share = |coarsening| {
+                let each = forward.into_iter().chain(backward.filter(|_| is_reversed));
+                each.map(|pair| pair.share(returns, coarsening))
+                    .fold([0.0; 2], |sum, one| [sum[0] + one[0], sum[1] + one[1]])
+            };
+            let [own, drift] = share(1.0);
+            *frequency /= 1.0 - own;
+            if forward.is_some() && (own > LARGEST_SHARE || drift > LARGEST_DRIFT) {
+                // The margin is for G, which changes a little with the lattice's size.
+                let mut coarser = std::iter::successors(Some(1.0), |coarsening| Some(1.05 * coarsening)).take(1000);
+                let enough = coarser.find(|&coarsening| {
+                    let [own, drift] = share(coarsening);
+                    own <= 0.8 && drift <= 0.8 * LARGEST_DRIFT
+                });
+                let enough = enough.unwrap_or(f64::MAX);
+                worst = worst.filter(|&(most, _)| most >= enough).or(Some((enough, rule)));
             }
         }
-        match worst {
-            Some((share, rule)) if share > LARGEST_SHARE => Err(out_of_reach(&lattice, rule, share)),
-            _ => Ok(rates),
-        }
+        worst.map_or(Ok(rates), |(coarsening, rule)| Err(out_of_reach(rule, lattice.spacing * coarsening)))
     }
 
-    /// The share s of each pair of species in each region, from the reactions that use either of them up.
-    fn shares<'m>(&self, lattice: &Lattice, rates: &[SiteRate<'m>]) -> HashMap<(&'m [u32], u8), f64> {
-        let (mut shares, mut open) = (HashMap::new(), None);
+    /// The pairs that move, and that reactions use up, in each region.
+    fn pairs<'m>(&self, lattice: &Lattice, rates: &[SiteRate<'m>]) -> HashMap<(&'m [u32], u8), Pair> {
+        let (mut pairs, mut losses) = (HashMap::<_, Pair>::new(), HashMap::<_, [f64; 2]>::new());
+        if rates.iter().all(|rate| rate.rule.equation.reactants.len() < 2) {
+            return pairs;
+        }
+        let extents = self.extents(lattice);
+        let densities = self.starting_densities(|region| extents[usize::from(region)].sites);
+        let uses_up =
+            |rule: &Rule, species| rule.equation.changes.iter().any(|&(other, change)| other == species && change < 0);
         for &SiteRate { rule, region, frequency } in rates {
-            let pair @ &[first, second] = &rule.equation.reactants[..] else { continue };
-            if rule.equation.changes.iter().all(|&(_, change)| change > 0) {
-                continue;
-            }
-            let (open, faces) =
-                (*open.get_or_insert_with(|| returns_in(lattice.size)), &self.faces(lattice)[usize::from(region)]);
-            // Each has its hops, and those times the G that its own walls give.
-            let [one, other] = [first, second].map(|species| {
-                let mobility = &self.mobility[species as usize];
-                let is_closed = |to: usize| to == self.regions().len() || mobility.between(region, to as u8) == 0.0;
-                let walls: f64 = faces
-                    .iter()
-                    .enumerate()
-                    .filter(|&(to, &count)| count > 0.0 && is_closed(to))
-                    .map(|(_, count)| count)
-                    .sum();
-                let hops = mobility.between(region, region) / (lattice.spacing * lattice.spacing);
-                (hops, hops * (open + EACH_WALL * walls))
-            });
-            // A species meets itself in twice as many ways as its rate counts.
-            let (meetings, hops) = (if first == second { 2.0 * frequency } else { frequency }, one.0 + other.0);
-            if hops > 0.0 {
-                *shares.entry((pair, region)).or_default() += meetings / hops * ((one.1 + other.1) / hops);
+            let reactants = &rule.equation.reactants;
+            for (index, &species) in reactants.iter().enumerate().filter(|&(_, &species)| uses_up(rule, species)) {
+                let partner = reactants.get(1 - index).copied();
+                let density = partner.map_or(1.0, |partner| densities.get(&(partner, region)).copied().unwrap_or(0.0));
+                let fades = partner
+                    .is_some_and(|partner| uses_up(rule, partner) && !self.held.contains_key(&(region, partner)));
+                losses.entry((species, region)).or_default()[usize::from(fades)] += frequency * density;
             }
         }
-        shares
+        for &SiteRate { rule, region, frequency } in rates {
+            let species @ &[first, second] = &rule.equation.reactants[..] else { continue };
+            let Extent { sites, faces } = &extents[usize::from(region)];
+            let members = [first, second].map(|species| {
+                let mobility = &self.mobility[species as usize];
+                let is_closed = |to: usize| to == self.regions().len() || mobility.between(region, to as u8) == 0.0;
+                let walls = faces.iter().enumerate().filter(|&(to, &count)| count > 0.0 && is_closed(to));
+                (
+                    mobility.between(region, region) / (lattice.spacing * lattice.spacing),
+                    walls.map(|(_, count)| count).sum(),
+                )
+            });
+            let hops = members[0].0 + members[1].0;
+            if hops > 0.0 && (uses_up(rule, first) || uses_up(rule, second)) {
+                let pair = pairs.entry((species, region)).or_default();
+                // A species meets itself in twice as many ways as its rate counts.
+                pair.rate += if first == second { 2.0 * frequency } else { frequency } / hops;
+                let [one, other] =
+                    [first, second].map(|species| losses.get(&(species, region)).copied().unwrap_or_default());
+                pair.losses = [0, 1].map(|kind| (one[kind] + other[kind]) / hops);
+                (pair.members, pair.sites) = (members.map(|(own, walls)| (own / hops, walls)), *sites);
+            }
+        }
+        pairs
     }
 }
 
-/// The share falls as the spacing grows.
-fn out_of_reach(lattice: &Lattice, rule: &Rule, share: f64) -> Error {
-    // The margin is for G, which changes a little with the lattice's size.
-    let nanometres = lattice.spacing * 1e9 * share / 0.8;
+fn out_of_reach(rule: &Rule, enough_metres: f64) -> Error {
+    let nanometres = enough_metres * 1e9;
     let unit = 10f64.powf(nanometres.log10().floor() - 1.0);
     Error::invalid(format!(
         "`{}` is too fast for this spacing: its reactants meet in a site too seldom for any rate there to give the one \

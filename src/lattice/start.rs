@@ -91,7 +91,7 @@ impl SimulationBuilder {
         if let Some(lattice) =
             model.lattice.filter(|_| model.rules.iter().any(|rule| rule.equation.reactants.len() == 2))
         {
-            model.faces(&lattice);
+            model.extents(&lattice);
         }
         let course = Course { model, seed, replicates, step: 0, time: 0.0, on_progress };
         let engine = together(ranks, || {

@@ -46,6 +46,23 @@ fn an_earlier_run_is_replaced_only_on_request_and_other_files_never() {
 }
 
 #[test]
+fn a_frame_that_no_run_wrote_is_neither_removed_nor_replaced() {
+    let folder = Folder::new();
+    folder.write(
+        "decay.toml",
+        "lattice = { size = [1, 1, 2], spacing = '1 um' }\nspecies.A.count = 9\nrun.interval = '1 s'",
+    );
+    folder.run("simulate decay.toml -o out --duration 2 --json").json(0);
+    folder.write("out/frames/frame_000003.npy", "precious");
+    assert_refused(&folder, "--resume --duration 3", "frame_000003.npy");
+    for flags in ["--resume", "--overwrite --duration 1"] {
+        folder.run(&format!("simulate decay.toml -o out {flags} --json")).json(0);
+    }
+    let frames = files(&folder.path("out/frames"));
+    assert_eq!((frames.len(), &frames["frame_000003.npy"][..]), (5, &b"precious"[..]));
+}
+
+#[test]
 fn a_second_run_is_kept_out_until_the_first_has_ended() {
     let folder = folder();
     let mut first =

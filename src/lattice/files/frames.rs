@@ -15,21 +15,40 @@ use crate::lattice::sites::Sites;
 use crate::lattice::tidy;
 
 pub(super) const FOLDER: &str = "frames";
+pub(super) const INDEX: &str = "frames.pvd";
+
+/// In the order in which they are written.
+const EXTENSIONS: [&str; 2] = ["npy", "vti"];
 
 fn name(frame: u64, extension: &str) -> String {
     format!("{FOLDER}/frame_{frame:06}.{extension}")
 }
 
-/// The files of the frames from `first` on, by their names within a run's folder.
-pub(super) fn list_from(folder: &Path, first: u64) -> Result<Vec<String>> {
-    let is_wanted = |file: &str| {
-        let parts = file.strip_prefix("frame_").and_then(|rest| rest.split_once('.'));
-        let parts = parts.and_then(|(number, extension)| Some((number.parse().ok()?, extension)));
-        parts.is_some_and(|(frame, extension)| {
-            frame >= first && ["npy", "vti"].contains(&extension) && name(frame, extension).ends_with(file)
-        })
-    };
-    Ok(ownership::list(&folder.join(FOLDER), is_wanted)?.iter().map(|file| format!("{FOLDER}/{file}")).collect())
+/// Whether this is the file of a frame before `end`, by its name within a run's folder.
+pub(super) fn is_before(file: &str, end: u64) -> bool {
+    let parts = file.strip_prefix(FOLDER).and_then(|rest| rest.strip_prefix("/frame_")?.split_once('.'));
+    let parts = parts.and_then(|(number, extension)| Some((number.parse().ok()?, extension)));
+    parts.is_some_and(|(frame, extension)| {
+        frame < end && EXTENSIONS.contains(&extension) && name(frame, extension) == file
+    })
+}
+
+/// The files that are named like frames, the latest first.
+pub(super) fn list(folder: &Path) -> Result<Vec<String>> {
+    let files = ownership::list(&folder.join(FOLDER), |_| true)?.into_iter().map(|file| format!("{FOLDER}/{file}"));
+    let mut files = Vec::from_iter(files.filter(|file| is_before(file, u64::MAX)));
+    files.sort_by(|one, other| (other.len(), other).cmp(&(one.len(), one)));
+    Ok(files)
+}
+
+/// How many frames a run has begun: those in its index, and if it was broken off, those that follow without a gap.
+pub(super) fn begun(folder: &Path, is_complete: bool) -> u64 {
+    let indexed = std::fs::read_to_string(folder.join(INDEX)).map(|index| index.matches("<DataSet").count() as u64);
+    let mut frames = *indexed.as_ref().unwrap_or(&0);
+    while !(is_complete && indexed.is_ok()) && folder.join(name(frames, EXTENSIONS[0])).exists() {
+        frames += 1;
+    }
+    frames
 }
 
 /// Writes a frame of the first replicate, which has this many particles. Rank 0 holds a piece of them at a time.
@@ -62,7 +81,7 @@ pub(super) fn write(plan: &Plan, frame: u64, sites: &Sites, particles: u64, rank
 
 /// Writes the list of frames with their times, which ParaView opens as an animation.
 pub(super) fn write_index(folder: &Path, frames: u64, seconds_apart: f64) -> Result<()> {
-    output::write(&folder.join("frames.pvd"), |file| {
+    output::write(&folder.join(INDEX), |file| {
         start(file, r#"type="Collection""#)?;
         writeln!(file, "<Collection>")?;
         for frame in 0..frames {

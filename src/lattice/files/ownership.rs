@@ -11,15 +11,17 @@ use crate::{Error, Result};
 /// The files beside the frames, in the order in which they are removed. The record comes last, so that whatever a kill
 /// leaves is still known to be a run's.
 const NAMES: [&str; 8] =
-    [CHECKPOINT, "counts.csv", "regions.csv", "kymograph.csv", "counts.png", "kymograph.png", "frames.pvd", RECORD];
+    [CHECKPOINT, "counts.csv", "regions.csv", "kymograph.csv", "counts.png", "kymograph.png", frames::INDEX, RECORD];
 
 impl Record {
-    /// Whether this run writes a file of one of those names, or a frame.
-    fn writes(&self, name: &str) -> bool {
+    /// Whether this run writes a file of one of those names, or one of its `frames`.
+    fn writes(&self, name: &str, frames: u64) -> bool {
+        let has_frames = self.size.is_some() && self.frames;
         match name {
             "regions.csv" => self.regions.len() > 1,
             "kymograph.csv" | "kymograph.png" => self.size.is_some(),
-            _ if name.starts_with(frames::FOLDER) => self.size.is_some() && self.frames,
+            frames::INDEX => has_frames,
+            _ if name.starts_with(frames::FOLDER) => has_frames && frames::is_before(name, frames),
             _ => true,
         }
     }
@@ -38,7 +40,7 @@ pub(super) fn list(folder: &Path, picks: impl Fn(&str) -> bool) -> Result<Vec<St
     Ok(names)
 }
 
-pub(super) fn remove(folder: &Path, names: impl IntoIterator<Item = String>) -> Result<()> {
+fn remove(folder: &Path, names: impl IntoIterator<Item = String>) -> Result<()> {
     names.into_iter().map(|name| folder.join(name)).try_for_each(|path| fs::remove_file(&path).map_err(at(&path)))
 }
 
@@ -47,7 +49,7 @@ fn present(folder: &Path) -> Result<Vec<String>> {
     let mut names =
         Vec::from_iter(NAMES.into_iter().filter(|name| folder.join(name).symlink_metadata().is_ok()).map(String::from));
     let after_checkpoint = usize::from(names.first().is_some_and(|name| name == CHECKPOINT));
-    names.splice(after_checkpoint..after_checkpoint, frames::list_from(folder, 0)?);
+    names.splice(after_checkpoint..after_checkpoint, frames::list(folder)?);
     Ok(names)
 }
 
@@ -65,9 +67,12 @@ impl Plan {
                 "{shown} holds an earlier run; go on with it by --resume, replace it by --overwrite, or choose another folder"
             )));
         }
+        let begun = earlier.as_ref().map_or(0, |run| frames::begun(folder, run.complete));
         let (own, others): (Vec<_>, Vec<_>) =
-            present(folder)?.into_iter().partition(|name| earlier.as_ref().is_some_and(|run| run.writes(name)));
-        if let Some(name) = others.iter().find(|name| !may_reuse || self.record.writes(name)) {
+            present(folder)?.into_iter().partition(|name| earlier.as_ref().is_some_and(|run| run.writes(name, begun)));
+        if let Some(name) =
+            others.iter().find(|name| !may_reuse || self.record.writes(name, self.frames_by(self.intervals)))
+        {
             return Err(Error::invalid(format!(
                 "{shown} holds a file named {name} that no run wrote; move it, or choose another folder"
             )));
@@ -78,13 +83,15 @@ impl Plan {
     }
 
     /// Removes the drafts that a killed run left, and unless it is resumed, all that it wrote.
-    pub(super) fn clear_folder(&self) -> Result<()> {
+    /// If it is, this keeps only its first `frames`.
+    pub(super) fn clear_folder(&self, frames: u64) -> Result<()> {
         let (folder, own) = (&self.run.folder, self.claim_folder()?);
         if !own.is_empty() {
             for place in [folder.clone(), folder.join(frames::FOLDER)] {
                 remove(&place, list(&place, Draft::has_name)?)?;
             }
         }
-        if self.resumes { Ok(()) } else { remove(folder, own) }
+        let is_later = |name: &str| frames::is_before(name, u64::MAX) && !frames::is_before(name, frames);
+        remove(folder, own.into_iter().filter(|name| !self.resumes || is_later(name)))
     }
 }

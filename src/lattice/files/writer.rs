@@ -8,7 +8,7 @@ use web_time::Instant;
 use super::execute::{BATCH, Position};
 use super::folder::CHECKPOINT;
 use super::table::{Kept, Table};
-use super::{Plan, frames, ownership};
+use super::{Plan, frames};
 use crate::Result;
 use crate::lattice::ranks::{Ranks, from_each};
 use crate::lattice::tidy;
@@ -168,7 +168,8 @@ fn open_folder(plan: &Plan, resumed: Option<Position>) -> Result<Tables> {
     let (path, model, species) = (&plan.run.folder, plan.model(), plan.model().species().join(","));
     let kept = |table: usize, name| Kept::check(path.join(name), resumed.unwrap_or_default().tables[table]);
     let (counts, regions, kymograph) = (kept(0, "counts.csv")?, kept(1, "regions.csv")?, kept(2, "kymograph.csv")?);
-    plan.clear_folder()?;
+    let reached = |position: Position| if position.first_replicate == 0 { position.interval } else { plan.intervals };
+    plan.clear_folder(resumed.map_or(0, |position| plan.frames_by(reached(position))))?;
     let positions = plan.kymograph().zip(model.lattice()).map(|((axis, _), lattice)| {
         let centres = (0..lattice.size()[axis as usize]).map(|plane| tidy((plane as f64 + 0.5) * lattice.spacing()));
         centres.fold("time".to_owned(), |header, metres| header + &format!(",{metres:e}"))
@@ -176,17 +177,9 @@ fn open_folder(plan: &Plan, resumed: Option<Position>) -> Result<Tables> {
     let by_region = (model.regions().len() > 1).then(|| format!("replicate,time,region,{species}"));
     let open = |kept, header: Option<String>| header.map(|header| Table::open(kept, &header));
     plan.record.write(path)?;
-    let tables = [
+    Ok([
         open(counts, Some(format!("replicate,time,{species}"))).transpose()?,
         open(regions, by_region).transpose()?,
         open(kymograph, positions).transpose()?,
-    ];
-    let reached = |position: Position| if position.first_replicate == 0 { position.interval } else { plan.intervals };
-    if plan.intervals_per_frame.is_some() {
-        ownership::remove(
-            path,
-            frames::list_from(path, resumed.map_or(0, |position| plan.frames_by(reached(position))))?,
-        )?;
-    }
-    Ok(tables)
+    ])
 }

@@ -34,13 +34,14 @@ impl<T: Scalar> InverseOfNormal<T> {
         let pairs = singular_pairs(triangle(matrix, &entries, &scales)?);
 
         let greatest = pairs.iter().map(|pair| pair.0).fold(0.0, f64::max);
-        let noise = 8.0 * epsilon::<T>() * (width as f64).sqrt() * greatest;
+        let noise = 2.5 * epsilon::<T>() * (width as f64).sqrt() * greatest;
         let (kept, null): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|pair| pair.0 > noise);
         let least = kept.iter().map(|pair| pair.0).fold(greatest, f64::min);
         let unscaled =
             |vector: Vector| Vector::from_iter(vector.iter().zip(&scales).map(|(entry, scale)| entry * scale));
         let mut null_space = Vec::new();
-        for vector in in_echelon_form(null.into_iter().map(|pair| pair.1).collect(), &scales, (noise / least).min(1e-3))
+        for vector in
+            in_echelon_form(null.into_iter().map(|pair| pair.1).collect(), &scales, (4.0 * noise / least).min(1e-3))
         {
             extend(&mut null_space, near_one(unscaled(vector)), Vector::clone, 0.0);
         }
@@ -57,6 +58,10 @@ impl<T: Scalar> InverseOfNormal<T> {
         }
         let factor = Csr::new(matrix.gpu(), &factor)?;
         Ok(Self { adjoint: factor.adjoint()?, factor })
+    }
+
+    pub(super) fn dependent_columns(&self) -> u32 {
+        (self.factor.rows() - self.factor.columns()) as u32
     }
 }
 

@@ -8,6 +8,7 @@ mod preconditioning;
 mod prepared;
 mod run;
 mod singular;
+mod stiff;
 mod subject;
 mod survey;
 
@@ -151,6 +152,10 @@ impl<'a, T: Scalar> Auto<'a, T> {
         Ok(units.expect("the matrix is stored"))
     }
 
+    fn has_uneven_rows(&mut self) -> Result<bool> {
+        Ok(self.units()?.rows.spread() > 8)
+    }
+
     fn make_plans(&mut self) -> Result<Vec<Plan>> {
         let (matrix, is_least_squares) = (self.matrix, self.is_least_squares());
         let ((rows, columns), parts) = (matrix.shape(), matrix.reducer());
@@ -158,7 +163,8 @@ impl<'a, T: Scalar> Auto<'a, T> {
             return Err(Error::invalid("mixed precision cannot solve least-squares problems; use one precision"));
         }
         let pairs = if is_least_squares {
-            plan::for_least_squares((rows, columns), self.method.is_none() && parts.is_none(), self.preconditioning)
+            let may_factor = self.method.is_none() && parts.is_none();
+            plan::for_least_squares((rows, columns), (may_factor, self.has_uneven_rows()?), self.preconditioning)
         } else {
             self.method.map_or(Ok(()), |method| method.check_square(rows, columns))?;
             plan::for_square(matrix.survey(self.units()?)?, rows, (self.method, self.preconditioning))

@@ -33,16 +33,17 @@ impl Plan {
     }
 }
 
-/// The pairs to try for a least-squares problem. Dense factors come first where they cost little.
+/// The pairs to try for a least-squares problem. Dense factors come first where they cost little, or
+/// where heavy rows would hide the error of plain iterations.
 pub(super) fn for_least_squares(
     (rows, columns): (usize, usize),
-    may_factor: bool,
+    (may_factor, has_uneven_rows): (bool, bool),
     given: Option<Preconditioning>,
 ) -> Vec<(Method, Preconditioning)> {
     let choices = match given {
         Some(given) => vec![given],
         None if !may_factor || !(1..=fit::MOST_COLUMNS).contains(&columns) => vec![Plain],
-        None if columns <= FEW_COLUMNS && rows * columns <= FEW_NUMBERS => vec![Qr, Plain],
+        None if (columns <= FEW_COLUMNS || has_uneven_rows) && rows * columns <= FEW_NUMBERS => vec![Qr, Plain],
         None => vec![Plain, Qr],
     };
     choices.into_iter().map(|preconditioning| (Method::LSQR, preconditioning)).collect()

@@ -26,6 +26,7 @@ pub(super) struct Prepared<T: Scalar> {
     pub(super) plan: Plan,
     pub(super) format: Format,
     pub(super) spike: Option<SpikeReport>,
+    pub(super) dependent_columns: u32,
     precision: Precision<T>,
 }
 
@@ -40,6 +41,7 @@ impl<T: Scalar> Prepared<T> {
                 plan,
                 format: operators.format,
                 spike: None,
+                dependent_columns: 0,
                 precision: Precision::Single(operators, scale),
             });
         }
@@ -48,6 +50,7 @@ impl<T: Scalar> Prepared<T> {
             plan,
             format: operators.format,
             spike: operators.spike.take(),
+            dependent_columns: operators.dependent_columns,
             precision: Precision::Full(operators),
         })
     }

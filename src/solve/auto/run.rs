@@ -49,10 +49,15 @@ impl<T: Scalar> Auto<'_, T> {
 
     pub(super) fn run(&mut self, b: View<'_, T>, mut x: ViewMut<'_, T>) -> Result<Report> {
         self.attempts.clear();
-        let tolerance = self.stopping.tolerance::<T>()?;
+        self.stopping.tolerance::<T>()?;
         check_length("the right-hand side", b.len(), self.matrix.rows())?;
         check_length("the solution vector", x.len(), self.matrix.columns())?;
         x.check_apart_from(b, "the right-hand side and the solution vector")?;
+        self.run_lightened(b, x.view_mut())?.map_or_else(|| self.run_plans(b, x), Ok)
+    }
+
+    pub(super) fn run_plans(&mut self, b: View<'_, T>, mut x: ViewMut<'_, T>) -> Result<Report> {
+        let tolerance = self.stopping.tolerance::<T>()?;
         if self.plans.is_empty() {
             self.plans = self.make_plans()?;
         }
@@ -103,7 +108,9 @@ impl<T: Scalar> Auto<'_, T> {
             }
             let is_spent = self.stopping.max_iterations.is_some_and(|limit| self.iterations() >= limit);
             let has_bad_input = self.reports().any(|report| !report.history[0].is_finite());
-            if matches!(status, Status::Converged | Status::Cancelled) || is_spent || has_bad_input {
+            // What a fit's own factors cannot resolve, plain iterations would only overlook.
+            let is_last_word = plan.method.is(Method::LSQR) && plan.is_exact && turn == 0;
+            if matches!(status, Status::Converged | Status::Cancelled) || is_spent || has_bad_input || is_last_word {
                 failure = None;
                 best.iter_mut().for_each(|(_, report)| report.status = status);
                 break;
@@ -166,6 +173,11 @@ impl<T: Scalar> Auto<'_, T> {
             };
             let stopping = Stopping { tolerance, max_iterations, on_progress: Some(Box::new(forward)), patience };
             let result = prepared.solve((self.matrix, self.null_space, units), stopping, vectors);
+            let found = |report: Report| Report {
+                dependent_columns: prepared.dependent_columns.max(report.dependent_columns),
+                ..report
+            };
+            let result = result.map(found);
             (self.prepared, solve_time) = (Some(prepared), start.elapsed() - setup_time);
             match result {
                 Err(Error::NotConverged { report }) => Ok(report),

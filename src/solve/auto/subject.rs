@@ -24,6 +24,8 @@ pub(crate) struct Operators<T: Scalar> {
     pub(crate) adjoint: Option<Box<dyn Operator<T>>>,
     pub(crate) preconditioner: Option<Box<dyn Operator<T>>>,
     pub(crate) spike: Option<SpikeReport>,
+    /// What the factors of a fit found.
+    pub(crate) dependent_columns: u32,
 }
 
 /// A matrix, and the factor that it has been multiplied by.
@@ -35,6 +37,11 @@ pub(crate) trait Subject<T: Scalar>: Operator<T> + std::fmt::Debug {
 
     /// The rows and the columns of the whole.
     fn shape(&self) -> (usize, usize);
+
+    /// The matrix, if it is all on this device.
+    fn whole(&self) -> Option<&Csr<T>> {
+        None
+    }
 
     fn survey(&self, units: &Units) -> Result<Survey>;
 
@@ -69,23 +76,36 @@ impl<T: Scalar> Subject<T> for Csr<T> {
         (self.rows(), self.columns())
     }
 
+    fn whole(&self) -> Option<&Csr<T>> {
+        Some(self)
+    }
+
     fn survey(&self, units: &Units) -> Result<Survey> {
         Survey::of(self, self, Some(units))
     }
 
     fn operators(&self, request: Request<'_, T>) -> Result<Operators<T>> {
         let adjoint = request.is_least_squares().then(|| self.adjoint()).transpose()?;
-        let (mut preconditioner, mut spike) = (None, None);
+        let (mut preconditioner, mut spike, mut dependent_columns) = (None, None, 0);
         let is_narrow_fit = adjoint.is_some() && (1..=fit::MOST_COLUMNS).contains(&self.columns());
         if request.preconditioning == Preconditioning::Qr && is_narrow_fit {
-            preconditioner = Some(Box::new(InverseOfNormal::new(self)?) as _);
+            let inverse = InverseOfNormal::new(self)?;
+            dependent_columns = inverse.dependent_columns();
+            preconditioner = Some(Box::new(inverse) as _);
         } else if request.preconditioning != Preconditioning::None {
             let normal = adjoint.as_ref().map(|adjoint| adjoint.multiply(self)).transpose()?;
             preconditioner = Some(request.build(normal.as_ref().unwrap_or(self), &mut spike)?);
         }
         let adjoint = adjoint.map(|adjoint| adjoint.into_format(Format::Auto)).transpose()?;
         let (adjoint, matrix) = (adjoint.map(|adjoint| Box::new(adjoint) as _), Matrix::new(self, request.storage)?);
-        Ok(Operators { format: matrix.format(), matrix: Box::new(matrix), adjoint, preconditioner, spike })
+        Ok(Operators {
+            format: matrix.format(),
+            matrix: Box::new(matrix),
+            adjoint,
+            preconditioner,
+            spike,
+            dependent_columns,
+        })
     }
 
     fn in_single_precision(&self) -> Result<Scaled<T::Single>> {

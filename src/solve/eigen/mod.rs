@@ -1,19 +1,21 @@
 //! A few extreme eigenpairs of a Hermitian matrix, by LOBPCG (Knyazev, 2001).
 
 mod accuracy;
+mod sign;
 mod space;
 
 use std::fmt;
 use std::ops::ControlFlow;
 
 use super::basis::in_any;
-use super::krylov::{Stopping, System};
+use super::krylov::{Stopping, System, default_iteration_limit};
 use super::units::Units;
 use super::{NullSpace, Progress, Report, Status};
 use crate::error::check_length;
 use crate::gpu::block_on;
 use crate::{Error, Operator, Result, Scalar, ViewMut};
 use accuracy::Accuracy;
+use sign::hides_other_sign;
 use space::Space;
 
 const MOST_WANTED: usize = 64;
@@ -173,6 +175,12 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
                     continue;
                 }
             };
+            let may_hide = status == Status::Converged && (sign * values[0] > 0.0 || accuracy.is_zero(pairs[0]));
+            let is_hidden = may_hide
+                && units.as_ref().map_or(Ok(false), |units| {
+                    hides_other_sign(&mut rec, (system, units), (sign, default_iteration_limit(units.shape.0)))
+                })?;
+            let status = if is_hidden { Status::Breakdown } else { status };
             space.copy_to(wanted, vectors)?;
             let report = Report { history, ..Report::new("lobpcg", status, iterations, error) }.into_result()?;
             let found = pairs[..wanted].iter().map(|&pair| (pair.value, pair.residual, accuracy.is_zero(pair)));

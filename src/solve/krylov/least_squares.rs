@@ -20,6 +20,9 @@ use crate::{Array, Recorder, Result, Scalar, View, ViewMut, dense};
 /// Columns within this many octaves of each other are first tried as they are.
 const EVEN_ENOUGH: i32 = 10;
 
+/// Rows that differ by more octaves than this would hide each other in a fit.
+const BEYOND_ROUNDING: i32 = 20;
+
 /// Each takes two solves to find.
 const MOST_NULL_VECTORS: usize = 16;
 
@@ -47,12 +50,15 @@ pub(super) async fn solve<T: Scalar>(
     let guess = rec.copied(x.view())?;
     rec.flush()?;
     // Rows that can all be matched have the same solutions whatever their weights.
-    let as_equations = Scaling::of_equations(units, Method::LSQR, &spare).filter(|_| units.shape.0 <= units.shape.1);
+    let as_equations = Scaling::of_equations(units, Method::LSQR, &spare)
+        .filter(|_| units.shape.0 <= units.shape.1 || units.rows.spread() > BEYOND_ROUNDING);
     if let Some(scaling) = as_equations {
         let task = Task { goal: Goal::Equations, stages: Stages::Scaled(scaling), ..task };
         let report = Fit { task, stopping, has_scaled: false }.run_nearest(b, &guess, x.view_mut()).await?;
         let is_matched = report.scaled_residual.is_some_and(|residual| residual <= NOTHING_LEFT);
-        if is_matched || !matches!(report.status, Status::Stagnated | Status::Singular) {
+        if is_matched && units.shape.0 <= units.shape.1
+            || !matches!(report.status, Status::Stagnated | Status::Singular)
+        {
             return Ok(report);
         }
         rec.copy(&guess, &mut x)?;
@@ -94,7 +100,7 @@ impl<T: Scalar> Fit<'_, '_, T> {
 
     /// The same, for the solution that is nearest to `guess`, which x holds at first.
     async fn run_nearest(mut self, b: View<'_, T>, guess: &Array<T>, mut x: ViewMut<'_, T>) -> Result<Report> {
-        let report = self.run(b, x.view_mut()).await?;
+        let mut report = self.run(b, x.view_mut()).await?;
         let scaling = self.task.stages.scaling().filter(|_| self.has_scaled && report.status == Status::Converged);
         let Some((scaling, right)) = scaling.and_then(|scaling| Some((scaling, scaling.right?))) else {
             return Ok(report);
@@ -106,6 +112,7 @@ impl<T: Scalar> Fit<'_, '_, T> {
             Search::Cancelled => return Ok(Report { status: Status::Cancelled, ..report }),
             Search::Found(_, 0) => return Ok(report),
             Search::Found(basis, count) => {
+                report.dependent_columns = count as u32;
                 dense::xpay(rec, x.view(), -T::ONE, &mut trial)?;
                 (0..2).try_for_each(|_| basis.remove_from(rec, count, trial.view_mut(), self.task.system.parts()))?;
                 dense::axpy(rec, T::ONE, guess, &mut trial)?;
@@ -119,7 +126,8 @@ impl<T: Scalar> Fit<'_, '_, T> {
             rec.copy(&trial, x)?;
             rec.wait_async().await?;
             let history = report.history.iter().chain(&last.history[1..]).copied().collect();
-            return Ok(Report { iterations: report.iterations + last.iterations, ..last.with_history(history) });
+            let (iterations, dependent_columns) = (report.iterations + last.iterations, report.dependent_columns);
+            return Ok(Report { iterations, dependent_columns, ..last.with_history(history) });
         }
         Ok(if last.status == Status::Cancelled { Report { status: last.status, ..report } } else { report })
     }

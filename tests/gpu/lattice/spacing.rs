@@ -43,7 +43,7 @@ fn a_rate_out_of_reach_is_refused_with_a_spacing_that_reaches_it() {
     let mut model = empty_box(16, &["A", "B"]);
     add_removal(&mut model, 1e8);
     let error = Simulation::builder().start(gpu(), &model).unwrap_err().to_string();
-    assert!(error.contains("`A + B -> B` is too fast") && error.contains("a spacing of 25 nm or more"), "{error}");
+    assert!(error.contains("`A + B -> B` is too fast") && error.contains("a spacing of 23 nm or more"), "{error}");
     let mut coarser = empty_box(10, &["A", "B"]);
     add_removal(&mut coarser, 1e8);
     Simulation::builder().start(gpu(), &coarser).unwrap();
@@ -60,6 +60,28 @@ fn a_rate_on_a_membrane_is_molar_for_the_volume_of_its_sites() {
     assert!((share - 1.0).abs() < 0.1, "{share} of the rate");
     model.use_site_rates().unwrap();
     assert!(share_of_rate(&model, 1.5e7, SIDE.powi(3) / 16.0) < 0.85);
+}
+
+/// Crowded partners leave a pair less time to meet again. A source keeps A at 300 against 500 of B.
+#[test]
+fn a_rate_holds_among_dense_partners() {
+    let (mut model, particles_per_molar) = (empty_box(10, &["A", "B"]), PER_MOLAR * SIDE.powi(3));
+    model.place("A", Amount::Count(300), &[]).and_then(|()| model.place("B", Amount::Count(500), &[])).unwrap();
+    let decay = 9e7 * 500.0 / particles_per_molar;
+    model.add_reaction(Reaction::new("A + B -> B", 9e7)).unwrap();
+    model.add_reaction(Reaction::new("-> A", 300.0 * decay / particles_per_molar)).unwrap();
+    let steady = mean(&totals(&mut after(&model, 8, 4.0 / decay), 0));
+    assert!((steady - 300.0).abs() < 30.0, "{steady}");
+}
+
+#[test]
+fn a_rate_that_would_drift_as_its_reactants_thin_out_is_refused() {
+    let mut model = Model::on(Lattice::new([300, 1, 1], 20e-9).unwrap());
+    for species in ["A", "B"] {
+        model.add_species(species, DIFFUSION).and_then(|_| model.place(species, Amount::Count(10), &[])).unwrap();
+    }
+    model.add_reaction(Reaction::new("A + B ->", 2e6)).unwrap();
+    assert!(Simulation::builder().start(gpu(), &model).unwrap_err().to_string().contains("use a spacing of"));
 }
 
 /// With the dissociation constant at 50 particles in the box, half of 100 pairs are bound.

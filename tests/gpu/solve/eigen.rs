@@ -3,8 +3,8 @@
 use std::f64::consts::PI;
 
 use lanework::io::Triplets;
-use lanework::solve::{Jacobi, Lobpcg, NullSpace, Status, Which};
-use lanework::sparse::Csr;
+use lanework::solve::{Jacobi, Lobpcg, NullSpace, Preconditioning, Status, Which};
+use lanework::sparse::{Csr, Stencil};
 use lanework::{Complex, Error, Scalar};
 
 use super::{convection, penalty};
@@ -60,6 +60,21 @@ fn a_huge_diagonal_hides_no_small_eigenvalue() {
         let exact = [0.054_554_79, 0.135_642_91, 0.135_642_91, 0.216_731_03];
         assert_close(&found.values, exact.map(|value| (value.into(), 1e-8)), &found.report);
         assert_eq!(found.is_zero, [false; 4]);
+    }
+}
+
+/// The second block's least eigenvalue is 1e30 (4 − 4 cos(π / 11) − 0.17).
+#[test]
+fn a_negative_eigenvalue_among_huge_rows_is_never_passed_over() {
+    let [small, huge] = [6, 10].map(|side| Stencil::Poisson2d.triplets::<f64>(side).unwrap());
+    let shifted = huge
+        .iter()
+        .map(|(row, column, value)| (36 + row, 36 + column, 1e30 * (value - 0.17 * f64::from(row == column))));
+    let a = Csr::new(gpu(), &Triplets::from_entries(136, 136, small.iter().chain(shifted)).unwrap()).unwrap();
+    let (inverse, mut vector) = (Preconditioning::Lu.build(&a).unwrap(), gpu().zeros(136).unwrap());
+    match Lobpcg::new(&a, 1, Which::Smallest).precondition(&inverse).max_iterations(100).solve(&mut vector) {
+        Ok(found) => assert_close(&found.values, [((-7.971_894e27).into(), 1e22)], found.report),
+        Err(error) => assert!(matches!(error, Error::NotConverged { .. }), "{error}"),
     }
 }
 

@@ -68,6 +68,24 @@ fn columns_that_repeat_in_other_units_get_the_shortest_solution() {
         let exact = [5.0 / 1_000_001.0, 5000.0 / 1_000_001.0, 2e-6];
         assert_close(&x, exact.map(|value| (value.into(), 1e-11)), "x");
     }
+    assert_eq!(solve_automatically(&matrix, &b).unwrap().0.dependent_columns, 1);
+}
+
+/// Through (0, 1), the best line for y = t² at t = 1, 2, 3 has the slope Σ t (t² − 1) / Σ t² = 15 / 7.
+#[test]
+fn a_row_of_huge_weight_is_a_constraint_and_hides_no_other() {
+    for weight in [1e8, 1e12, 1e16, 1e30] {
+        // The unknowns are the line's heights at t = 1 and t = 2.
+        let matrix = from_rows([[2.0 * weight, -weight], [1.0, 0.0], [0.0, 1.0], [-1.0, 2.0]]);
+        let (_, x) = solve_automatically(&matrix, &[weight, 1.0, 4.0, 9.0]).unwrap();
+        assert_close(&x, [22.0 / 7.0, 37.0 / 7.0].map(|value| (value.into(), 1e-8)), weight);
+    }
+    for x in both_ways(&from_rows([[1e20, 1e20], [1.0, 0.0], [0.0, 1.0]]), &[3e20, 1.0, 2.0]) {
+        assert_close(&x, [1.0, 2.0].map(|value| (value.into(), 1e-8)), "the tall system");
+    }
+    for x in both_ways(&from_rows([[1e20; 3], [1.0, -1.0, 0.0]]), &[3e20, 1.0]) {
+        assert_close(&x, [1.5, 0.5, 1.0].map(|value| (value.into(), 1e-8)), "the wide system");
+    }
 }
 
 proptest! {

@@ -185,6 +185,9 @@ fn result_json(report: &Report, used: &Attempt, precision: &str) -> Value {
     if let Some(normal) = report.normal_residual {
         json["normal_residual"] = normal.into();
     }
+    if report.dependent_columns > 0 {
+        json["dependent_columns"] = report.dependent_columns.into();
+    }
     if report.null_part > 0.0 {
         json["null_part"] = report.null_part.into();
     }

@@ -34,7 +34,13 @@ impl Reactions<'_> {
         let law = law.ok_or_else(|| reaction.fault(format_args!("the reaction {id} has no kinetic law")))?;
         let refuse = || law.unsupported(format_args!("the kinetic law of {id}, which doesn't match its reactants,"));
 
-        for (species, coefficient, lone_weight) in counting_pairs(self.evaluate(law)?).ok_or_else(refuse)? {
+        let unclear = || {
+            law.fault(format_args!(
+                "the kinetic law of {id} takes another amount than one particle from X in X (X − a), which is not mass \
+                 action; with a system size, write X²"
+            ))
+        };
+        for (species, coefficient, lone_weight) in counting_pairs(self.evaluate(law)?).ok_or_else(unclear)? {
             let is_reverse = coefficient < 0.0;
             let (mut left, mut right) =
                 (sides[usize::from(is_reverse)].clone(), sides[usize::from(!is_reverse)].clone());
