@@ -43,7 +43,7 @@ fn a_rate_out_of_reach_is_refused_with_a_spacing_that_reaches_it() {
     let mut model = empty_box(16, &["A", "B"]);
     add_removal(&mut model, 1e8);
     let error = Simulation::builder().start(gpu(), &model).unwrap_err().to_string();
-    assert!(error.contains("`A + B -> B` is too fast") && error.contains("a spacing of 23 nm or more"), "{error}");
+    assert!(error.contains("`A + B -> B` is too fast") && error.contains("a spacing of 24 nm or more"), "{error}");
     let mut coarser = empty_box(10, &["A", "B"]);
     add_removal(&mut coarser, 1e8);
     Simulation::builder().start(gpu(), &coarser).unwrap();
