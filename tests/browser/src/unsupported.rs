@@ -42,10 +42,11 @@ async fn waits_and_threads_are_refused(gpu: &Gpu) -> Result<()> {
     let (array, mut table, mut rec) = (gpu.upload(&[1u32, 2])?, Table::new(gpu, 4)?, gpu.record());
     let (receipt, timing) = (table.insert(&mut rec, &array, &array)?, rec.timed(|_| Ok(()))?);
     assert!(Adapter::list().is_empty());
+    assert_unsupported![rec.wait()];
+    rec.submit()?;
     assert_unsupported![
         Gpu::open(),
         gpu.wait(),
-        rec.wait(),
         receipt.wait(),
         timing.wait(),
         table.check(),
