@@ -57,7 +57,10 @@ JOBS: list[tuple[str, Check]] = [
     ("bits rank a.txt --json", has("rank", lambda rank: rank == 2)),
     ("bzip2 -c text", lambda output, _: bz2.decompress(output) == TEXT),
     ("bzip2 -dc packed.bz2", lambda output, _: output == TEXT),
-    ("simulate model.toml -o run", lambda _, folder: (folder / "run/counts.csv").read_text().endswith(",100\n")),
+    (
+        "simulate model.toml -o run --overwrite",
+        lambda _, folder: (folder / "run/counts.csv").read_text().endswith(",100\n"),
+    ),
 ]
 
 

@@ -22,19 +22,6 @@ fn try_on(folder: &Folder, command: &str, name: &str, arguments: &[&str]) -> Run
     Run::from(folder.command(command).arg(path_of(name)).args(arguments).arg("--json").output().unwrap())
 }
 
-/// The counts are those at which its residual meets 1e-8, both plain and with the rows scaled alike.
-#[test]
-#[ignore = "needs LANEWORK_DATA"]
-fn positive_definite_matrices_solve_within_a_tenth_of_scipys_iterations() {
-    let counts =
-        [("494_bus", 406), ("bcsstk03", 136), ("bcsstk13", 1440), ("gr_30_30", 41), ("Journals", 16), ("mhd1280b", 56)];
-    for (name, expected) in counts {
-        let json = run_on(&Folder::new(), "solve --precision f64", name, &[]);
-        assert!(json["relative_residual"].as_f64().unwrap() <= 1e-8, "{name}: {json}");
-        assert!(json["iterations"].as_u64().unwrap().abs_diff(expected) * 10 <= expected, "{name}: {json}");
-    }
-}
-
 #[test]
 #[ignore = "needs LANEWORK_DATA"]
 fn each_matrix_has_scipys_entry_count_and_product() {

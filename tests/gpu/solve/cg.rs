@@ -136,6 +136,7 @@ fn a_solve_holds_the_matrix_and_at_most_seven_vectors() {
     assert!(vectors <= 7, "{vectors}");
 }
 
+/// The counts are those at which its residual meets 1e-8, both plain and with the rows scaled alike.
 #[test]
 #[ignore = "needs LANEWORK_DATA"]
 fn public_matrices_take_as_many_iterations_as_in_scipy() {
@@ -151,10 +152,10 @@ fn public_matrices_take_as_many_iterations_as_in_scipy() {
         );
         assert!(host_residual(&matrix, &b, &x) <= 1.0001e-8, "{name}");
     }
-    for (name, scipy) in [("494_bus", 393), ("bcsstk03", 129), ("bcsstk13", 1357), ("gr_30_30", 41), ("Journals", 16)] {
+    for (name, scipy) in [("494_bus", 406), ("bcsstk03", 136), ("bcsstk13", 1440), ("gr_30_30", 41), ("Journals", 16)] {
         check::<f64>(name, scipy);
     }
-    check::<Complex<f64>>("mhd1280b", 45);
+    check::<Complex<f64>>("mhd1280b", 56);
 }
 
 proptest! {
