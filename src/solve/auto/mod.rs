@@ -146,7 +146,7 @@ impl<'a, T: Scalar> Auto<'a, T> {
         self.method.map_or(rows != columns, |method| method.is(Method::LSQR))
     }
 
-    /// Waits for the units of a square matrix, the first time.
+    /// Waits for the units of the matrix, the first time.
     fn units(&mut self) -> Result<&Units> {
         let units = block_on(self.units.of(self.matrix.gpu(), System::new(self.matrix), false))?;
         Ok(units.expect("the matrix is stored"))

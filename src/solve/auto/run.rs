@@ -1,6 +1,5 @@
 //! Trying the plans in turn.
 
-use std::ops::ControlFlow::{Break, Continue};
 use std::time::Duration;
 
 use web_time::Instant;
@@ -11,7 +10,7 @@ use super::{Attempt, Auto, Preconditioning, singular};
 use crate::error::check_length;
 use crate::solve::basis::in_any;
 use crate::solve::krylov::{KnownUnits, Stopping, default_iteration_limit};
-use crate::solve::{Method, Progress, Report, Status};
+use crate::solve::{Method, Report, Status};
 use crate::sparse::Format;
 use crate::{Error, Result, Scalar, View, ViewMut};
 
@@ -163,15 +162,10 @@ impl<T: Scalar> Auto<'_, T> {
             let (rows, columns) = self.matrix.shape();
             let is_spike = preconditioning == Preconditioning::Spike && is_exact;
             let own_limit = Some(if is_spike { SPIKE_ITERATIONS } else { default_iteration_limit(rows.max(columns)) });
-            let Stopping { tolerance, max_iterations, .. } = self.stopping;
-            let max_iterations = max_iterations.map(|limit| limit - earlier).or(own_limit);
             // Least squares need those of the adjoint too.
             let units = if method.is(Method::LSQR) { KnownUnits::default() } else { self.units.clone() };
-            let outer = &mut self.stopping;
-            let forward = |Progress { iterations, relative_residual }| {
-                if outer.cancels_at(earlier + iterations, relative_residual) { Break(()) } else { Continue(()) }
-            };
-            let stopping = Stopping { tolerance, max_iterations, on_progress: Some(Box::new(forward)), patience };
+            let stopping = self.stopping.after(earlier);
+            let stopping = Stopping { max_iterations: stopping.max_iterations.or(own_limit), patience, ..stopping };
             let result = prepared.solve((self.matrix, self.null_space, units), stopping, vectors);
             let found = |report: Report| Report {
                 dependent_columns: prepared.dependent_columns.max(report.dependent_columns),

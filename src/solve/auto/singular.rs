@@ -2,10 +2,9 @@
 
 use crate::gpu::block_on;
 use crate::scalar::epsilon;
-use crate::solve::basis::agreed;
-use crate::solve::krylov::{norm_of, normalise};
+use crate::solve::krylov::{dot_of, norm_of, normalise};
 use crate::solve::units::{Powers, Units};
-use crate::{Error, Operator, Result, Scalar, View, dense};
+use crate::{Error, Operator, Result, Scalar, View};
 
 fn singular(cause: &str, share: f64, place: &str) -> Error {
     let message = format!("the matrix is singular: {cause}, and no x can match the {share:.2e} of b that {place}");
@@ -36,15 +35,12 @@ pub(super) fn check_balance<T: Scalar>(
     tolerance: f64,
 ) -> Result<()> {
     let (rec, parts) = (&mut b.gpu().record(), matrix.reducer());
-    let (mut constant, mut image, mut part) =
-        (rec.filled(T::ONE, b.len())?, rec.unwritten(b.len())?, rec.unwritten(1)?);
+    let (mut constant, mut image) = (rec.filled(T::ONE, b.len())?, rec.unwritten(b.len())?);
     block_on(normalise(rec, constant.view_mut(), parts))?;
     matrix.apply(rec, constant.view(), image.view_mut())?;
     Powers::over(&units.rows).scale(rec, image.view_mut())?;
     let is_null = block_on(norm_of(rec, image.view(), parts))? <= 16.0 * epsilon::<T>();
-    dense::dot(rec, &constant, b, &mut part)?;
-    parts.map_or(Ok(()), |reducer| reducer.sum(rec, part.view_mut().cast()))?;
-    let share = agreed(parts, rec.wait_for(part.view())?)?[0].to_complex().norm() / block_on(norm_of(rec, b, parts))?;
+    let share = dot_of(rec, constant.view(), b, parts)?.to_complex().norm() / block_on(norm_of(rec, b, parts))?;
     if is_null && share > tolerance.max(16.0 * epsilon::<T>()) {
         return Err(singular("it maps the constants to zero", share, "is constant, so the sources don't balance"));
     }

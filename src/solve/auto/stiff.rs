@@ -3,13 +3,10 @@
 //! Their rounding errors would drown the other rows. But once a row is met, more weight changes nothing. So they are solved
 //! with less, and that x stands if it meets them.
 
-use std::ops::ControlFlow::{Break, Continue};
-
 use super::{Auto, scale_for};
 use crate::io::Triplets;
 use crate::scalar::epsilon;
-use crate::solve::krylov::Stopping;
-use crate::solve::{Progress, Report};
+use crate::solve::Report;
 use crate::sparse::Csr;
 use crate::{Error, Result, Scalar, View, ViewMut};
 
@@ -66,12 +63,7 @@ impl<T: Scalar> Auto<'_, T> {
         rec.flush()?;
 
         let Self { null_space, method, preconditioning, mixed, storage, .. } = *self;
-        let Stopping { tolerance, max_iterations, .. } = self.stopping;
-        let outer = &mut self.stopping;
-        let forward = |Progress { iterations, relative_residual }| {
-            if outer.cancels_at(iterations, relative_residual) { Break(()) } else { Continue(()) }
-        };
-        let stopping = Stopping { tolerance, max_iterations, on_progress: Some(Box::new(forward)), patience: None };
+        let stopping = self.stopping.after(0);
         let mut inner = Auto { stopping, null_space, method, preconditioning, mixed, storage, ..Auto::new(&matrix) };
         let outcome = inner.run_plans(gpu.upload(&b)?.view(), trial.view_mut());
         match outcome {

@@ -1,9 +1,7 @@
 //! A check that no eigenvalue lies on the other side of zero.
 
-use crate::gpu::block_on;
 use crate::scalar::epsilon;
-use crate::solve::basis::agreed;
-use crate::solve::krylov::System;
+use crate::solve::krylov::{System, dot_of};
 use crate::solve::units::{Powers, Units};
 use crate::{Array, Recorder, Result, Scalar, dense};
 
@@ -26,11 +24,8 @@ pub(super) fn hides_other_sign<T: Scalar>(
         system.project(rec, y.view_mut())?;
         root.scale(rec, y.view_mut())
     };
-    let dot = |rec: &mut Recorder<'_>, x: &Array<T>, y: &Array<T>| -> Result<f64> {
-        let mut sum = rec.unwritten(1)?;
-        dense::dot(rec, x, y, &mut sum)?;
-        parts.map_or(Ok(()), |reducer| reducer.sum(rec, sum.view_mut().cast()))?;
-        Ok(agreed(parts, block_on(rec.wait_for_async(sum.view()))?)?[0].to_complex().re)
+    let dot = |rec: &mut Recorder<'_>, x: &Array<T>, y: &Array<T>| {
+        dot_of(rec, x.view(), y.view(), parts).map(|sum| sum.to_complex().re)
     };
     system.randomise(rec, 1, direction.view_mut())?;
     multiply(rec, &direction, &mut residual)?;

@@ -49,7 +49,7 @@ pub use solver::Solver;
 pub(super) use spectrum::estimate_ends;
 pub use stopping::Progress;
 pub(super) use stopping::{Stopping, default_iteration_limit, stopping_methods};
-pub(super) use sums::{norm_of, normalise, record_norm};
+pub(super) use sums::{dot_of, norm_of, normalise, record_norm};
 pub(super) use system::System;
 
 use super::{basis, units};

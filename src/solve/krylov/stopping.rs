@@ -32,6 +32,18 @@ pub(in crate::solve) fn default_iteration_limit(rows: usize) -> usize {
 }
 
 impl Stopping<'_> {
+    /// The same rules for a solve that follows `earlier` iterations, with no patience. It calls this one's callback.
+    pub(in crate::solve) fn after(&mut self, earlier: usize) -> Stopping<'_> {
+        let (tolerance, max_iterations) = (self.tolerance, self.max_iterations.map(|limit| limit - earlier));
+        let forward = move |Progress { iterations, relative_residual }| match self
+            .cancels_at(earlier + iterations, relative_residual)
+        {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        Stopping { tolerance, max_iterations, on_progress: Some(Box::new(forward)), patience: None }
+    }
+
     pub(in crate::solve) fn tolerance<T: Scalar>(&self) -> Result<f64> {
         match self.tolerance.unwrap_or(if is_single::<T>() { 1e-5 } else { 1e-8 }) {
             tolerance if (0.0..f64::INFINITY).contains(&tolerance) => Ok(tolerance),

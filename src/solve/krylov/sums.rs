@@ -62,6 +62,19 @@ pub(in crate::solve) async fn norm_of<T: Scalar>(
     Ok(agreed(parts, rec.wait_for_async(norm.view()).await?)?[0].into())
 }
 
+/// Waits for xᴴ y over the whole system.
+pub(in crate::solve) fn dot_of<T: Scalar>(
+    rec: &mut Recorder<'_>,
+    x: View<'_, T>,
+    y: View<'_, T>,
+    parts: Parts<'_, T>,
+) -> Result<T> {
+    let mut sum = rec.unwritten(1)?;
+    dense::dot(rec, x, y, &mut sum)?;
+    parts.map_or(Ok(()), |reducer| reducer.sum(rec, sum.view_mut().cast()))?;
+    Ok(agreed(parts, rec.wait_for(sum.view())?)?[0])
+}
+
 /// Waits for ‖x‖, and records dividing x by it unless it is zero or not finite.
 pub(in crate::solve) async fn normalise<T: Scalar>(
     rec: &mut Recorder<'_>,
