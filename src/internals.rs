@@ -60,7 +60,12 @@ pub fn fuses_dot<T: crate::Scalar>(operator: &dyn crate::Operator<T>) -> bool {
 
 /// Replaces tunables by name.
 pub fn retune(gpu: &Gpu, overrides: &[(&str, u32)]) {
-    gpu.retune(overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect());
+    gpu.retarget(|target| target.overrides = overrides.iter().map(|&(name, value)| (name.to_owned(), value)).collect());
+}
+
+/// Replaces shader files by these texts, each under its path in `shaders/` without the extension.
+pub fn redraft(gpu: &Gpu, drafts: &[(&'static str, &'static str)]) {
+    gpu.retarget(|target| target.drafts = drafts.to_vec());
 }
 
 /// Times the first `most` dispatches that `work` records and submits.

@@ -7,7 +7,7 @@ use crate::{Error, Gpu, Readback, Recorder, Result, Timing};
 const RUNS: usize = 15;
 
 /// Work that takes over a second is timed this many times.
-const SLOW_RUNS: usize = 3;
+const FEW_RUNS: usize = 3;
 
 /// About how long a submission of repeated work runs.
 const BATCH: Duration = Duration::from_millis(20);
@@ -17,6 +17,7 @@ pub struct Stopwatch<'a> {
     pub(super) gpu: &'a Gpu,
     /// How long work runs before it is timed. Without this, it runs just once.
     warm_up: Option<Duration>,
+    runs: usize,
 }
 
 pub(super) struct Times {
@@ -56,12 +57,17 @@ impl Times {
 impl<'a> Stopwatch<'a> {
     /// Times work after it has run for `warm_up`. An idle GPU's clock can take over half a second to rise.
     pub fn new(gpu: &'a Gpu, warm_up: Duration) -> Self {
-        Self { gpu, warm_up: Some(warm_up) }
+        Self { gpu, warm_up: Some(warm_up), runs: RUNS }
+    }
+
+    /// Times work only a few times, for a first look.
+    pub fn brief(self) -> Self {
+        Self { runs: FEW_RUNS, ..self }
     }
 
     /// Runs work once, for its result.
     pub fn untimed(gpu: &'a Gpu) -> Self {
-        Self { gpu, warm_up: None }
+        Self { gpu, warm_up: None, runs: 1 }
     }
 
     /// Times recorded work by GPU timestamps, or by the wall clock on an adapter that has none.
@@ -99,7 +105,7 @@ impl<'a> Stopwatch<'a> {
             previous.replace(finished).map(Readback::wait).transpose()?;
         }
         let mut timings = Vec::new();
-        for run in 1..=runs_of(once) {
+        for run in 1..=self.runs_of(once) {
             restore(&mut rec, state)?;
             timings.push(rec.timed(|rec| work(rec, state))?);
             if run % batch == 0 {
@@ -144,12 +150,12 @@ impl<'a> Stopwatch<'a> {
         while start.elapsed() < warm_up {
             latest = run()?;
         }
-        Times::collect((0..runs_of(latest)).map(|_| run()))
+        Times::collect((0..self.runs_of(latest)).map(|_| run()))
     }
-}
 
-fn runs_of(time: Duration) -> usize {
-    if time > Duration::from_secs(1) { SLOW_RUNS } else { RUNS }
+    fn runs_of(&self, time: Duration) -> usize {
+        if time > Duration::from_secs(1) { FEW_RUNS } else { self.runs }
+    }
 }
 
 fn wall_time(work: impl FnOnce() -> Result<()>) -> Result<Duration> {

@@ -66,7 +66,7 @@ type Scope = Vec<(String, String)>;
 struct Assembler<'a> {
     variant: &'a Variant,
     generated: &'a str,
-    short_code: bool,
+    target: &'a Target,
     globals: Scope,
     slots: Vec<(&'static str, WgslType)>,
     constants: Vec<(String, u32)>,
@@ -95,7 +95,7 @@ pub(super) fn assemble(variant: &Variant, generated: &str, target: &Target) -> R
     let mut assembler = Assembler {
         variant,
         generated,
-        short_code: target.short_code,
+        target,
         globals: globals.map(|(name, value)| (name.to_owned(), value.to_owned())).collect(),
         slots,
         constants,
@@ -145,9 +145,10 @@ impl Assembler<'_> {
             return Ok(());
         }
         let wanted = words.first().copied().unwrap_or_default();
-        let found = FILES.binary_search_by_key(&wanted, |&(path, _)| path);
-        let (path, text) =
-            FILES[found.map_err(|_| origin.error(self.variant, format_args!("there is no shader `{wanted}`")))?];
+        let built_in = || FILES.get(FILES.binary_search_by_key(&wanted, |&(path, _)| path).ok()?);
+        let found = self.target.drafts.iter().find(|(path, _)| *path == wanted).or_else(built_in);
+        let &(path, text) =
+            found.ok_or_else(|| origin.error(self.variant, format_args!("there is no shader `{wanted}`")))?;
         let mut arguments = Scope::new();
         for word in &words[1..] {
             let (name, value) = word
@@ -217,7 +218,7 @@ impl Assembler<'_> {
     /// Whether a `#loop` is left as a loop. Each of these fragments adds up to 200 instructions wherever it is called.
     fn keeps_loops(&self) -> bool {
         const LONG: [&str; 3] = ["scalar/f64_software", "scalar/int64_software", "lib/threefry"];
-        self.short_code && LONG.iter().any(|path| self.output.files.contains(path))
+        self.target.short_code && LONG.iter().any(|path| self.output.files.contains(path))
     }
 
     fn declared(&self, declaration: &str) -> Result<Declared, String> {

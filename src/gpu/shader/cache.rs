@@ -69,10 +69,10 @@ impl Gpu {
         lock(&self.0.programs.target).value(tunable, Some(T::WGSL)) as usize
     }
 
-    /// Replaces tunables by name, and forgets what was assembled.
+    /// Changes what shaders are assembled for, and forgets what was assembled.
     #[cfg(feature = "internals")]
-    pub(crate) fn retune(&self, overrides: Vec<(String, u32)>) {
-        lock(&self.0.programs.target).overrides = overrides;
+    pub(crate) fn retarget(&self, change: impl FnOnce(&mut Target)) {
+        change(&mut lock(&self.0.programs.target));
         lock(&self.0.programs.programs).clear();
         lock(&self.0.programs.generated).clear();
     }

@@ -43,6 +43,8 @@ pub struct Target {
     pub roomy: bool,
     /// Values that replace those of tunables, by name.
     pub overrides: Vec<(String, u32)>,
+    /// Texts that replace or add to the shader files, by path.
+    pub drafts: Vec<(&'static str, &'static str)>,
 }
 
 impl Target {
@@ -60,6 +62,7 @@ impl Target {
             short_code: capabilities.short_code,
             roomy: capabilities.workgroup_memory_bytes >= 32 << 10 && capabilities.workgroup_invocations >= 1024,
             overrides: Vec::new(),
+            drafts: Vec::new(),
         }
     }
 

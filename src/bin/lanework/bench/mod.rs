@@ -43,12 +43,8 @@ pub struct Arguments {
     baseline: Option<PathBuf>,
 
     #[cfg(feature = "internals")]
-    #[arg(long, hide = true)]
-    tune: Vec<String>,
-
-    #[cfg(feature = "internals")]
-    #[arg(long, hide = true)]
-    profile: Option<usize>,
+    #[command(flatten)]
+    tuning: tuner::Arguments,
 }
 
 fn size_of_run(quick: bool, tenth: bool) -> Size {
@@ -86,8 +82,8 @@ pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
     let size = size_of_run(arguments.quick, arguments.tenth);
     let baseline = arguments.baseline.as_deref().map(|path| Baseline::read(path, size)).transpose()?;
     #[cfg(feature = "internals")]
-    if !arguments.tune.is_empty() || arguments.profile.is_some() {
-        return tuner::sweep(context, &selected, size, &arguments.tune, arguments.profile);
+    if arguments.tuning.is_asked_for() {
+        return tuner::sweep(context, &selected, size, &arguments.tuning);
     }
 
     let gpu = context.gpu()?;
