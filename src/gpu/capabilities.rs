@@ -56,6 +56,8 @@ pub enum Feature {
     CudaMemory,
     /// Semaphores that CUDA and wgpu both use.
     CudaSemaphores,
+    /// A queue that cannot draw, on which NVIDIA's cards run twice as many large workgroups at once.
+    ComputeQueue,
 }
 
 /// A limit that [`GpuBuilder::limit`](crate::GpuBuilder::limit) can lower.
@@ -161,7 +163,7 @@ impl Capabilities {
             Feature::F64 => self.native_f64 = false,
             Feature::I64 => self.native_i64 = false,
             Feature::Subgroups => self.subgroups = false,
-            Feature::CudaMemory | Feature::CudaSemaphores => {}
+            Feature::CudaMemory | Feature::CudaSemaphores | Feature::ComputeQueue => {}
         }
     }
 

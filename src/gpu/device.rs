@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Poll, Waker};
 
 use super::pool::lock;
+use super::traced;
 use super::verdicts::Verdicts;
 use crate::{Error, Result};
 
@@ -193,7 +194,8 @@ impl Device {
         if self.sabotage.submission.blows() {
             self.raw.destroy();
         }
-        let submission = self.accepted(self.guarded(|_| self.queue.submit(work))?)?;
+        let submission =
+            self.accepted(traced(format_args!("submitting"), || self.guarded(|_| self.queue.submit(work)))?)?;
         self.passes.fetch_add(passes, Relaxed);
         Ok(submission)
     }
@@ -225,7 +227,9 @@ impl Device {
             let message = "a browser cannot block; record the work and await a read-back".into();
             return Err(Error::Unsupported { message });
         }
-        self.drive(wgpu::PollType::Wait { submission_index: submission, timeout: None })
+        traced(format_args!("waiting"), || {
+            self.drive(wgpu::PollType::Wait { submission_index: submission, timeout: None })
+        })
     }
 
     /// The only caller of `Device::poll`, which panics when the driver reports a loss.

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
 use super::recycle::Claim;
+use super::{Gpu, traced};
 use crate::cuda::Cuda;
 use crate::{Error, Result};
 
@@ -98,8 +98,10 @@ impl Gpu {
             let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
             let descriptor = wgpu::BufferDescriptor { label: Some("lanework"), size: bytes, usage, mapped_at_creation };
             let shared = || self.cuda().ok()?.shared_buffer(self.device(), &descriptor);
-            let buffer =
-                self.device().guarded(|device| shared().unwrap_or_else(|| device.create_buffer(&descriptor)))?;
+            let create =
+                || self.device().guarded(|device| shared().unwrap_or_else(|| device.create_buffer(&descriptor)));
+            let held = self.memory().device_bytes;
+            let buffer = traced(format_args!("allocating {bytes} bytes for {usage:?}, with {held} held"), create)?;
             self.0.ledger.peak.fetch_max(self.memory().device_bytes, Relaxed);
             Ok(Allocation { buffer, claim: None, _charge: Some(charge) })
         };

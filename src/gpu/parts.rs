@@ -8,7 +8,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::device::Submission;
-use super::{Gpu, Work};
+use super::{Gpu, Work, traced};
 use crate::Result;
 use crate::cuda::Step;
 
@@ -50,7 +50,8 @@ impl Part {
     }
 
     fn finish(&mut self, gpu: &Gpu) -> Result<Option<wgpu::CommandBuffer>> {
-        self.encoder.take().map(|encoder| gpu.device().guarded(|_| encoder.finish())).transpose()
+        let finish = |encoder: wgpu::CommandEncoder| gpu.device().guarded(|_| encoder.finish());
+        traced(format_args!("encoding"), || self.encoder.take().map(finish).transpose())
     }
 }
 

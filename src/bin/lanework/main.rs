@@ -22,6 +22,8 @@ mod solve;
 mod source;
 mod spike;
 mod spy;
+#[cfg(feature = "internals")]
+mod trace;
 
 use std::process::ExitCode;
 
@@ -69,6 +71,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    #[cfg(feature = "internals")]
+    trace::start();
     silence_wayland();
     process::remove_drafts_when_interrupted();
     let mut words = Vec::from_iter(std::env::args_os());

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use super::{Program, Target, Tunable, Variant};
-use crate::gpu::pool::lock;
+use crate::gpu::{lock, traced};
 use crate::{Capabilities, Element, Gpu, Result};
 
 /// The most programs with generated text that are kept, since each new model may bring another.
@@ -31,7 +31,7 @@ impl Gpu {
         }
         debug_assert!(variant.is_declared(), "{variant} is not among its kernel's declared variants");
         let target = lock(&cache.target).clone();
-        let program = Arc::new(Program::new(variant, &target)?);
+        let program = Arc::new(traced(format_args!("assembling {variant}"), || Program::new(variant, &target))?);
         Ok(lock(&cache.programs).entry(*variant).or_insert(program).clone())
     }
 

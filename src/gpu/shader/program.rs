@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use naga::{AddressSpace, StorageAccess, TypeInner};
 
@@ -12,6 +12,7 @@ use super::{Target, Variant};
 use crate::error::check_limit;
 use crate::gpu::binding::storage_layout;
 use crate::gpu::parameters::SLOT_BYTES;
+use crate::gpu::{lock, traced};
 use crate::scalar::Source;
 use crate::{Error, Gpu, Result};
 
@@ -32,6 +33,8 @@ pub struct Program {
     /// Whether loops are compiled without wgpu's bounding.
     pub trusted: bool,
     pipeline: OnceLock<Pipeline>,
+    /// Held by the thread that compiles it, which any other waits for.
+    compiling: Mutex<()>,
 }
 
 /// What a shader needs from its launch and its device.
@@ -98,15 +101,18 @@ impl Program {
         super::logical::replace_bitwise_and(&mut module, &info);
         let interface = reflect(variant, &module, &info, &assembly)?;
         let (name, trusted) = (variant.to_string(), variant.has_only_our_loops());
-        Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline: OnceLock::new() })
+        let (pipeline, compiling) = Default::default();
+        Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline, compiling })
     }
 
     /// The pipeline, which is compiled on first use.
     pub(crate) fn pipeline(&self, gpu: &Gpu) -> Result<&Pipeline> {
-        match self.pipeline.get() {
-            Some(pipeline) => Ok(pipeline),
-            None => self.compile(gpu).map(|pipeline| self.pipeline.get_or_init(|| pipeline)),
+        let _turn = self.pipeline.get().is_none().then(|| lock(&self.compiling));
+        if let Some(pipeline) = self.pipeline.get() {
+            return Ok(pipeline);
         }
+        let pipeline = traced(format_args!("compiling {}", self.name), || self.compile(gpu))?;
+        Ok(self.pipeline.get_or_init(|| pipeline))
     }
 
     fn compile(&self, gpu: &Gpu) -> Result<Pipeline> {
@@ -118,7 +124,6 @@ impl Program {
         ] {
             check_limit(format_args!("{what} of {}", self.name), needed.into(), limit.into())?;
         }
-        log::debug!("compiling {}", self.name);
         let label = Some(self.name.as_str());
         gpu.device().guarded_for(label, |device| {
             let descriptor = wgpu::ShaderModuleDescriptor {

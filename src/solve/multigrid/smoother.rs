@@ -1,4 +1,4 @@
-//! Smoothing by Chebyshev polynomials of the fourth kind (Lottes, 2023), which need only a bound on the spectrum.
+//! Smoothing by the polynomials with the best bound on a V cycle (Lottes, 2023), which need only a bound on the spectrum.
 //!
 //! They grow off the real axis, so an unsymmetric matrix gets damped Jacobi steps.
 
@@ -10,6 +10,16 @@ pub(super) static RELAX: Kernel = Kernel::new("solve/multigrid/relax").types(&[S
 
 /// The weighted spectrum of a flow lies about the disc from 0 to 1, on which any factor under 2 is stable.
 const JACOBI_FACTOR: f64 = 1.3;
+
+/// The factors of the last step and of the weighted residual in a sweep.
+///
+/// With k sweeps and θ = π / (4k + 2), the error is multiplied by T₂ₖ₊₁(t) / t, where t² = sin² θ + λ cos² θ.
+/// These are the terms of Chebyshev's recurrence, scaled to make that 1 at λ = 0.
+fn recurrence(sweep: usize, sweeps: usize) -> (f64, f64) {
+    let angle = std::f64::consts::PI / (4 * sweeps + 2) as f64;
+    let [before, now, next] = [-1.0, 1.0, 3.0].map(|offset| libm::sin((2.0 * sweep as f64 + offset) * angle));
+    (before.max(0.0) / next, 4.0 * libm::cos(angle).powi(2) * now / next)
+}
 
 pub(crate) struct Smoother<T: Scalar> {
     /// The weighted matrix has no eigenvalue past 1.
@@ -47,11 +57,7 @@ impl<T: Scalar> Smoother<T> {
             if !is_zero {
                 matrix.apply(rec, x.view(), product.view_mut())?;
             }
-            let odd = (2 * sweep + 1) as f64;
-            let (keep, factor) = match self.is_symmetric {
-                true => ((odd - 2.0).max(0.0) / (odd + 2.0), 4.0 * odd / (odd + 2.0)),
-                false => (0.0, JACOBI_FACTOR),
-            };
+            let (keep, factor) = if self.is_symmetric { recurrence(sweep, self.sweeps) } else { (0.0, JACOBI_FACTOR) };
             rec.launch(RELAX.of::<T>())
                 .param("keep", real(keep))
                 .param("factor", real(factor))

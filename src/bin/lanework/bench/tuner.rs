@@ -101,7 +101,8 @@ pub fn sweep(context: &Context, cases: &[&Case], size: Size, arguments: &Argumen
     };
     let folders = arguments.drafts.iter().map(read).collect::<Result<Vec<_>, _>>()?;
     let folders = if folders.is_empty() { vec![Default::default()] } else { folders };
-    let trials = Vec::from_iter(folders.iter().flat_map(|folder| settings.iter().map(move |setting| (folder, setting))));
+    let trials =
+        Vec::from_iter(folders.iter().flat_map(|folder| settings.iter().map(move |setting| (folder, setting))));
     for case in cases {
         let (measure, gpu) = (case.prepare(size)?, device_for(context, case)?);
         for (tried, ((folder, drafts), overrides)) in trials.iter().enumerate() {
