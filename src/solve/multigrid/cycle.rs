@@ -34,12 +34,11 @@ impl<T: Scalar> Hierarchy<T> {
     /// Records one or two cycles on a coarse level. It may overwrite the residual.
     fn correct(&self, rec: &mut Recorder<'_>, depth: usize, residual: &mut Array<T>, x: &mut Array<T>) -> Result<()> {
         let len = residual.len();
-        let repeats = self.cycle != Cycle::V && self.least_ratio * len <= self.rows(depth - 1);
-        let Some(Level { matrix, .. }) = self.levels.get(depth).filter(|_| repeats) else {
+        let Some(Level { matrix, .. }) = self.levels.get(depth).filter(|_| self.repeated.contains(&depth)) else {
             return self.cycle(rec, depth, residual.view(), x.view_mut());
         };
         let (matrix, mut second) = (matrix.operator(), rec.scratch(len)?);
-        if self.cycle == Cycle::W {
+        if self.cycle != Cycle::K {
             self.cycle(rec, depth, residual.view(), x.view_mut())?;
             matrix.apply(rec, x.view(), second.view_mut())?;
             dense::axpy(rec, -T::ONE, &second, &mut *residual)?;

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use super::options::Cycle;
 use super::smoother::Smoother;
 use crate::dense::Inverse;
+use crate::gpu::Tunable;
 use crate::sparse::{Csr, Format, Matrix};
-use crate::{Operator, Result, Scalar};
+use crate::{Gpu, Operator, Result, Scalar};
+
+/// The launches of a visit to a level take as long as this many entries of its matrix do.
+static VISIT_ENTRIES: Tunable = Tunable::new("MULTIGRID_VISIT_ENTRIES", 3 << 20, 3 << 20);
 
 /// A level that is smoothed.
 pub(super) struct Level<T: Scalar> {
@@ -24,8 +28,8 @@ pub(super) struct Transfer<T: Scalar> {
 
 pub(super) struct Hierarchy<T: Scalar> {
     pub(super) cycle: Cycle,
-    /// A level is visited twice only if the one above has this many times its rows, which bounds a cycle's work.
-    pub(super) least_ratio: usize,
+    /// The depths that the cycle visits twice for each visit of the level above.
+    pub(super) repeated: Vec<usize>,
     pub(super) levels: Vec<Level<T>>,
     /// The inverse of a level under those, and the entries of its matrix.
     pub(super) coarsest: Option<(Inverse<T>, usize)>,
@@ -62,6 +66,17 @@ impl<T: Scalar> Hierarchy<T> {
     pub(super) fn sizes(&self) -> Vec<(usize, usize)> {
         let smoothed = self.levels.iter().map(|level| level.matrix.size());
         smoothed.chain(self.coarsest.iter().map(|(inverse, entries)| (inverse.rows(), *entries))).collect()
+    }
+
+    /// The depths that have at most 1 / `ratio` of the rows above. Repeating only those bounds a cycle's work.
+    pub(super) fn depths_that_shrink(&self, ratio: usize) -> Vec<usize> {
+        (1..self.levels.len()).filter(|&depth| ratio * self.rows(depth) <= self.rows(depth - 1)).collect()
+    }
+
+    /// The first depth from which the rest of a V cycle takes under an eighth of the finest level's time.
+    pub(super) fn first_cheap_depth(&self, gpu: &Gpu) -> Option<usize> {
+        let costs = Vec::from_iter(self.levels.iter().map(|level| level.matrix.size().1 + gpu.tuned(&VISIT_ENTRIES)));
+        (1..costs.len()).find(|&depth| 8 * costs[depth..].iter().sum::<usize>() <= costs[0])
     }
 
     pub(super) fn rows(&self, depth: usize) -> usize {

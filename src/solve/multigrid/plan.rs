@@ -22,7 +22,7 @@ pub(super) struct Plan<T: Scalar> {
     pub(super) block: usize,
     threshold: f64,
     coarsest_rows: usize,
-    /// Without one, levels that are far smaller than the one above are visited twice.
+    /// Without one, some small levels are visited twice.
     cycle: Option<Cycle>,
     sweeps: usize,
     /// Without one, a constant, which the coarse levels keep as a constant.
@@ -60,7 +60,7 @@ impl<T: Scalar> Plan<T> {
             block,
             threshold: options.threshold,
             coarsest_rows: options.coarsest_rows,
-            cycle: options.cycle.or((!minimises).then_some(Cycle::V)),
+            cycle: options.cycle,
             sweeps: options.sweeps.unwrap_or(SWEEPS + usize::from(minimises)),
             near_null_space,
             null_space,
@@ -74,8 +74,8 @@ impl<T: Scalar> Plan<T> {
     /// The first call coarsens, and later ones use what it chose.
     pub(super) fn build(&mut self, finest: &Csr<T>, is_symmetric: bool) -> Result<Hierarchy<T>> {
         let rec = &mut finest.gpu().record();
-        let (cycle, least_ratio) = self.cycle.map_or((Cycle::W, 8), |cycle| (cycle, 3));
-        let mut hierarchy = Hierarchy { cycle, least_ratio, levels: Vec::new(), coarsest: None };
+        let cycle = self.cycle.unwrap_or(Cycle::W);
+        let mut hierarchy = Hierarchy { cycle, repeated: Vec::new(), levels: Vec::new(), coarsest: None };
         // These belong to the level in hand, once that is not the finest.
         let (mut coarse, mut near_null_space, mut null_space) = (None::<Arc<Csr<T>>>, None, None::<Vectors<T>>);
         loop {
@@ -115,6 +115,12 @@ impl<T: Scalar> Plan<T> {
                     let matrix = LevelMatrix::new(finest, coarse)?;
                     hierarchy.levels.push(Level { matrix, smoother, transfer: None });
                 }
+                hierarchy.repeated = match self.cycle {
+                    Some(Cycle::V) => Vec::new(),
+                    Some(_) => hierarchy.depths_that_shrink(3),
+                    None if self.coarsening == Coarsening::EnergyMinimising => hierarchy.depths_that_shrink(8),
+                    None => Vec::from_iter(hierarchy.first_cheap_depth(finest.gpu())),
+                };
                 self.has_chosen = true;
                 return Ok(hierarchy);
             };

@@ -217,3 +217,21 @@ fn a_matrix_that_cannot_coarsen_is_only_smoothed() {
     assert_eq!(amg.sizes(), [(size, 3 * size - 2)]);
     assert!(iterations(&star, &amg, Method::CG, None) <= 3);
 }
+
+/// Launches count for nothing here, as they do beside the finest level of a large problem.
+#[test]
+fn the_default_cycle_visits_a_level_twice_where_that_is_cheap() {
+    let (gpu, matrix) =
+        (crate::support::open(lanework::Gpu::builder()), Stencil::Poisson2d.triplets::<f64>(64).unwrap());
+    lanework::internals::retune(&gpu, &[("MULTIGRID_VISIT_ENTRIES", 0)]);
+    let (a, b) = (Csr::new(&gpu, &matrix).unwrap(), Random(2).scalars::<f64>(matrix.rows()));
+    // Each further visit brings the cycle M nearer to the inverse from below, and so raises bᵀ M b.
+    let [v, default, w] = [options().cycle(Cycle::V), options(), options().cycle(Cycle::W)].map(|options| {
+        let (amg, mut x) = (Amg::with(&a, options.coarsest_rows(4)).unwrap(), gpu.zeros(b.len()).unwrap());
+        let mut rec = gpu.record();
+        amg.apply(&mut rec, gpu.upload(&b).unwrap().view(), x.view_mut()).unwrap();
+        rec.submit().unwrap();
+        x.to_vec().unwrap().iter().zip(&b).map(|(x, b)| x * b).sum::<f64>()
+    });
+    assert!(v < default && default < w, "{v}, {default}, {w}");
+}
