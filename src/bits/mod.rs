@@ -54,6 +54,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &query::FIRST_DIAGONAL,
     &product::cubic::ROWS,
     &product::cubic::DOTS,
+    &product::strassen::SUM,
     &product::survey::SURVEY,
     &product::tables::SELECTORS,
     &product::tables::SMALL.kernel,

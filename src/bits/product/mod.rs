@@ -3,6 +3,7 @@
 pub(super) mod cubic;
 mod panels;
 mod passes;
+pub(super) mod strassen;
 pub(super) mod survey;
 pub(super) mod tables;
 mod tensor;
@@ -197,6 +198,6 @@ impl Product {
         if clears {
             Placement::new(Operation::Copy).zeros(rec, c.target().rows(range))?;
         }
-        product.add_blocks(rec, a, b, c)
+        product.add_halved(rec, a, b, c)
     }
 }

@@ -3,6 +3,7 @@ use lanework::{Error, Gpu, Limit, Tier, internals};
 use proptest::prelude::*;
 
 use super::{Plain, assert_matrix, recorded_on};
+use crate::launch_log::LAUNCHES;
 use crate::support::{Random, gpu, narrow_gpu, open, seeded, through_cuda};
 
 const SEMIRINGS: [Semiring; 2] = [Semiring::Gf2, Semiring::Boolean];
@@ -135,6 +136,21 @@ fn sparse_rows_and_empty_tiles_may_skip_the_tables() {
         check(&surveying, &Product::new(semiring), (&a, &b), &a.times(semiring, &b));
     }
     check(&surveying, &Product::new(Semiring::Gf2).four_russians(3), (&a, &b), &a.times(Semiring::Gf2, &b));
+}
+
+/// The sides leave something over at each of two levels.
+#[test]
+fn seven_products_for_eight_give_the_same_product() {
+    let (a, b) = operands(&mut Random(10), Semiring::Gf2, [1100, 1290, 1400]);
+    let (product, expected) = (Product::new(Semiring::Gf2), a.times(Semiring::Gf2, &b));
+    let tier = if gpu().tier() == Tier::Cuda { Tier::Native } else { gpu().tier() };
+    for binding_bytes in [1 << 27, 1 << 16] {
+        let gpu = open(Gpu::builder().limit(Limit::BindingBytes, binding_bytes).tier(tier));
+        internals::retune(&gpu, &[("BITS_STRASSEN_SIDE", 512)]);
+        let before = LAUNCHES.get();
+        check(&gpu, &product, (&a, &b), &expected);
+        assert!(LAUNCHES.get() - before > 2 * 49);
+    }
 }
 
 #[test]
