@@ -47,6 +47,7 @@
 // wgpu's types are `Send` and `Sync` everywhere but in a browser.
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
 
+mod ahead;
 pub mod banded;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

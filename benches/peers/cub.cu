@@ -67,9 +67,11 @@ template <typename Key> void time_keys(const char *name, int length) {
     });
 }
 
-void time_pairs(const char *name, int length) {
-    auto keys = random_values<uint32_t>(1, length), values = random_values<uint32_t>(7, length);
-    thrust::device_vector<uint32_t> sorted_keys(length), sorted_values(length);
+template <typename Key> void time_pairs(const char *name, thrust::device_vector<Key> keys) {
+    int length = keys.size();
+    auto values = random_values<uint32_t>(7, length);
+    thrust::device_vector<Key> sorted_keys(length);
+    thrust::device_vector<uint32_t> sorted_values(length);
     time_cub(name, [&](void *storage, size_t &bytes) {
         return cub::DeviceRadixSort::SortPairs(storage, bytes, raw(keys), raw(sorted_keys), raw(values), raw(sorted_values), length);
     });
@@ -80,6 +82,16 @@ int main() {
     time_grouping(1 << 27);
     time_keys<uint32_t>("sort/keys", 1 << 28);
     time_keys<uint64_t>("sort/keys-64", 1 << 27);
-    time_pairs("sort/pairs", 1 << 28);
-    time_pairs("sort/pairs-1m", 1 << 20);
+    time_pairs("sort/pairs", random_values<uint32_t>(1, 1 << 28));
+    time_pairs("sort/pairs-1m", random_values<uint32_t>(1, 1 << 20));
+    time_pairs("sort/depths", tabulated<float>(3000000, [] __device__(size_t index) {
+        double radius = (1 - random_unit(1, index)) / 2, turn = (1 - random_unit(2, index)) / 2;
+        return static_cast<float>(exp(sqrt(-2 * log(radius)) * cospi(2 * turn)));
+    }));
+    time_pairs("sort/zipf", tabulated<uint32_t>(1 << 26, [] __device__(size_t index) {
+        return static_cast<uint32_t>(exp2(16 + 16 * random_unit(1, index)));
+    }));
+    time_pairs("sort/20-bits", tabulated<uint32_t>(1 << 28, [] __device__(size_t index) {
+        return static_cast<uint32_t>(random_bits(1, index)) >> 12 | 0xa53u << 20;
+    }));
 }

@@ -46,6 +46,7 @@ pub(super) static FIRST_DEPTH: Tunable = Tunable::new("BWT_FIRST_DEPTH", 7, 7);
 static GROUP_SIZES: &[&Tunable] = &[&SMALL_GROUP, &LIST_ITEMS, SIZES[0]];
 static ALONE: Tunable = Tunable::new("BZIP2_TABLES_WORKGROUP", 1, 1);
 static FEW: Tunable = Tunable::new("BZIP2_WALK_WORKGROUP", 64, 64);
+static MANY: Tunable = Tunable::new("BZIP2_LEAP_WORKGROUP", 512, 256);
 
 const DIRECTIONS: &[(&str, &[&str])] = &[("direction", &["forward", "back"])];
 const CODES: &[(&str, &[&str])] = &[("code", &["digit_runs", "counted_runs"])];
@@ -97,6 +98,7 @@ kernels! {
     SEARCH = kernel("compress/unpack/search");
     READ_TABLES = kernel("compress/unpack/tables").workgroup(&ALONE);
     WALK = kernel("compress/unpack/walk").workgroup(&FEW);
+    LEAP = kernel("compress/unpack/leap").workgroup(&MANY);
     READ_SYMBOLS = kernel("compress/unpack/symbols");
     RUN_STATES = kernel("compress/unpack/run_states");
     MEASURE = kernel("compress/unpack/measure").choices(CODES);

@@ -18,6 +18,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex};
 
 use driver::Driver;
+pub(crate) use driver::request_device;
 pub(crate) use step::Step;
 
 use crate::gpu::{Allocation, Device, lock};

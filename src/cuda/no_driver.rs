@@ -4,6 +4,10 @@ use super::{Command, CudaStatus, Kernel, unavailable};
 use crate::gpu::Device;
 use crate::{Feature, Result};
 
+pub(crate) fn request_device(_: &wgpu::Adapter, _: &wgpu::DeviceDescriptor<'_>) -> Option<(wgpu::Device, wgpu::Queue)> {
+    None
+}
+
 pub(super) enum Driver {}
 
 impl Driver {

@@ -3,8 +3,8 @@
 use super::capabilities::{LARGEST_SOFTWARE_ARRAY, MOST_SEGMENTS, requirements};
 use super::device::Device;
 use super::host::HostMemory;
-use super::{Adapter, AdapterKind, Capabilities, Feature, Gpu, Limit, Tier, adapter, opening, traced};
-use crate::cuda::Cuda;
+use super::{Adapter, AdapterKind, Capabilities, Feature, Gpu, Limit, Tier, adapter, traced};
+use crate::cuda::{self, Cuda};
 use crate::{Error, Result};
 
 /// Options for opening a [`Gpu`].
@@ -81,7 +81,6 @@ impl GpuBuilder {
         let tier = self.chosen_tier()?;
         let wanted = self.adapter.clone().or_else(|| environment("LANEWORK_ADAPTER"));
         let (adapter, raw) = adapter::choose(wanted.as_deref(), self.turn, self.require_gpu).await?;
-        log::debug!("chose {adapter}");
         let raw = adapter::within_budget(&adapter, raw).await;
         let (required_features, required_limits) = requirements(tier.unwrap_or_default(), raw.features(), raw.limits());
         let descriptor = wgpu::DeviceDescriptor {
@@ -90,10 +89,14 @@ impl GpuBuilder {
             required_limits,
             ..Default::default()
         };
-        let for_cuda = cfg!(feature = "cuda") && matches!(tier, None | Some(Tier::Cuda));
-        let (device, queue) = opening::open(&raw, &descriptor, &self.removed, for_cuda)
-            .await
-            .map_err(|error| Error::NoAdapter { message: format!("{adapter} could not be opened: {error}") })?;
+        let for_cuda = matches!(tier, None | Some(Tier::Cuda)).then(|| cuda::request_device(&raw, &descriptor));
+        let (device, queue) = match for_cuda.flatten() {
+            Some(opened) => opened,
+            None => raw
+                .request_device(&descriptor)
+                .await
+                .map_err(|error| Error::NoAdapter { message: format!("{adapter} could not be opened: {error}") })?,
+        };
         if adapter.kind == AdapterKind::Software {
             log::warn!("running on the software adapter {adapter}");
         }

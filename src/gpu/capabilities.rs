@@ -56,8 +56,6 @@ pub enum Feature {
     CudaMemory,
     /// Semaphores that CUDA and wgpu both use.
     CudaSemaphores,
-    /// A queue that cannot draw, on which NVIDIA's cards run twice as many large workgroups at once.
-    ComputeQueue,
 }
 
 /// A limit that [`GpuBuilder::limit`](crate::GpuBuilder::limit) can lower.
@@ -95,6 +93,8 @@ pub struct Capabilities {
     pub timestamps: bool,
     /// Whether a kernel asks for its writes to reach the other invocations of its workgroup.
     pub(crate) coherent: bool,
+    /// Whether the device keeps every access within its binding, with no help from the shader.
+    pub(crate) guards_buffers: bool,
     /// Whether the back end's shader compilers are slow on long code, as FXC and DXC are.
     pub(crate) short_code: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
@@ -137,12 +137,17 @@ const WIDEST_GRID: u32 = u16::MAX as u32;
 impl Capabilities {
     pub(crate) fn new(info: &wgpu::AdapterInfo, features: wgpu::Features, limits: &wgpu::Limits) -> Self {
         let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        let is_nvidia_vulkan = (info.backend, info.driver.as_str()) == (wgpu::Backend::Vulkan, "NVIDIA");
         Self {
             // naga reaches the bits of an f64 only through a u64.
             native_f64: features.contains(wgpu::Features::SHADER_F64 | wgpu::Features::SHADER_INT64),
             native_i64: features.contains(wgpu::Features::SHADER_INT64),
             subgroups: features.contains(wgpu::Features::SUBGROUP) && has_sound_subgroups(info),
-            coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) && needs_coherent(info),
+            // On NVIDIA's cards a workgroup shares one cache, so its barriers need no more. Their Vulkan driver sends a
+            // coherent buffer's loads past that cache, which slows factoring a band by a sixth.
+            coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) && !is_nvidia_vulkan,
+            // wgpu turns on `robustBufferAccess2`, which that driver has.
+            guards_buffers: is_nvidia_vulkan,
             short_code: info.backend == wgpu::Backend::Dx12,
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,
@@ -163,7 +168,7 @@ impl Capabilities {
             Feature::F64 => self.native_f64 = false,
             Feature::I64 => self.native_i64 = false,
             Feature::Subgroups => self.subgroups = false,
-            Feature::CudaMemory | Feature::CudaSemaphores | Feature::ComputeQueue => {}
+            Feature::CudaMemory | Feature::CudaSemaphores => {}
         }
     }
 
@@ -185,12 +190,6 @@ impl Capabilities {
 /// takes gigabytes to compile the sort that uses them.
 fn has_sound_subgroups(info: &wgpu::AdapterInfo) -> bool {
     info.backend != wgpu::Backend::BrowserWebGpu && !info.name.contains("SwiftShader")
-}
-
-/// On NVIDIA's cards a workgroup shares one cache, so its barriers need no more. Their Vulkan driver sends a coherent
-/// buffer's loads past that cache, which slows factoring a band by a sixth.
-fn needs_coherent(info: &wgpu::AdapterInfo) -> bool {
-    (info.backend, info.driver.as_str()) != (wgpu::Backend::Vulkan, "NVIDIA")
 }
 
 /// The part of what is on offer that `tier` uses. All tiers take timestamps, which don't change a kernel, and coherent

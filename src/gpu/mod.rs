@@ -15,7 +15,6 @@ mod launch;
 mod lifetime;
 mod marks;
 mod memory;
-mod opening;
 mod panels;
 mod parameters;
 mod parts;
@@ -55,8 +54,6 @@ pub use launch::Launch;
 #[cfg(feature = "internals")]
 pub use launch::WATCHER;
 pub use memory::MemoryUse;
-#[cfg(feature = "cuda")]
-pub(crate) use opening::NVIDIA;
 pub(crate) use panels::Panels;
 pub use readback::Readback;
 pub use receipt::Receipt;

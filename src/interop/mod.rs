@@ -83,7 +83,7 @@ pub mod wgpu31 {
         options.borrow(device.clone(), queue.clone())
     }
 
-    /// The device and queue behind `gpu`. To draw with them, open it without [`ComputeQueue`](crate::Feature::ComputeQueue).
+    /// The device and queue behind `gpu`.
     pub fn device(gpu: &Gpu) -> (wgpu::Device, wgpu::Queue) {
         (gpu.device().raw.clone(), gpu.device().queue.clone())
     }

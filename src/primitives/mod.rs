@@ -74,6 +74,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &search::SEARCH,
     &sort::segmented::NUMBERS,
     &sort::segmented::KEEP_OUTSIDE,
+    &sort::passes::CARRY,
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::shapes::SMALL.scatter,

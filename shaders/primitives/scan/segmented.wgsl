@@ -12,24 +12,28 @@ struct Value {
     has_head: u32,
 }
 
-fn starts_segment(index: u32) -> bool {
-    var flag = 0u;
-    if flags_len() != 0u {
-        flag = flags_at(min(index, flags_len() - 1u));
-    }
-    if params.row_length != 0u {
-        flag |= u32((index + params.row_phase) % params.row_length == 0u);
-    }
-    return flag != 0u && index < element_count();
+// A bit for each flag that is set. A backward scan restarts where a segment ends, so its flags are one further on.
+// There is no branch, so that all of a tile's loads are issued together.
+fn flags_in(pack: u32) -> u32 {
+    var flagged = 0u;
+    #for k in 0..T_PACK
+    flagged |= u32(flags_at(min(pack * T_PACK + params.backward + $k, max(flags_len(), 1u) - 1u)) != 0u) << $k;
+    #end
+    return flagged;
 }
 
-// A bit for each element, in the order of the scan. A backward scan restarts where a segment ends.
-fn heads_in(pack: u32) -> u32 {
-    var heads = 0u;
-    #for k in 0..T_PACK
-    heads |= u32(starts_segment(pack * T_PACK + select($k, T_PACK - $k, params.backward != 0u))) << $k;
-    #end
-    return heads;
+// A bit for each element that starts a segment, in the order of the scan.
+fn heads_in(pack: u32, flagged: u32) -> u32 {
+    let first = pack * T_PACK + params.backward;
+    var heads = flagged * min(flags_len(), 1u);
+    if params.row_length != 0u {
+        let to_next_row = (params.row_length - (first + params.row_phase) % params.row_length) % params.row_length;
+        for (var k = to_next_row; k < T_PACK; k += min(params.row_length, T_PACK)) {
+            heads |= 1u << k;
+        }
+    }
+    heads &= (1u << min(element_count() - min(element_count(), first), T_PACK)) - 1u;
+    return select(heads, reverseBits(heads) >> (32u - T_PACK), params.backward != 0u);
 }
 
 fn value_of(item: T, is_head: bool) -> Value { return Value(item, u32(is_head)); }

@@ -70,9 +70,10 @@ fn scan_tile(tile: u32, lane: u32) -> Value {
     let first = tile * TILE_PACKS + lane;
     #for k in 0..$PACKS
     held[$k] = source_pack(pack_of(first + $k * WORKGROUP));
-    held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP));
+    held_heads[$k] = flags_in(pack_of(first + $k * WORKGROUP));
     #end
     #loop k in 0..$PACKS
+    held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP), held_heads[$k]);
     held[$k] = prepare(pack_of(first + $k * WORKGROUP), held[$k]);
     set_pack_total($k * WORKGROUP + lane, pack_total(held[$k], held_heads[$k]));
     #end

@@ -2,7 +2,8 @@
 
 alias Value = T;
 
-fn heads_in(pack: u32) -> u32 { return 0u; }
+fn flags_in(pack: u32) -> u32 { return 0u; }
+fn heads_in(pack: u32, flagged: u32) -> u32 { return 0u; }
 fn value_of(item: T, is_head: bool) -> Value { return item; }
 fn item_of(value: Value) -> T { return value; }
 fn has_head(value: Value) -> bool { return false; }

@@ -7,15 +7,28 @@
 
 #param block_keys: u32
 #param stretch: u32
+#param pass_number: u32
+// The bits that this pass and the later ones sort by.
+#param bits_left: u32
 #read_packed keys: T
 #write counts: u32
+// A bit for each pass whose digit is not the same in all keys. The first pass finds it, and the others know it.
+// Either may be empty.
+#atomic found: u32
+#read known: u32
 
 var<workgroup> histogram: array<atomic<u32>, DIGITS>;
+var<workgroup> found_here: atomic<u32>;
+
+var<private> first_key: T;
+// The bits in which an invocation's keys differ from the first.
+var<private> differences: T;
 
 fn count_pack(pack: u32, items: array<T, T_PACK>, end: u32) {
     #for k in 0..T_PACK
     if pack * T_PACK + $k < end {
         atomicAdd(&histogram[digit_of(items[$k])], 1u);
+        differences = t_or(differences, t_xor(ordered(items[$k]), first_key));
     }
     #end
 }
@@ -33,15 +46,56 @@ fn count_block(block: u32, lane: u32) {
     }
 }
 
+// Each pass leaves the keys in the other array. So passes with nothing to sort cancel in twos, and an odd one copies.
+fn action() -> u32 {
+    var chosen = SORTS;
+    if known_len() != 0u {
+        let passes = params.pass_number + (params.bits_left + 7u) / 8u;
+        let sorting = known_at(0u) | 1u | (1u << passes);
+        let idle = firstTrailingBit(sorting >> params.pass_number);
+        let is_first_idle = ((sorting >> (params.pass_number - 1u)) & 1u) != 0u;
+        chosen = select(select(RESTS, COPIES, is_first_idle && idle % 2u == 1u), SORTS, idle == 0u);
+    }
+    return chosen;
+}
+
+fn report_differences(lane: u32) {
+    var passes = 0u;
+    for (var bit = 0u; bit < min(params.bits_left, 64u); bit += 8u) {
+        let digit = t_to_bits(t_shift_right(differences, params.shift + bit)).x;
+        passes |= u32(digit << (32u - min(params.bits_left - bit, 8u)) != 0u) << (bit / 8u);
+    }
+    if passes != 0u {
+        atomicOr(&found_here, passes);
+    }
+    workgroupBarrier();
+    if lane == 0u {
+        atomicOr(&found_data[found_index(0u)], atomicLoad(&found_here));
+    }
+}
+
 fn run(group: u32, lane: u32) {
     const_assert WORKGROUP == DIGITS;
+    let chosen = action();
     atomicStore(&histogram[lane], 0u);
+    if lane == 0u {
+        atomicStore(&found_here, 0u);
+        if group == 0u {
+            counts_set(counts_len() - 1u, chosen);
+        }
+    }
+    first_key = ordered(keys_pack(0u)[0]);
+    differences = t_zero();
     let first = group * params.stretch;
-    let end = min(first + params.stretch, counts_len() / DIGITS - 1u);
+    let end = select(first, min(first + params.stretch, counts_len() / DIGITS - 1u), chosen == SORTS);
     for (var block = first; block < end; block++) {
         workgroupBarrier();
         count_block(block, lane);
         workgroupBarrier();
-        counts_set(select(block + 1u, first, block + 1u == end) * DIGITS + lane, atomicLoad(&histogram[lane]));
+        let row = select(block + 1u, first, block + 1u == end);
+        counts_set(row * DIGITS + lane, atomicLoad(&histogram[lane ^ params.inversion]));
+    }
+    if found_len() != 0u {
+        report_differences(lane);
     }
 }

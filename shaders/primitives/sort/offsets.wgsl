@@ -13,7 +13,7 @@ const RUN = 8u;
 
 fn place_of(stretch: u32, digit: u32) -> u32 { return stretch * params.stretch * DIGITS + digit; }
 
-fn set_total(digit: u32, total: u32) { counts_set(counts_len() - DIGITS + digit, total); }
+fn set_total(digit: u32, total: u32) { counts_set(counts_len() - 1u - DIGITS + digit, total); }
 
 fn scan_alone(digit: u32) {
     var total = 0u;

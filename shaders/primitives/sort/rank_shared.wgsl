@@ -9,7 +9,7 @@ fn round_width() -> u32 {
     return TEAM;
 }
 
-// Adds each key's rank, from bit 8 up, to its digit in `slots`. It starts and ends with a barrier.
+// Each slot names its key's counter, and gains the key's rank in its upper half. It starts and ends with a barrier.
 fn rank_keys(lane: u32) {
     let mark = 0x10000u << (lane % TEAM);
     // FXC miscompiles `(seen & (mark - 1u)) >> 16u`.
@@ -17,11 +17,11 @@ fn rank_keys(lane: u32) {
     workgroupBarrier();
     #for k in 0..SORT_KEYS
     {
-        let counter = lane / TEAM * DIGITS + slots[$k];
+        let counter = slots[$k];
         atomicAdd(&memory[counter], mark);
         workgroupBarrier();
         let seen = atomicLoad(&memory[counter]);
-        slots[$k] |= ((seen & 0xffffu) + countOneBits(seen & earlier_marks)) << 8u;
+        slots[$k] |= ((seen & 0xffffu) + countOneBits(seen & earlier_marks)) << 16u;
         workgroupBarrier();
         atomicSub(&memory[counter], mark - 1u);
     }

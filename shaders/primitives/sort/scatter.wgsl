@@ -4,6 +4,7 @@
 // workgroup memory, and stores them from there, so that keys with one digit go out together. Values
 // follow the same way. Workgroup memory limits how many workgroups run at once, so the counters share
 // it with the keys, and these pass through it in several rounds.
+// The arithmetic is the limit, so a whole tile's keys are loaded and stored with no test.
 // Traffic: keys and values read once and written once.
 
 #use lib/counting
@@ -25,7 +26,7 @@ const STAGE = WORKGROUP * ROUND_KEYS;
 const TEAMS = WORKGROUP / TEAM;
 const KEY_WORDS = (T_BYTES + 3u) / 4u;
 const BLOCK_TILES = (SORT_BLOCK_BYTES + TILE * T_BYTES - 1u) / (TILE * T_BYTES);
-// The digits that an invocation keeps the books for.
+// The digits that an invocation keeps the books for, in the order of the sort.
 const OWNED = (DIGITS + WORKGROUP - 1u) / WORKGROUP;
 
 // First a counter for each team and digit, which becomes the place in the tile where those keys start.
@@ -35,8 +36,7 @@ var<workgroup> memory: array<atomic<u32>, max(TEAMS * DIGITS, STAGE * KEY_WORDS)
 var<workgroup> shifts: array<u32, DIGITS>;
 
 var<private> held: array<T, SORT_KEYS>;
-// For each held key: its digit, then that and its rank, then its place in the sorted tile.
-// The upper half then takes the digit of the key that this invocation stores in that step.
+// For each held key: its counter, then that and its rank, then its place in the sorted tile from bit PLACE_SHIFT up.
 var<private> slots: array<u32, SORT_KEYS>;
 // Where the next key of each owned digit goes in the output.
 var<private> cursors: array<u32, OWNED>;
@@ -58,15 +58,17 @@ fn start_cursors(block: u32, lane: u32) {
         let digit = lane * OWNED + own;
         if digit < DIGITS {
             cursors[own] = sum + in_earlier_blocks(block, digit);
-            sum += counts_at(DIGITS * params.groups + digit);
+            if starts_len() != 0u {
+                cursors[own] += starts_at(digit);
+            } else {
+                sum += counts_at(DIGITS * params.groups + digit);
+            }
         }
     }
-    let before = workgroup_scan(lane, sum).before;
-    for (var own = 0u; own < OWNED; own++) {
-        cursors[own] += before;
-        let digit = lane * OWNED + own;
-        if digit < starts_len() {
-            cursors[own] = starts_at(digit) + in_earlier_blocks(block, digit);
+    if starts_len() == 0u {
+        let before = workgroup_scan(lane, sum).before;
+        for (var own = 0u; own < OWNED; own++) {
+            cursors[own] += before;
         }
     }
 }
@@ -77,17 +79,18 @@ fn place_digits(lane: u32) {
     if lane * OWNED < DIGITS {
         for (var own = 0u; own < OWNED; own++) {
             for (var team = 0u; team < TEAMS; team++) {
-                sum += atomicLoad(&memory[team * DIGITS + lane * OWNED + own]);
+                sum += atomicLoad(&memory[team * DIGITS + ((lane * OWNED + own) ^ params.inversion)]);
             }
         }
     }
     var place = workgroup_scan(lane, sum).before;
     if lane * OWNED < DIGITS {
         for (var own = 0u; own < OWNED; own++) {
+            let digit = (lane * OWNED + own) ^ params.inversion;
             let shift = cursors[own] - place;
-            shifts[lane * OWNED + own] = shift;
+            shifts[digit] = shift;
             for (var team = 0u; team < TEAMS; team++) {
-                place += atomicExchange(&memory[team * DIGITS + lane * OWNED + own], place);
+                place += atomicExchange(&memory[team * DIGITS + digit], place);
             }
             cursors[own] = shift + place;
         }
@@ -97,9 +100,9 @@ fn place_digits(lane: u32) {
 
 // Puts a word on the stage, if its slot's place belongs to this round.
 fn stage_word(slot: u32, round_number: u32, plane: u32, word: u32) {
-    let place = (slot & 0xffffu) - round_number * STAGE;
-    if SORT_ROUNDS == 1u || place < STAGE {
-        atomicStore(&memory[plane * STAGE + place], word);
+    let is_due = round_number == 0u || slot >= (round_number * STAGE) << PLACE_SHIFT;
+    if is_due && (round_number + 1u == SORT_ROUNDS || slot < ((round_number + 1u) * STAGE) << PLACE_SHIFT) {
+        atomicStore(&memory[(slot >> PLACE_SHIFT) + plane * STAGE - round_number * STAGE], word);
     }
 }
 
@@ -111,7 +114,7 @@ fn staged_word(lane: u32, step: u32, plane: u32) -> u32 {
 fn refresh_slots() {
     let zero = hidden_zero();
     #for k in 0..SORT_KEYS
-    slots[$k] ^= zero;
+    slots[$k] += zero;
     #end
 }
 
@@ -127,58 +130,79 @@ fn stage_keys(round_number: u32) {
     workgroupBarrier();
 }
 
-// Stores a staged key if it is among the first `count`, and returns its digit.
-fn store_key(lane: u32, step: u32, count: u32) -> u32 {
+// Stores a staged key if it is wanted, and returns what its slot keeps of its digit.
+fn store_key(lane: u32, step: u32, is_wanted: bool) -> u32 {
     let key = t_from_bits(vec4u(staged_word(lane, step, 0u), staged_word(lane, step, KEY_WORDS - 1u), 0u, 0u));
-    let digit = digit_of(key) % DIGITS;
-    let destination = shifts[digit] + step * WORKGROUP + lane;
-    if step * WORKGROUP + lane < count {
-        sorted_keys_set(destination, key);
+    let digit = digit_of(key);
+    if is_wanted {
+        sorted_keys_set(shifts[digit] + step * WORKGROUP + lane, key);
     }
-    return digit;
+    return select(digit, 0u, PLACE_SHIFT == 0u);
+}
+
+// Those past the end are rubbish.
+fn load_keys(lane: u32, start: u32) {
+    #for k in 0..SORT_KEYS
+    held[$k] = keys_at(start + unsorted_place(lane, $k));
+    #end
 }
 
 fn scatter_tile(lane: u32, start: u32, count: u32) {
-    #for k in 0..SORT_KEYS
-    held[$k] = keys_at(start + min(unsorted_place(lane, $k), count - 1u));
-    #end
     for (var step = 0u; step < DIGITS / TEAM; step++) {
         atomicStore(&memory[step * WORKGROUP + lane], 0u);
     }
-    // Places past the end take the last digit, so they stay past the end.
+    let counters = lane / TEAM * DIGITS;
     #for k in 0..SORT_KEYS
-    slots[$k] = select(DIGITS - 1u, digit_of(held[$k]) % DIGITS, unsorted_place(lane, $k) < count);
+    slots[$k] = counters | digit_of(held[$k]);
     #end
+    if count < TILE {
+        // Places past the end take the last digit, so they stay past the end.
+        #for k in 0..SORT_KEYS
+        slots[$k] = select(counters | ((DIGITS - 1u) ^ params.inversion), slots[$k], unsorted_place(lane, $k) < count);
+        #end
+    }
     rank_keys(lane);
     place_digits(lane);
     #for k in 0..SORT_KEYS
-    slots[$k] = atomicLoad(&memory[lane / TEAM * DIGITS + slots[$k] % DIGITS]) + slots[$k] / DIGITS;
+    slots[$k] = (atomicLoad(&memory[slots[$k] & 0xffffu]) + (slots[$k] >> 16u)) << PLACE_SHIFT;
     #end
 
     let stored = min(count, sorted_keys_len());
     #for r in 0..SORT_ROUNDS
     stage_keys($r);
     if $r + 1u == SORT_ROUNDS {
-        load_values(lane + hidden_zero(), start, count, 0u);
+        load_values(lane + hidden_zero(), start, 0u);
     }
-    #for k in 0..SORT_KEYS
-    if $k / ROUND_KEYS == $r {
-        slots[$k] |= store_key(lane, $k, stored) << 16u;
+    if stored == TILE {
+        #for k in 0..SORT_KEYS
+        if $k / ROUND_KEYS == $r {
+            slots[$k] += store_key(lane, $k, true);
+        }
+        #end
+    } else {
+        #for k in 0..SORT_KEYS
+        if $k / ROUND_KEYS == $r {
+            slots[$k] += store_key(lane, $k, $k * WORKGROUP + lane < stored);
+        }
+        #end
     }
-    #end
     #end
     move_values(lane + hidden_zero(), start, count);
 }
 
 fn run(group: u32, lane: u32) {
     const_assert ROUND_KEYS * SORT_ROUNDS == SORT_KEYS;
-    let end = item_count(keys_len());
+    let end = select(0u, item_count(keys_len()), counts_at(counts_len() - 1u) == SORTS);
+    let first = group * BLOCK_TILES * TILE;
     prepare_values(lane);
-    start_cursors(group, lane);
     // Keys of 32 bits or more fill a block with one tile on a large GPU, and the loop then costs no registers.
     for (var tile = 0u; tile < BLOCK_TILES; tile++) {
-        let start = (group * BLOCK_TILES + tile) * TILE;
+        let start = first + tile * TILE;
         if start < end {
+            load_keys(lane, start);
+            if tile == 0u {
+                start_cursors(group, lane);
+            }
             scatter_tile(lane, start, min(end - start, TILE));
         }
         if BLOCK_TILES > 1u {

@@ -5,6 +5,9 @@
 #read values: U
 #write sorted_values: U
 
+// Under a slot's place is the digit of the key that its invocation has stored in that step.
+const PLACE_SHIFT = 16u;
+
 var<private> held_values: array<u32, SORT_KEYS>;
 
 var<workgroup> zero_word: u32;
@@ -19,22 +22,29 @@ fn prepare_values(lane: u32) {
 // so many registers that fewer workgroups could run.
 fn hidden_zero() -> u32 { return select(0u, zero_word, SORT_ROUNDS > 1u); }
 
-fn load_values(lane: u32, start: u32, count: u32, part: u32) {
-    #for k in 0..SORT_KEYS
-    held_values[$k] = params.first_index + start + min(unsorted_place(lane, $k), count - 1u);
-    #end
+// Those past the end are rubbish.
+fn load_values(lane: u32, start: u32, part: u32) {
     if values_len() != 0u {
         #for k in 0..SORT_KEYS
-        held_values[$k] = u_to_bits(values_at(held_values[$k] * $parts + part)).x;
+        held_values[$k] = u_to_bits(values_at((start + unsorted_place(lane, $k)) * $parts + part)).x;
+        #end
+    } else {
+        #for k in 0..SORT_KEYS
+        held_values[$k] = params.first_index + start + unsorted_place(lane, $k);
         #end
     }
+}
+
+fn store_value(lane: u32, step: u32, slot: u32, part: u32) {
+    let destination = shifts[slot % DIGITS] + step * WORKGROUP + lane;
+    sorted_values_set(destination * $parts + part, u_from_bits(vec4u(staged_word(lane, step, 0u))));
 }
 
 // The first part has been loaded, so that it arrives while the keys go out.
 fn move_values(lane: u32, start: u32, count: u32) {
     for (var part = 0u; part < $parts; part++) {
         if part > 0u {
-            load_values(lane, start, count, part);
+            load_values(lane, start, part);
         }
         #for r in 0..SORT_ROUNDS
         workgroupBarrier();
@@ -43,19 +53,19 @@ fn move_values(lane: u32, start: u32, count: u32) {
         stage_word(slots[$k], $r, 0u, held_values[$k]);
         #end
         workgroupBarrier();
-        #for k in 0..SORT_KEYS
-        if $k / ROUND_KEYS == $r {
-            store_value(lane, $k, count, slots[$k] >> 16u, part);
+        if count == TILE {
+            #for k in 0..SORT_KEYS
+            if $k / ROUND_KEYS == $r {
+                store_value(lane, $k, slots[$k], part);
+            }
+            #end
+        } else {
+            #for k in 0..SORT_KEYS
+            if $k / ROUND_KEYS == $r && $k * WORKGROUP + lane < count {
+                store_value(lane, $k, slots[$k], part);
+            }
+            #end
         }
         #end
-        #end
-    }
-}
-
-fn store_value(lane: u32, step: u32, count: u32, digit: u32, part: u32) {
-    let word = staged_word(lane, step, 0u);
-    let destination = shifts[digit] + step * WORKGROUP + lane;
-    if step * WORKGROUP + lane < count {
-        sorted_values_set(destination * $parts + part, u_from_bits(vec4u(word)));
     }
 }

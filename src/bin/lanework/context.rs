@@ -1,6 +1,7 @@
 //! The options of every command, and the device that they choose.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::thread::{self, JoinHandle};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command};
 use lanework::cluster::Cluster;
@@ -42,6 +43,25 @@ pub struct Context {
 
     #[arg(skip)]
     gpu: OnceCell<Gpu>,
+
+    #[arg(skip)]
+    opening: Opening,
+}
+
+/// A thread that opens the device. The process waits for it before it ends, lest the driver be caught halfway.
+#[derive(Default)]
+struct Opening(Cell<Option<JoinHandle<lanework::Result<Gpu>>>>);
+
+impl Opening {
+    fn finish(&self) -> Option<lanework::Result<Gpu>> {
+        self.0.take()?.join().ok()
+    }
+}
+
+impl Drop for Opening {
+    fn drop(&mut self) {
+        self.finish();
+    }
 }
 
 impl Context {
@@ -84,13 +104,24 @@ impl Context {
         self.cluster.as_ref().is_none_or(|cluster| cluster.rank() == 0)
     }
 
+    /// Starts to open the device, so that files can be read meanwhile.
+    pub fn open_early(&self) {
+        if self.cluster.is_none() {
+            let options = self.builder();
+            self.opening.0.set(thread::Builder::new().spawn(move || options.open()).ok());
+        }
+    }
+
     /// The device, which the first call opens.
     pub fn gpu(&self) -> lanework::Result<&Gpu> {
         if let Some(gpu) = self.gpu.get() {
             return Ok(gpu);
         }
         let options = self.builder();
-        let gpu = self.cluster.as_ref().map_or_else(|| options.open(), |cluster| cluster.open(&options))?;
+        let gpu = match &self.cluster {
+            Some(cluster) => cluster.open(&options)?,
+            None => self.opening.finish().unwrap_or_else(|| options.open())?,
+        };
         if self.is_first() && !self.is_quiet && gpu.adapter().kind == AdapterKind::Software {
             note(format_args!("note: running on the CPU, through the software adapter {}", gpu.adapter()));
         }

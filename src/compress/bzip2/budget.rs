@@ -49,8 +49,10 @@ impl<const N: usize> Arrays<N> {
     pub(super) fn fit(&mut self, rec: &mut Recorder<'_>, positions: usize) -> Result<&mut [Array<u32>; N]> {
         if positions > self.positions || self.held.len() != N {
             self.held.clear();
-            let rounded = positions.next_power_of_two().max(TILE);
-            self.positions = if rounded > self.capacity / 4 { self.capacity } else { rounded };
+            // The first batch may well be the only one.
+            let roomy = if self.positions == 0 { positions + positions / 8 } else { 2 * positions };
+            self.positions =
+                if 2 * roomy > self.capacity { self.capacity } else { roomy.max(1).next_multiple_of(TILE) };
             for bytes in self.bytes_each {
                 self.held.push(rec.unwritten((self.positions * bytes).div_ceil(4))?);
             }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
+use crate::ahead::Compiling;
 use crate::error::check_limit;
 use crate::gpu::Sendable;
 use crate::{Error, Result};
@@ -43,14 +44,20 @@ pub(super) enum Urgency {
 
 pub(super) struct Job {
     coder: Box<dyn Coder>,
+    _compiling: Compiling,
     output_limit: u64,
     on_progress: Option<Callback>,
     pub(super) progress: Progress,
 }
 
 impl Job {
-    pub(super) fn new(coder: Box<dyn Coder>, output_limit: u64, on_progress: Option<Callback>) -> Self {
-        Self { coder, output_limit, on_progress, progress: Progress::default() }
+    pub(super) fn new(
+        coder: Box<dyn Coder>,
+        compiling: Compiling,
+        output_limit: u64,
+        on_progress: Option<Callback>,
+    ) -> Self {
+        Self { coder, _compiling: compiling, output_limit, on_progress, progress: Progress::default() }
     }
 
     pub(super) fn window(&self) -> usize {
@@ -59,7 +66,7 @@ impl Job {
 
     /// Returns the input that is left, which must come first next time.
     pub(super) fn feed<'i>(&mut self, mut input: &'i [u8], urgency: Urgency, sink: Sink<'_>) -> Result<&'i [u8]> {
-        let Self { coder, output_limit, on_progress, progress } = self;
+        let Self { coder, output_limit, on_progress, progress, .. } = self;
         let window = coder.window();
         while input.len() >= window || urgency != Urgency::Wait {
             let is_all = input.len() <= window;

@@ -26,6 +26,7 @@ use std::ops::ControlFlow;
 pub use adapters::{Reader, Writer};
 pub use job::Progress;
 
+use crate::ahead::{self, Compiling};
 use crate::gpu::check_can_block;
 use crate::{Error, Gpu, Result};
 use job::{Callback, Coder, Job, Urgency};
@@ -130,7 +131,8 @@ impl Bzip2 {
             Some(level) => return Err(Error::invalid(format!("bzip2's levels are 1 to 9, not {level}"))),
             None => Box::new(unpack::Unpacker::new(&self.gpu, self.device_budget)?),
         };
-        Ok(Job::new(coder, self.output_limit, self.on_progress))
+        let kernels = if self.level.is_some() { ahead::Job::Compress } else { ahead::Job::Decompress };
+        Ok(Job::new(coder, Compiling::start::<u32>(&self.gpu, kernels), self.output_limit, self.on_progress))
     }
 }
 

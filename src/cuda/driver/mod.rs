@@ -12,11 +12,14 @@ pub(super) use context::Memory;
 use context::{Context, check, output};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute};
 use modules::Modules;
+pub(crate) use sharing::request_device;
 use sharing::{Exports, Semaphore};
 
 use super::{Command, CudaStatus, Kernel, unavailable};
-use crate::gpu::{Device, NVIDIA};
+use crate::gpu::Device;
 use crate::{Error, Feature, Result};
+
+const NVIDIA: u32 = 0x10de;
 
 /// The kernels are in PTX 8.0, for these cards and later.
 const OLDEST_DRIVER: i32 = 12_000;

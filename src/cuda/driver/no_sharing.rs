@@ -6,6 +6,10 @@ use super::context::Context;
 use crate::Result;
 use crate::gpu::Device;
 
+pub(crate) fn request_device(_: &wgpu::Adapter, _: &wgpu::DeviceDescriptor<'_>) -> Option<(wgpu::Device, wgpu::Queue)> {
+    None
+}
+
 pub(super) fn uuid(_: &wgpu::Device) -> Option<[u8; 16]> {
     None
 }

@@ -1,11 +1,11 @@
 //! The programs that a device has assembled.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
 use super::{Program, Target, Tunable, Variant};
 use crate::gpu::{lock, traced};
-use crate::{Capabilities, Element, Gpu, Result};
+use crate::{Capabilities, Element, Gpu, Result, WgslType};
 
 /// The most programs with generated text that are kept, since each new model may bring another.
 const MOST_GENERATED: usize = 16;
@@ -15,11 +15,14 @@ pub(in crate::gpu) struct Cache {
     programs: Mutex<HashMap<Variant, Arc<Program>>>,
     /// The one that was used last comes first.
     generated: Mutex<Vec<(Variant, String, Arc<Program>)>>,
+    /// The lists of kernels that have been compiled ahead, each with its element type.
+    lists: Mutex<HashSet<(&'static str, &'static str)>>,
 }
 
 impl Cache {
     pub(in crate::gpu) fn new(capabilities: &Capabilities) -> Self {
-        Self { target: Mutex::new(Target::of(capabilities)), programs: Mutex::default(), generated: Mutex::default() }
+        let (programs, generated, lists) = Default::default();
+        Self { target: Mutex::new(Target::of(capabilities)), programs, generated, lists }
     }
 }
 
@@ -49,12 +52,21 @@ impl Gpu {
         Ok(known.insert_mut(0, entry).2.clone())
     }
 
-    /// Compiles `variant`, and its twin for unaligned views if it has one.
-    pub(crate) fn compile(&self, variant: &Variant) -> Result<()> {
+    /// Whether this is the first call with this list of kernels and this type.
+    pub(crate) fn is_first_of(&self, list: &'static str, element: WgslType) -> bool {
+        lock(&self.0.programs.lists).insert((list, element.name))
+    }
+
+    pub(crate) fn compile_one(&self, variant: &Variant) -> Result<Arc<Program>> {
         let program = self.program(variant)?;
         program.pipeline(self)?;
-        if program.interface.bindings.iter().any(|binding| binding.packed) {
-            self.compile(&variant.unaligned())?;
+        Ok(program)
+    }
+
+    /// Compiles `variant`, and its twin for unaligned views if it has one.
+    pub(crate) fn compile(&self, variant: &Variant) -> Result<()> {
+        if self.compile_one(variant)?.interface.bindings.iter().any(|binding| binding.packed) {
+            self.compile_one(&variant.unaligned())?;
         }
         Ok(())
     }

@@ -28,6 +28,7 @@ pub struct Kernel {
     pub(super) tuning: &'static [&'static Tunable],
     pub(super) workgroup: Option<&'static Tunable>,
     exists: fn(&Variant) -> bool,
+    pub(super) is_within_bounds: bool,
     #[cfg_attr(not(feature = "internals"), expect(dead_code))]
     sample: fn(&Variant) -> &'static str,
     /// For a kernel with `#generated`, what the portability checks put there.
@@ -48,6 +49,7 @@ impl Kernel {
             tuning: &[],
             workgroup: None,
             exists: |_| true,
+            is_within_bounds: false,
             sample: |_| "",
             stand_in: None,
         }
@@ -86,6 +88,12 @@ impl Kernel {
         Self { exists, ..self }
     }
 
+    /// Promises that no buffer's contents can take an index of a workgroup, private or local array out of range. Where the
+    /// device guards the buffers itself, the kernel is then compiled with no bounds checks, unless it has a user's WGSL.
+    pub const fn indexes_within_bounds(self) -> Self {
+        Self { is_within_bounds: true, ..self }
+    }
+
     /// Functions on `Sample`, a struct with a `key: u32`, that stand in for a user's in the portability checks.
     /// Early returns and loops in them show that FXC takes those. They go with every choice whose value starts with `user`.
     pub const fn sample(self, sample: fn(&Variant) -> &'static str) -> Self {
@@ -96,6 +104,10 @@ impl Kernel {
     /// should give the longest such text. It is told whether the target needs short code, as FXC does.
     pub const fn generated(self, stand_in: fn(bool) -> String) -> Self {
         Self { stand_in: Some(stand_in), ..self }
+    }
+
+    pub(crate) fn path(&self) -> &'static str {
+        self.path
     }
 
     pub(crate) fn is_generated(&self) -> bool {

@@ -32,6 +32,7 @@ pub struct Program {
     pub interface: Interface,
     /// Whether loops are compiled without wgpu's bounding.
     pub trusted: bool,
+    is_within_bounds: bool,
     pipeline: OnceLock<Pipeline>,
     /// Held by the thread that compiles it, which any other waits for.
     compiling: Mutex<()>,
@@ -101,8 +102,19 @@ impl Program {
         super::logical::replace_bitwise_and(&mut module, &info);
         let interface = reflect(variant, &module, &info, &assembly)?;
         let (name, trusted) = (variant.to_string(), variant.has_only_our_loops());
+        let is_within_bounds = variant.kernel.is_within_bounds && !has_foreign_text;
         let (pipeline, compiling) = Default::default();
-        Ok(Self { name, text, files: assembly.files, module, interface, trusted, pipeline, compiling })
+        Ok(Self {
+            name,
+            text,
+            files: assembly.files,
+            module,
+            interface,
+            trusted,
+            is_within_bounds,
+            pipeline,
+            compiling,
+        })
     }
 
     /// The pipeline, which is compiled on first use.
@@ -130,13 +142,15 @@ impl Program {
                 label,
                 source: wgpu::ShaderSource::Naga(Cow::Owned(self.module.clone())),
             };
-            // Loop bounding slows a sparse product by up to four times. Bounds checks cost little, and stay.
+            // Loop bounding slows a sparse product by up to four times. Bounds checks cost most kernels little.
             let checks = wgpu::ShaderRuntimeChecks {
                 force_loop_bounding: !self.trusted,
+                bounds_checks: !(self.is_within_bounds && has.guards_buffers),
                 ..wgpu::ShaderRuntimeChecks::checked()
             };
             // SAFETY: every loop in lanework's own shaders ends by a counter that no buffer's contents can
-            // defeat. A module that holds anyone else's loop keeps all the checks.
+            // defeat. A module that holds anyone else's loop keeps all the checks. Bounds checks go only where the kernel
+            // keeps within its own arrays, and the device keeps it within the buffers.
             let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
             let further = needs.bindings.iter().flat_map(|binding| std::iter::repeat_n(binding, binding.segments - 1));
             let layout = storage_layout(device, needs.bindings.iter().chain(further).map(|binding| binding.written));

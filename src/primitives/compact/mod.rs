@@ -10,7 +10,7 @@ use crate::error::check_length;
 use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Panels, Tunable};
 use crate::scalar::{BUILT_IN, ORDERED, Source};
-use crate::{Element, Number, Recorder, Result, View, ViewMut};
+use crate::{Element, Number, Recorder, Result, View, ViewMut, WgslType};
 
 /// A round of bytes, which take a word each, or of a user's large elements must fit in 16 KiB.
 static WORKGROUP: Tunable =
@@ -22,13 +22,20 @@ static WORKGROUP: Tunable =
     });
 
 /// The packs that an invocation holds, for about the same number of registers with any type.
-static PACKS: Tunable = Tunable::new("COMPACT_PACKS", 8, 4).fitted(|packs, element, _| match element.source {
-    Source::Fragment => (packs * 4 / element.pack().max(4) as u32).max(1),
-    Source::Declaration(_) => (packs * 16 / element.bytes as u32).clamp(1, packs),
-});
+fn packs_for(packs: u32, element: WgslType) -> u32 {
+    match element.source {
+        Source::Fragment => (packs * 4 / element.pack().max(4) as u32).max(1),
+        Source::Declaration(_) => (packs * 16 / element.bytes as u32).clamp(1, packs),
+    }
+}
+
+static PACKS: Tunable = Tunable::new("COMPACT_PACKS", 12, 4).fitted(|packs, element, _| packs_for(packs, element));
+/// Half of those, rounded up.
+static HALF: Tunable =
+    Tunable::new("COMPACT_HALF", 6, 2).fitted(|half, element, _| packs_for(2 * half, element).div_ceil(2));
 
 /// The packs of each invocation that close up in workgroup memory together.
-static ROUND_PACKS: Tunable = Tunable::new("COMPACT_ROUND_PACKS", 1, 1)
+static ROUND_PACKS: Tunable = Tunable::new("COMPACT_ROUND_PACKS", 2, 1)
     .fitted(|packs, element, _| if (4..=16).contains(&element.bytes) { packs } else { 1 });
 
 pub(super) static TILES: Kernel = Kernel::new("primitives/compact/tiles")
@@ -48,7 +55,7 @@ pub(super) static TILES: Kernel = Kernel::new("primitives/compact/tiles")
         }
     })
     .workgroup(&WORKGROUP)
-    .tuning(&[&PACKS, &ROUND_PACKS, &WINDOW, &POLLS, &SILENT_TILES]);
+    .tuning(&[&PACKS, &HALF, &ROUND_PACKS, &WINDOW, &POLLS, &SILENT_TILES]);
 
 fn is_launched(variant: &Variant) -> bool {
     if variant.has("changed") {

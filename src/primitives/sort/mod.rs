@@ -153,7 +153,7 @@ impl<'a> Sort<'a> {
         if let Some(offsets) = self.segments {
             return self.segmented_indices(rec, offsets, keys, indices);
         }
-        let passes = self.passes::<K>(rec, keys.len(), true)?;
+        let mut passes = self.passes::<K>(rec, keys.len(), true)?;
         let last = passes.count() - 1;
         // The first pass reads the caller's keys, and the last writes none.
         let mut spare_keys = [
@@ -192,7 +192,7 @@ impl<'a> Sort<'a> {
         let bits = self.order::<K>().bits;
         key::check_bits::<K>(&bits)?;
         self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
-        Ok(Passes::new(rec.gpu(), len, has_values, bits, self.descending, self.length))
+        Passes::new(rec, len, has_values, bits, self.descending, self.length)
     }
 
     fn in_place<K: Key, U: Element>(
@@ -216,7 +216,7 @@ impl<'a> Sort<'a> {
         mut spare_values: ViewMut<'_, U>,
     ) -> Result<()> {
         let len = keys.len();
-        let passes = self.passes::<K>(rec, len, values.is_some())?;
+        let mut passes = self.passes::<K>(rec, len, values.is_some())?;
         let parts = values.as_ref().map_or(0, |values| values.len() / len.max(1));
         let mut key_sides = [keys.view_mut(), spare_keys.view_mut()];
         let mut value_sides = values.as_mut().map(|values| [values.view_mut(), spare_values.view_mut()]);

@@ -42,7 +42,8 @@ pub(super) fn record<K: Key, U: Element>(
     rec.fill(&mut starts, 0)?;
     for panel in panels {
         let length = rec.panel_length(pass.length, &panel)?;
-        let counts = Pass { length: length.as_ref().map(Into::into), ..pass }.count(rec, keys.rows(&panel, 1)?)?;
+        let counts =
+            Pass { length: length.as_ref().map(Into::into), ..pass }.count(rec, keys.rows(&panel, 1)?, None)?;
         runs::advance(rec, starts.view_mut(), counts.totals()?)?;
         counted.push((panel, length, counts));
     }

@@ -2,6 +2,7 @@
 //!
 //! Each pass sorts by up to eight bits, from the lowest, in three launches: count the digits of each
 //! block of keys, scan the counts, and scatter. No workgroup ever waits for another.
+//! The first count of a large sort also finds the digits that all keys share, whose passes then do little or nothing.
 
 use std::ops::Range;
 
@@ -9,7 +10,9 @@ use super::key::{Key, ORDERS};
 use super::shapes::Shape;
 use crate::gpu::{Kernel, Launch, Panels, Tunable};
 use crate::primitives::key_bits::{KEY_BITS, for_key, is_key};
-use crate::{Array, Element, Gpu, Recorder, Result, View, ViewMut};
+use crate::primitives::{Scan, Sum};
+use crate::scalar::PARTS;
+use crate::{Array, Element, Recorder, Result, View, ViewMut};
 
 const DIGIT_BITS: u32 = 8;
 pub(super) const DIGITS: usize = 1 << DIGIT_BITS;
@@ -21,6 +24,13 @@ const FEW_STRETCHES: usize = 16;
 static ENOUGH_STRETCHES: Tunable = Tunable::new("SORT_STRETCHES", 2048, 2048);
 const LONGEST_STRETCH: usize = 16;
 
+/// From this many keys, two more small launches pay. One adds up the digits' totals, which each workgroup would otherwise
+/// do, and one stands in for a pass whose digit all keys share.
+static MANY_KEYS: Tunable = Tunable::new("SORT_MANY_KEYS", 1 << 24, 1 << 24);
+
+/// The workgroups that fill a GPU with copies.
+const CARRYING_GROUPS: usize = 2048;
+
 /// The packs that an invocation loads at once to count.
 static COUNT_PACKS: Tunable = Tunable::new("COUNT_PACKS", 3, 3);
 
@@ -31,6 +41,8 @@ pub(in crate::primitives) static COUNT: Kernel = Kernel::new("primitives/sort/co
     .tuning(&[&COUNT_PACKS]);
 
 pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
+
+pub(in crate::primitives) static CARRY: Kernel = Kernel::new("primitives/sort/carry").types(&[KEY_BITS, PARTS]);
 
 /// The values of one pass, each made of `parts` elements of `U`.
 pub(super) struct Values<'v, U> {
@@ -46,18 +58,23 @@ pub(super) struct Passes<'a> {
     descending: bool,
     length: Option<View<'a, u32>>,
     shape: &'static Shape,
+    /// A bit for each pass whose digit varies, once the first has run.
+    varying: Option<Array<u32>>,
 }
 
 impl<'a> Passes<'a> {
     pub(super) fn new(
-        gpu: &Gpu,
+        rec: &mut Recorder<'_>,
         len: usize,
         has_values: bool,
         bits: Range<u32>,
         descending: bool,
         length: Option<View<'a, u32>>,
-    ) -> Self {
-        Self { bits, descending, length, shape: Shape::pick(gpu, len, has_values) }
+    ) -> Result<Self> {
+        let is_surveyed = len >= rec.gpu().tuned(&MANY_KEYS) && bits.len() > DIGIT_BITS as usize;
+        let mut varying = is_surveyed.then(|| rec.scratch(1)).transpose()?;
+        varying.iter_mut().try_for_each(|word| rec.fill(word, 0))?;
+        Ok(Self { bits, descending, length, shape: Shape::pick(rec.gpu(), len, has_values), varying })
     }
 
     /// Even an empty range of bits takes a pass, which moves everything in order.
@@ -67,39 +84,55 @@ impl<'a> Passes<'a> {
 
     /// Records one pass. With no `sorted`, only the values move.
     pub(super) fn record<K: Key, U: Element>(
-        &self,
+        &mut self,
         rec: &mut Recorder<'_>,
         number: usize,
         keys: View<'_, K>,
-        sorted: Option<ViewMut<'_, K>>,
-        values: Option<Values<'_, U>>,
+        mut sorted: Option<ViewMut<'_, K>>,
+        mut values: Option<Values<'_, U>>,
     ) -> Result<()> {
         let shift = self.bits.start + number as u32 * DIGIT_BITS;
-        let mask = (1u32 << (self.bits.end - shift).min(DIGIT_BITS)) - 1;
-        let inversion = if self.descending { mask } else { 0 };
-        let pass = Pass { shift, mask, inversion, shape: self.shape, length: self.length, first_index: 0 };
+        let (end_bit, descending, shape, length) = (self.bits.end, self.descending, self.shape, self.length);
+        let pass = Pass { number, shift, end_bit, descending, shape, length, first_index: 0 };
         let mut panels = Panels::new(keys.len()).of(keys, 1).of_some(sorted.as_ref().map(ViewMut::view), 1);
         if let Some(Values { from, to, parts }) = &values {
             panels = panels.of_some(*from, *parts).of(to, *parts);
         }
         if panels.are_several() {
+            // Passes rest in twos, so all or none must be free to.
+            self.varying = None;
             return super::panels::record(rec, pass, keys, sorted, values);
         }
-        let counts = pass.count(rec, keys)?;
-        pass.scatter(rec, keys, &counts, None, sorted, values)
+        let counts = pass.count(rec, keys, self.varying.as_mut())?;
+        if number > 0 && self.varying.is_some() {
+            rec.launch(CARRY.of::<K::Bits>().and::<U>())
+                .param("parts", values.as_ref().map_or(0, |values| values.parts as u32))
+                .read_some("length", length)
+                .read("counts", &counts.rows)
+                .read("keys", keys.cast::<K::Bits>())
+                .read_some("values", values.as_ref().and_then(|values| values.from))
+                .write_some("sorted_keys", sorted.as_mut().map(|sorted| sorted.view_mut().cast::<K::Bits>()))
+                .write_some("sorted_values", values.as_mut().map(|values| values.to.view_mut()))
+                .workgroups(CARRYING_GROUPS.min(counts.blocks()))?;
+        }
+        let mut starts = (keys.len() >= rec.gpu().tuned(&MANY_KEYS)).then(|| rec.scratch(DIGITS)).transpose()?;
+        if let Some(starts) = &mut starts {
+            Scan::exclusive(Sum).record(rec, counts.totals()?, starts)?;
+        }
+        pass.scatter(rec, keys, &counts, starts.as_ref().map(Array::view), sorted, values)
     }
 }
 
 /// The keys with each digit that come before each block.
 pub(super) struct Counts {
-    /// A row for each block, as `primitives/sort/count` lays them out, and a last one of totals.
+    /// A row for each block, as `primitives/sort/count` lays them out, then one of totals, and then what the pass does.
     rows: Array<u32>,
     stretch: u32,
 }
 
 impl Counts {
     pub(super) fn totals(&self) -> Result<View<'_, u32>> {
-        self.rows.slice(self.rows.len() - DIGITS..)
+        self.rows.slice(DIGITS * self.blocks()..self.rows.len() - 1)
     }
 
     fn blocks(&self) -> usize {
@@ -110,9 +143,11 @@ impl Counts {
 /// One pass over one panel.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
+    pub(super) number: usize,
+    /// The bits that this pass and the later ones sort by run from here to `end_bit`.
     pub(super) shift: u32,
-    pub(super) mask: u32,
-    pub(super) inversion: u32,
+    pub(super) end_bit: u32,
+    pub(super) descending: bool,
     pub(super) shape: &'static Shape,
     pub(super) length: Option<View<'a, u32>>,
     /// The index of the panel's first key.
@@ -125,20 +160,35 @@ impl<'a> Pass<'a> {
     where
         'a: 'r,
     {
-        let launch = launch.param("shift", self.shift).param("digit_mask", self.mask);
-        launch.param("inversion", self.inversion).read_some("length", self.length)
+        let mask = (1u32 << (self.end_bit - self.shift).min(DIGIT_BITS)) - 1;
+        let launch = launch.param("shift", self.shift).param("digit_mask", mask);
+        launch.param("inversion", if self.descending { mask } else { 0 }).read_some("length", self.length)
     }
 
-    pub(super) fn count<K: Key>(&self, rec: &mut Recorder<'_>, keys: View<'_, K>) -> Result<Counts> {
+    pub(super) fn count<K: Key>(
+        &self,
+        rec: &mut Recorder<'_>,
+        keys: View<'_, K>,
+        varying: Option<&mut Array<u32>>,
+    ) -> Result<Counts> {
+        let (found, known) = if self.number == 0 {
+            (varying.map(Array::view_mut), None)
+        } else {
+            (None, varying.map(|word| word.view()))
+        };
         let block_keys = self.shape.block_keys::<K::Bits>(rec.gpu());
         let blocks = keys.len().div_ceil(block_keys);
         let stretch = 1u32 << (blocks / rec.gpu().tuned(&ENOUGH_STRETCHES)).clamp(1, LONGEST_STRETCH).ilog2();
-        let (stretches, mut rows) = (blocks.div_ceil(stretch as usize), rec.scratch(DIGITS * (blocks + 1))?);
+        let (stretches, mut rows) = (blocks.div_ceil(stretch as usize), rec.scratch(DIGITS * (blocks + 1) + 1)?);
         self.digit(rec.launch(for_key::<K>(&COUNT)))
             .param("block_keys", block_keys as u32)
             .param("stretch", stretch)
+            .param("pass_number", self.number as u32)
+            .param("bits_left", self.end_bit - self.shift)
             .read("keys", keys.cast::<K::Bits>())
             .write("counts", &mut rows)
+            .write_some("found", found)
+            .read_some("known", known)
             .workgroups(stretches)?;
         let are_few = stretches <= FEW_STRETCHES;
         rec.launch(OFFSETS.plain())

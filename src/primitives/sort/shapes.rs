@@ -73,6 +73,7 @@ macro_rules! shape {
                 .types(&[KEY_BITS, PARTS])
                 .choices(&[("order", ORDERS), ("values", &$values)])
                 .only(is_launched)
+                .indexes_within_bounds()
                 .workgroup(&WORKGROUP)
                 .tuning(&[&KEYS, &$rounds, &BLOCK_BYTES]);
             Shape { scatter, workgroup: &WORKGROUP, keys: &KEYS }

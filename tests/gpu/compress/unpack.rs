@@ -1,16 +1,37 @@
 //! What any encoder may write, we restore.
 
-use lanework::Error;
 use lanework::compress::bzip2::{Bzip2, decompress};
+use lanework::{Error, Gpu, internals};
 
 use super::craft::{Craft, digits};
 use super::{TIGHT_TO_UNPACK, noise, oracle_pack, oracle_unpack, plain_crc, prose, unpack};
-use crate::support::{assert_same, gpu};
+use crate::support::{assert_same, gpu, open};
 
 #[track_caller]
 fn assert_restores(packed: &[u8], plain: &[u8]) {
     assert_same(&oracle_unpack(packed).unwrap(), plain, "the oracle's reading");
     assert_same(&unpack(packed).unwrap(), plain, "our reading");
+}
+
+/// A software adapter takes another kernel for this unless it is told not to.
+#[test]
+fn leaping_over_codes_restores_what_the_oracle_does_and_refuses_the_rest() {
+    let leaping = open(Gpu::builder());
+    internals::retune(&leaping, &[("BZIP2_ALWAYS_LEAPS", 1)]);
+    let parts = [noise(1, 110_000, 256), prose(2, 3000), b"z".to_vec(), noise(3, 49, 256), noise(4, 50, 256)];
+    let packed = Vec::from_iter(parts.iter().flat_map(|part| oracle_pack(part, 1)));
+    assert_same(&decompress(&leaping, &packed, u64::MAX).unwrap(), &parts.concat(), "the leaping reader's text");
+
+    let packed = oracle_pack(&prose(5, 1500), 1);
+    for place in (packed.len() / 3..packed.len() - 10).step_by(37) {
+        let mut flipped = packed.clone();
+        flipped[place] ^= 0x10;
+        for damaged in [&flipped[..], &packed[..place]] {
+            let [leapt, usual] =
+                [&leaping, gpu()].map(|gpu| decompress(gpu, damaged, u64::MAX).unwrap_err().to_string());
+            assert!(leapt == usual && oracle_unpack(damaged).is_err(), "{leapt}, against {usual}");
+        }
+    }
 }
 
 fn tight() -> Bzip2 {

@@ -96,6 +96,26 @@ fn the_tiles_of_large_sorts_are_stable_too() {
     });
 }
 
+/// Passes over a digit that all keys share cancel in twos, or copy.
+#[test]
+fn keys_that_share_any_of_their_bytes_sort() {
+    let gpu = open(Gpu::builder());
+    internals::retune(&gpu, &[("SORT_FEW_KEYS", 0), ("SORT_MANY_KEYS", 0)]);
+    let (words, values) = (any_keys::<u64>(31, 11_000), any_keys::<u32>(32, 11_000));
+    for varying in [0x00u8, 0x01, 0x07, 0x09, 0x11, 0x3c, 0x80, 0x81, 0xaa] {
+        let mask = u64::from_le_bytes(std::array::from_fn(|byte| (varying >> byte & 1) * 0xff));
+        let mut keys = Vec::from_iter(words.iter().map(|word| word & mask | 0x0123_4567_89ab_cdef & !mask));
+        check(&gpu, Sort::descending(), (&keys, &values), None, |a, b| b.cmp(a));
+        // One key is enough to make a digit count, unless it is past the length or the bit is left out.
+        keys[10_998] ^= 1 << 40 | 1 << 57;
+        keys[10_999] ^= 1 << 48;
+        let sorted_bits = |key: &u64| key << 7 >> 10;
+        check(&gpu, Sort::ascending().bits(3..57), (&keys, &values), Some(10_999), |a, b| {
+            sorted_bits(a).cmp(&sorted_bits(b))
+        });
+    }
+}
+
 #[test]
 fn reversed_and_constant_keys_sort() {
     let reversed: Vec<u32> = (0..4097).rev().collect();

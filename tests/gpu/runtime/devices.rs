@@ -1,3 +1,6 @@
+use std::io::Read;
+
+use lanework::compress::bzip2::Bzip2;
 use lanework::{Adapter, AdapterKind, Error, Family, Feature, Gpu, Limit, Tier, internals};
 
 use crate::support::{Random, assert_same, gpu, open};
@@ -47,6 +50,16 @@ fn a_kernel_that_needs_more_than_the_device_has_is_a_limit_error() {
     let small = open(Gpu::builder().limit(Limit::WorkgroupInvocations, 64));
     let error = small.record().fill(&mut small.zeros(1).unwrap(), 1u32).unwrap_err();
     insta::assert_snapshot!(error, @"invocations in a workgroup of gpu/fill<u32>: 256 is past the limit of 64");
+}
+
+#[test]
+fn a_job_is_right_while_other_threads_compile_its_kernels() {
+    let (gpu, text) = (open(Gpu::builder()), b"so much depends upon a red wheel barrow ".repeat(40));
+    internals::retune(&gpu, &[("AHEAD_ON_ANY_ADAPTER", 1)]);
+    let packed = Bzip2::compress(&gpu, 9).run(&text).unwrap();
+    let mut unpacked = Vec::new();
+    bzip2::read::BzDecoder::new(&packed[..]).read_to_end(&mut unpacked).unwrap();
+    assert_eq!(unpacked, text);
 }
 
 #[test]

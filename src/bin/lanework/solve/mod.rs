@@ -45,6 +45,7 @@ pub fn run(options: &Options, context: &Context) -> Outcome {
         // No rank starts on a long file before rank 0 has accepted the outputs.
         cluster.agree(Ok(()))?;
     }
+    context.open_early();
     let matrix = options.matrix.open()?;
     let files = VectorFiles::open(options, || matrix.right_hand_side())?;
     let complex = matrix.is_complex() || files.is_complex();

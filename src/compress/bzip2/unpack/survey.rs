@@ -7,10 +7,14 @@ use super::cursor::{Cursor, DONE, SYMBOLS};
 use super::header::Header;
 use crate::compress::huffman;
 use crate::compress::kernels::{
-    ALPHABET, BOOK_WORDS, MOST_GROUPS, PIECE, READ_TABLES, SEARCH, SERIAL_STEPS, TABLES, WALK,
+    ALPHABET, BOOK_WORDS, LEAP, MOST_GROUPS, PIECE, READ_TABLES, SEARCH, SERIAL_STEPS, TABLES, WALK,
 };
+use crate::gpu::Tunable;
 use crate::primitives::{Scan, Sum};
-use crate::{Array, Recorder, Result, View, ViewMut};
+use crate::{AdapterKind, Array, Recorder, Result, View, ViewMut};
+
+/// 1 makes a software adapter leap over codes too, although it is far quicker to walk.
+static ALWAYS_LEAPS: Tunable = Tunable::new("BZIP2_ALWAYS_LEAPS", 0, 0);
 
 /// The words of lengths and books for each candidate.
 const TABLE_WORDS: usize = TABLES * (ALPHABET + BOOK_WORDS);
@@ -141,8 +145,12 @@ impl Survey<'_> {
                 .workgroups(count)
         })?;
         huffman::books(rec, lengths.view(), ALPHABET, self.books.view_mut())?;
+        let walks = rec.gpu().adapter().kind == AdapterKind::Software && rec.gpu().tuned(&ALWAYS_LEAPS) == 0;
         run_until(rec, &mut self.cursors, DONE, |rec, cursors| {
-            let launch = rec.launch(WALK.plain()).read("input", input).read("books", &self.books);
+            let launch = rec
+                .launch(if walks { WALK.plain() } else { LEAP.plain() })
+                .read("input", input)
+                .read("books", &self.books);
             launch.write("cursors", cursors).write("groups", &mut self.groups).steps(SERIAL_STEPS).workgroups(count)
         })
     }

@@ -5,12 +5,32 @@ mod semaphore;
 
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd, OwnedFd};
 
-use ash::vk;
+use ash::{khr, vk};
 pub(super) use memory::Exports;
 pub(super) use semaphore::Semaphore;
 use wgpu::hal::api::Vulkan;
+use wgpu::hal::vulkan::CreateDeviceCallbackArgs;
 
 use crate::Result;
+
+/// Opens an NVIDIA card's device with the extension that exports semaphores, which wgpu does not ask for.
+pub(crate) fn request_device(
+    adapter: &wgpu::Adapter,
+    wanted: &wgpu::DeviceDescriptor<'_>,
+) -> Option<(wgpu::Device, wgpu::Queue)> {
+    let extension = khr::external_semaphore_fd::NAME;
+    // SAFETY: the adapter has the extension, and the features and limits are among its own.
+    unsafe {
+        let raw = adapter.as_hal::<Vulkan>().filter(|_| adapter.get_info().vendor == super::NVIDIA)?;
+        if !raw.physical_device_capabilities().supports_extension(extension) {
+            return None;
+        }
+        let extend = Box::new(|arguments: CreateDeviceCallbackArgs<'_, '_, '_>| arguments.extensions.push(extension));
+        let (features, limits) = (wanted.required_features, &wanted.required_limits);
+        let opened = raw.open_with_callback(features, limits, &wanted.memory_hints, Some(extend)).ok()?;
+        adapter.create_device_from_hal(opened, wanted).ok()
+    }
+}
 
 pub(super) fn uuid(device: &wgpu::Device) -> Option<[u8; 16]> {
     let mut ids = vk::PhysicalDeviceIDProperties::default();
