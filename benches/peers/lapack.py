@@ -51,7 +51,7 @@ def time_gbsv(name: str, columns: Columns) -> None:
         start = time.perf_counter()
         _, _, x, info = dgbsv(width, width, work.T, given, overwrite_ab=True, overwrite_b=True)
         seconds.append(time.perf_counter() - start)
-    if info != 0 or not np.abs(b - times(columns, x)).max() < 1e-10:
+    if info != 0 or not np.abs(b - times(columns, x)).max() < 1e-10 * max(1, np.abs(x).max()):
         raise SystemExit(f"{name}: LAPACK did not solve the system")
     report(name, "LAPACK", statistics.median(seconds))
 
@@ -59,6 +59,7 @@ def time_gbsv(name: str, columns: Columns) -> None:
 def main() -> None:
     for rows, width in [(1_000_000, 8), (1_000_000, 32), (200_000, 100), (200_000, 200)]:
         time_gbsv(f"banded/k{width}", dominant(rows, width))
+    time_gbsv("banded/indefinite", 10 * random_units(6, 1_000_000 * 65).reshape(-1, 65))
     time_gbsv("banded/laplacian", laplacian(1_000_000, 32))
 
 

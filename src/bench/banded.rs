@@ -19,6 +19,11 @@ pub(super) static CASES: &[Case] = &[
     Case::new("banded/k200-large", "The same with 10^6 rows, which is 3.2 GB and past one binding", |size| {
         updated(dominant(size, 1_000_000, 200))
     }),
+    Case::new(
+        "banded/indefinite",
+        "The same for 10^6 rows and K = 32, with random entries that need row exchanges",
+        |size| updated(HostBand::new(size.count(1_000_000, 1000), 32, |index, _, _| 10.0 * inputs::unit(6, index))),
+    ),
     Case::new("banded/laplacian", "The same for the 5-point Laplacian on a 32 x 31,250 grid", laplacian),
 ];
 

@@ -12,27 +12,31 @@ struct Value {
     has_head: u32,
 }
 
-// A bit for each flag that is set. A backward scan restarts where a segment ends, so its flags are one further on.
-// There is no branch, so that all of a tile's loads are issued together.
+// These two have a bit for each element of a pack. A backward scan restarts where a segment ends, so they look one further.
+fn row_starts_in(pack: u32) -> u32 {
+    var starts = 0u;
+    if params.row_length != 0u {
+        let phase = (pack * T_PACK + params.backward + params.row_phase) % params.row_length;
+        for (var k = select(params.row_length - phase, 0u, phase == 0u); k < T_PACK; k += min(params.row_length, T_PACK)) {
+            starts |= 1u << k;
+        }
+    }
+    return starts;
+}
+
+// It has no branch, so that all of a tile's loads are issued together.
 fn flags_in(pack: u32) -> u32 {
     var flagged = 0u;
     #for k in 0..T_PACK
-    flagged |= u32(flags_at(min(pack * T_PACK + params.backward + $k, max(flags_len(), 1u) - 1u)) != 0u) << $k;
+    flagged |= min(flags_at(min(pack * T_PACK + params.backward + $k, max(flags_len(), 1u) - 1u)), 1u) << $k;
     #end
-    return flagged;
+    return flagged * min(flags_len(), 1u);
 }
 
 // A bit for each element that starts a segment, in the order of the scan.
-fn heads_in(pack: u32, flagged: u32) -> u32 {
-    let first = pack * T_PACK + params.backward;
-    var heads = flagged * min(flags_len(), 1u);
-    if params.row_length != 0u {
-        let to_next_row = (params.row_length - (first + params.row_phase) % params.row_length) % params.row_length;
-        for (var k = to_next_row; k < T_PACK; k += min(params.row_length, T_PACK)) {
-            heads |= 1u << k;
-        }
-    }
-    heads &= (1u << min(element_count() - min(element_count(), first), T_PACK)) - 1u;
+fn heads_in(pack: u32, row_starts: u32) -> u32 {
+    let inside = min(element_count - min(element_count, pack * T_PACK + params.backward), T_PACK);
+    let heads = (row_starts | flags_in(pack)) & ((1u << inside) - 1u);
     return select(heads, reverseBits(heads) >> (32u - T_PACK), params.backward != 0u);
 }
 

@@ -14,7 +14,7 @@ fn share_of_tile(tile: u32, lane: u32) -> Value {
     var total = value_identity();
     for (var k = 0u; k < SCAN_PACKS; k++) {
         let pack = pack_of(tile * TILE_PACKS + lane * SCAN_PACKS + k);
-        total = value_combine(total, pack_total(prepare(pack, source_pack(pack)), heads_in(pack, flags_in(pack))));
+        total = value_combine(total, pack_total(prepare(pack, source_pack(pack)), heads_in(pack, row_starts_in(pack))));
     }
     return total;
 }

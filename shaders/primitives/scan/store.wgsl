@@ -21,7 +21,7 @@ fn store_tile(tile: u32, lane: u32, before: T) {
     {
         let own = $k * WORKGROUP + lane;
         let prefix = item_of(value_combine(value_of(before, false), pack_prefix(own)));
-        output_set_pack_within(pack_of(tile * TILE_PACKS + own), scan_pack(prefix, held[$k], held_heads[$k]), element_count());
+        output_set_pack_within(pack_of(tile * TILE_PACKS + own), scan_pack(prefix, held[$k], held_heads[$k]), element_count);
     }
     #end
 }

@@ -17,14 +17,12 @@ alias Pack = array<T, T_PACK>;
 
 var<private> held: array<Pack, $PACKS>;
 var<private> held_heads: array<u32, $PACKS>;
-
-fn element_count() -> u32 {
-    return item_count(source_len());
-}
+// `scan_tile` sets it.
+var<private> element_count: u32;
 
 // The pack of a step, or one past the end.
 fn pack_of(step: u32) -> u32 {
-    let packs = (element_count() + T_PACK - 1u) / T_PACK;
+    let packs = (element_count + T_PACK - 1u) / T_PACK;
     return min(select(step, packs - 1u - step, params.backward != 0u), packs);
 }
 
@@ -49,9 +47,9 @@ fn reorder(items: Pack) -> Pack {
 // A loaded pack in the order of the scan, with the identity in place of what is past the end.
 fn prepare(pack: u32, loaded: Pack) -> Pack {
     var items = loaded;
-    if (pack + 1u) * T_PACK > element_count() {
+    if (pack + 1u) * T_PACK > element_count {
         #for k in 0..T_PACK
-        items[$k] = t_select(op_identity(), items[$k], pack * T_PACK + $k < element_count());
+        items[$k] = t_select(op_identity(), items[$k], pack * T_PACK + $k < element_count);
         #end
     }
     return reorder(items);
@@ -67,13 +65,16 @@ fn pack_total(items: Pack, heads: u32) -> Value {
 
 // Returns the tile's total.
 fn scan_tile(tile: u32, lane: u32) -> Value {
+    element_count = item_count(source_len());
     let first = tile * TILE_PACKS + lane;
+    #loop k in 0..$PACKS
+    held_heads[$k] = row_starts_in(pack_of(first + $k * WORKGROUP));
+    #end
     #for k in 0..$PACKS
     held[$k] = source_pack(pack_of(first + $k * WORKGROUP));
-    held_heads[$k] = flags_in(pack_of(first + $k * WORKGROUP));
+    held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP), held_heads[$k]);
     #end
     #loop k in 0..$PACKS
-    held_heads[$k] = heads_in(pack_of(first + $k * WORKGROUP), held_heads[$k]);
     held[$k] = prepare(pack_of(first + $k * WORKGROUP), held[$k]);
     set_pack_total($k * WORKGROUP + lane, pack_total(held[$k], held_heads[$k]));
     #end

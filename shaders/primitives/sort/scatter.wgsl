@@ -4,7 +4,7 @@
 // workgroup memory, and stores them from there, so that keys with one digit go out together. Values
 // follow the same way. Workgroup memory limits how many workgroups run at once, so the counters share
 // it with the keys, and these pass through it in several rounds.
-// The arithmetic is the limit, so a whole tile's keys are loaded and stored with no test.
+// Integer arithmetic is the limit, at about 45 instructions for each key.
 // Traffic: keys and values read once and written once.
 
 #use lib/counting
@@ -52,20 +52,21 @@ fn in_earlier_blocks(block: u32, digit: u32) -> u32 {
     return counts_at(first * DIGITS + digit) + select(counts_at(block * DIGITS + digit), 0u, block == first);
 }
 
+// It has no branch that parts the lanes. After one, NVIDIA's compiler guards every later subgroup call.
 fn start_cursors(block: u32, lane: u32) {
     var sum = 0u;
     for (var own = 0u; own < OWNED; own++) {
-        let digit = lane * OWNED + own;
-        if digit < DIGITS {
-            cursors[own] = sum + in_earlier_blocks(block, digit);
-            if starts_len() != 0u {
-                cursors[own] += starts_at(digit);
-            } else {
-                sum += counts_at(DIGITS * params.groups + digit);
-            }
-        }
+        cursors[own] = in_earlier_blocks(block, (lane * OWNED + own) % DIGITS);
     }
-    if starts_len() == 0u {
+    if starts_len() != 0u {
+        for (var own = 0u; own < OWNED; own++) {
+            cursors[own] += starts_at((lane * OWNED + own) % DIGITS);
+        }
+    } else {
+        for (var own = 0u; own < OWNED; own++) {
+            cursors[own] += sum;
+            sum += counts_at(DIGITS * params.groups + (lane * OWNED + own) % DIGITS);
+        }
         let before = workgroup_scan(lane, sum).before;
         for (var own = 0u; own < OWNED; own++) {
             cursors[own] += before;
@@ -130,12 +131,13 @@ fn stage_keys(round_number: u32) {
     workgroupBarrier();
 }
 
-// Stores a staged key if it is wanted, and returns what its slot keeps of its digit.
-fn store_key(lane: u32, step: u32, is_wanted: bool) -> u32 {
+// Stores a staged key if it is among the first `count`, and returns what its slot keeps of its digit.
+fn store_key(lane: u32, step: u32, count: u32) -> u32 {
     let key = t_from_bits(vec4u(staged_word(lane, step, 0u), staged_word(lane, step, KEY_WORDS - 1u), 0u, 0u));
     let digit = digit_of(key);
-    if is_wanted {
-        sorted_keys_set(shifts[digit] + step * WORKGROUP + lane, key);
+    let destination = shifts[digit] + step * WORKGROUP + lane;
+    if step * WORKGROUP + lane < count {
+        sorted_keys_set(destination, key);
     }
     return select(digit, 0u, PLACE_SHIFT == 0u);
 }
@@ -173,19 +175,11 @@ fn scatter_tile(lane: u32, start: u32, count: u32) {
     if $r + 1u == SORT_ROUNDS {
         load_values(lane + hidden_zero(), start, 0u);
     }
-    if stored == TILE {
-        #for k in 0..SORT_KEYS
-        if $k / ROUND_KEYS == $r {
-            slots[$k] += store_key(lane, $k, true);
-        }
-        #end
-    } else {
-        #for k in 0..SORT_KEYS
-        if $k / ROUND_KEYS == $r {
-            slots[$k] += store_key(lane, $k, $k * WORKGROUP + lane < stored);
-        }
-        #end
+    #for k in 0..SORT_KEYS
+    if $k / ROUND_KEYS == $r {
+        slots[$k] += store_key(lane, $k, stored);
     }
+    #end
     #end
     move_values(lane + hidden_zero(), start, count);
 }

@@ -53,19 +53,11 @@ fn move_values(lane: u32, start: u32, count: u32) {
         stage_word(slots[$k], $r, 0u, held_values[$k]);
         #end
         workgroupBarrier();
-        if count == TILE {
-            #for k in 0..SORT_KEYS
-            if $k / ROUND_KEYS == $r {
-                store_value(lane, $k, slots[$k], part);
-            }
-            #end
-        } else {
-            #for k in 0..SORT_KEYS
-            if $k / ROUND_KEYS == $r && $k * WORKGROUP + lane < count {
-                store_value(lane, $k, slots[$k], part);
-            }
-            #end
+        #for k in 0..SORT_KEYS
+        if $k / ROUND_KEYS == $r && $k * WORKGROUP + lane < count {
+            store_value(lane, $k, slots[$k], part);
         }
+        #end
         #end
     }
 }

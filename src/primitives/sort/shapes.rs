@@ -11,7 +11,7 @@ use crate::scalar::PARTS;
 use crate::{Element, Gpu, WgslType};
 
 /// Up to this many keys, a sort is too short to fill a large GPU with large tiles.
-static FEW_KEYS: Tunable = Tunable::new("SORT_FEW_KEYS", 1 << 21, 1 << 21);
+static FEW_KEYS: Tunable = Tunable::new("SORT_FEW_KEYS", 1 << 22, 1 << 21);
 
 /// A block is the fewest tiles that hold this many bytes of keys, so that its counts are under a tenth of that.
 static BLOCK_BYTES: Tunable = Tunable::new("SORT_BLOCK_BYTES", 11 << 10, 11 << 10);
