@@ -6,7 +6,7 @@ fn $x_len() -> u32 {
     return params.$x_len;
 }
 
-// The index is less than the length.
+// Past the end of the view it gives rubbish.
 fn $x_at(index: u32) -> $T {
     return $x_data[params.$x_base + index];
 }

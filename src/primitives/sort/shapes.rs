@@ -81,7 +81,7 @@ macro_rules! shape {
     };
 }
 
-shape!(SMALL, ["no_values", "small_values", "large_values"], 256, keys_in_one_round(11), ONE_ROUND);
+shape!(SMALL, ["no_values", "small_values", "large_values"], 256, keys_in_one_round(12), ONE_ROUND);
 shape!(PAIRS, ["small_values", "large_values"], 384, PAIR_KEYS, PAIR_ROUNDS);
 shape!(KEYS_ALONE, ["no_values"], 256, Tunable::new("SORT_KEYS", 24, 8).fitted(keys_in_rounds), SEVERAL_ROUNDS);
 

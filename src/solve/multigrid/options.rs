@@ -179,7 +179,7 @@ impl<'a, T: Scalar> AmgOptions<'a, T> {
         self
     }
 
-    /// Sets the cycle. The default is V, but energy minimisation visits a level twice if it is far smaller than the one above.
+    /// Sets the cycle. The default is a V cycle that visits some small levels twice, where that is cheap.
     pub fn cycle(mut self, cycle: Cycle) -> Self {
         self.cycle = Some(cycle);
         self
