@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,11 +57,17 @@ def time_gbsv(name: str, columns: Columns) -> None:
     report(name, "LAPACK", statistics.median(seconds))
 
 
-def main() -> None:
+def bands() -> Iterator[tuple[str, Columns]]:
+    """Each case's name and matrix."""
     for rows, width in [(1_000_000, 8), (1_000_000, 32), (200_000, 100), (200_000, 200)]:
-        time_gbsv(f"banded/k{width}", dominant(rows, width))
-    time_gbsv("banded/indefinite", 10 * random_units(6, 1_000_000 * 65).reshape(-1, 65))
-    time_gbsv("banded/laplacian", laplacian(1_000_000, 32))
+        yield f"banded/k{width}", dominant(rows, width)
+    yield "banded/indefinite", 10 * random_units(6, 1_000_000 * 65).reshape(-1, 65)
+    yield "banded/laplacian", laplacian(1_000_000, 32)
+
+
+def main() -> None:
+    for name, columns in bands():
+        time_gbsv(name, columns)
 
 
 if __name__ == "__main__":
