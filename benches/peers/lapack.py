@@ -52,7 +52,9 @@ def time_gbsv(name: str, columns: Columns) -> None:
         start = time.perf_counter()
         _, _, x, info = dgbsv(width, width, work.T, given, overwrite_ab=True, overwrite_b=True)
         seconds.append(time.perf_counter() - start)
-    if info != 0 or not np.abs(b - times(columns, x)).max() < 1e-10 * max(1, np.abs(x).max()):
+    # A random band's solution is large, and its residual grows with it.
+    bound = 1e-10 * (max(1, np.abs(x).max()) if name == "banded/indefinite" else 1)
+    if info != 0 or not np.abs(b - times(columns, x)).max() < bound:
         raise SystemExit(f"{name}: LAPACK did not solve the system")
     report(name, "LAPACK", statistics.median(seconds))
 
