@@ -3,14 +3,8 @@
 // Each invocation takes one of the next bits, and finds where a code that started there would end. From those ends it
 // finds where 4 codes would, and from those where 16 would. One invocation then crosses a group in a few leaps.
 
-#use compress/lib/reader
-#use compress/huffman/look_up
-#use compress/unpack/cursor
+#use compress/unpack/groups
 
-#write cursors: Cursor
-#write groups: u32
-
-const PREFIXES = 1u << WALK_BITS;
 const LEVELS = 3u;
 // A leap is where it lands, plus this much for each code that it crosses.
 const CODE = 1024u;
@@ -29,7 +23,6 @@ var<workgroup> lengths: array<u32, TABLES * PREFIXES / 8u>;
 var<workgroup> leaps: array<array<u32, WORKGROUP + LONGEST_CODE>, LEVELS>;
 var<workgroup> shared_front: Front;
 
-var<private> cursor: Cursor;
 // The group in hand, the table of the next, and the codes that are left in this one.
 var<private> group_index: u32;
 var<private> next_table: u32;
@@ -81,10 +74,6 @@ fn find_leaps(block: u32, front: Front, lane: u32) {
     workgroupBarrier();
 }
 
-fn end_of_groups() -> u32 {
-    return cursor.first_group + min(cursor.selectors, MOST_GROUPS);
-}
-
 fn begin_group(table: u32) -> Front {
     next_table = groups_at(min(group_index + 1u, end_of_groups() - 1u));
     groups_set(group_index, (cursor.bit << 3u) | table);
@@ -128,7 +117,7 @@ fn run(group: u32, lane: u32) {
     if lane == 0u {
         shared_front = Front();
         if cursor.phase == SYMBOLS {
-            group_index = cursor.first_group + cursor.count / GROUP;
+            group_index = group_in_hand();
             shared_front = begin_group(groups_at(group_index));
         }
     }

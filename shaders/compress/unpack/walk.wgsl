@@ -3,21 +3,12 @@
 // All invocations fill a table with what each few bits hold: how many whole codes, and their bits. Then one invocation
 // walks, several codes at a step. It takes a code alone near the end of a group, and looks up a long one in the book.
 
-#use compress/lib/reader
-#use compress/huffman/look_up
-#use compress/unpack/cursor
-
-#write cursors: Cursor
-#write groups: u32
-
-const PREFIXES = 1u << WALK_BITS;
+#use compress/unpack/groups
 
 // Sixteen bits for each table and prefix: the bits of all its codes, their number, and the bits of the first, in four
 // each. They are 0 if the first code is long, not valid or the end of the block.
 var<workgroup> strides: array<u32, TABLES * PREFIXES / 2u>;
 var<workgroup> uniform_phase: u32;
-
-var<private> cursor: Cursor;
 
 fn stride_at(entry: u32) -> u32 {
     return (strides[entry / 2u] >> (entry % 2u * 16u)) & 0xffffu;
@@ -106,8 +97,8 @@ fn run(group: u32, lane: u32) {
         return;
     }
     read_from(0u, cursor.bit);
-    let end = cursor.first_group + min(cursor.selectors, MOST_GROUPS);
-    var index = cursor.first_group + cursor.count / GROUP;
+    let end = end_of_groups();
+    var index = group_in_hand();
     var table = groups_at(index);
     for (var steps = 0u; steps < SERIAL_STEPS && cursor.phase == SYMBOLS; ) {
         let next_table = groups_at(min(index + 1u, end - 1u));
