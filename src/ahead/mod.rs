@@ -1,6 +1,6 @@
 //! Compiling the kernels that a job is likely to launch, on the other cores, while the job gets under way.
 //!
-//! A driver takes up to a second over a kernel that it has not seen before, and a job has dozens. Each list beside this
+//! A driver takes seconds over a large kernel that it has not seen before, and a job has dozens. Each list beside this
 //! file names variants as a launch's errors do, with `T` for the job's element type. The slowest come first. A kernel
 //! that no list has is compiled when it is first launched.
 
@@ -14,7 +14,7 @@ use crate::{AdapterKind, Element, Gpu, WgslType};
 /// 1 makes a software adapter compile ahead too, although its kernels need the other cores themselves.
 static ON_ANY_ADAPTER: Tunable = Tunable::new("AHEAD_ON_ANY_ADAPTER", 0, 0);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) enum Job {
     Compress,
     Decompress,

@@ -6,7 +6,7 @@ use crate::{Error, Gpu, Readback, Recorder, Result, Timing};
 
 const RUNS: usize = 15;
 
-/// Work that takes over a second is timed this many times.
+/// Work that takes over a second, and all work in a brief run, is timed this many times.
 const FEW_RUNS: usize = 3;
 
 /// About how long a submission of repeated work runs.

@@ -4,7 +4,7 @@
 // workgroup memory, and stores them from there, so that keys with one digit go out together. Values
 // follow the same way. Workgroup memory limits how many workgroups run at once, so the counters share
 // it with the keys, and these pass through it in several rounds.
-// Integer arithmetic is the limit, at about 45 instructions for each key.
+// Integer arithmetic is the limit.
 // Traffic: keys and values read once and written once.
 
 #use lib/counting
