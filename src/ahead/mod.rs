@@ -7,8 +7,11 @@
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use crate::compress::bzip2::COMPOSE_STATES;
 use crate::gpu::shader::Variant;
 use crate::gpu::{Tunable, lock};
+use crate::primitives::run_length::SATURATING_SUM;
+use crate::primitives::{Scan, Sort};
 use crate::{AdapterKind, Element, Gpu, WgslType};
 
 /// 1 makes a software adapter compile ahead too, although its kernels need the other cores themselves.
@@ -30,6 +33,19 @@ impl Job {
             Self::Solve => include_str!("solve.txt"),
             Self::Multigrid => include_str!("multigrid.txt"),
         }
+    }
+
+    /// The kernels that no name picks out, and then those of the list.
+    fn variants(self, element: WgslType) -> Vec<Variant> {
+        let sort_and_scan =
+            |operator| [&[Sort::small_scatter()][..], &Scan::<u32>::exclusive(operator).variants_in_place()].concat();
+        let mut variants = match self {
+            Self::Decompress => sort_and_scan(COMPOSE_STATES),
+            Self::Multigrid => sort_and_scan(SATURATING_SUM),
+            Self::Compress | Self::Solve => Vec::new(),
+        };
+        variants.extend(self.list().lines().flat_map(|line| variants_named(line, element)));
+        variants
     }
 }
 
@@ -59,7 +75,7 @@ impl Compiling {
         let is_wanted = gpu.adapter().kind != AdapterKind::Software || gpu.tuned(&ON_ANY_ADAPTER) == 1;
         // A GL context serves one thread at a time.
         if is_wanted && gpu.adapter().backend != "gl" && gpu.is_first_of(job.list(), T::WGSL) {
-            let variants = Vec::from_iter(job.list().lines().rev().flat_map(|line| variants_named(line, T::WGSL)));
+            let variants = Vec::from_iter(job.variants(T::WGSL).into_iter().rev());
             let threads = variants.len().min(std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1));
             *lock(&compiling.waiting) = variants;
             compiling.threads = (0..threads).filter_map(|_| compiling.spawn(gpu)).collect();

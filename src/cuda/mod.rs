@@ -97,14 +97,12 @@ impl Cuda {
         if self.is_eager.load(Relaxed) { 16 << 10 } else { SMALLEST_SHARED }
     }
 
-    /// A buffer of zeros that CUDA can use, if it is a large array and the driver allows that.
-    pub(crate) fn shared_buffer(&self, device: &Device, wanted: &wgpu::BufferDescriptor<'_>) -> Option<wgpu::Buffer> {
+    /// A buffer of rubbish that CUDA can use, if it is a large array and the driver allows that.
+    pub(crate) fn shared_buffer(&self, wanted: &wgpu::BufferDescriptor<'_>) -> Option<wgpu::Buffer> {
         if !wanted.usage.contains(wgpu::BufferUsages::STORAGE) || wanted.size < self.smallest_shared() {
             return None;
         }
-        let (buffer, mut encoder) = (self.driver.export(wanted)?, device.encoder());
-        encoder.clear_buffer(&buffer, 0, None);
-        device.in_turn(|| device.submit(Some(encoder.finish()), 0)).ok().map(|_| buffer)
+        self.driver.export(wanted)
     }
 
     pub(crate) fn trim(&self) {

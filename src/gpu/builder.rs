@@ -1,5 +1,7 @@
 //! Opening a device.
 
+use wgpu::MemoryHints;
+
 use super::capabilities::{LARGEST_SOFTWARE_ARRAY, MOST_SEGMENTS, requirements};
 use super::device::Device;
 use super::host::HostMemory;
@@ -83,8 +85,11 @@ impl GpuBuilder {
         let (adapter, raw) = adapter::choose(wanted.as_deref(), self.turn, self.require_gpu).await?;
         let raw = adapter::within_budget(&adapter, raw).await;
         let (required_features, required_limits) = requirements(tier.unwrap_or_default(), raw.features(), raw.limits());
+        // Small blocks are quick to allocate, and suffice where large arrays don't come from them.
+        let has_small_blocks = adapter.capabilities.dedicates_arrays;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("lanework"),
+            memory_hints: if has_small_blocks { MemoryHints::MemoryUsage } else { MemoryHints::Performance },
             required_features,
             required_limits,
             ..Default::default()

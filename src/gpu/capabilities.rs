@@ -95,6 +95,8 @@ pub struct Capabilities {
     pub(crate) coherent: bool,
     /// Whether the device keeps every access within its binding, with no help from the shader.
     pub(crate) guards_buffers: bool,
+    /// Whether a large array gets an allocation of its own, which this driver makes far sooner.
+    pub(crate) dedicates_arrays: bool,
     /// Whether the back end's shader compilers are slow on long code, as FXC and DXC are.
     pub(crate) short_code: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
@@ -148,6 +150,9 @@ impl Capabilities {
             coherent: features.contains(wgpu::Features::MEMORY_DECORATION_COHERENT) && !is_nvidia_vulkan,
             // wgpu turns on `robustBufferAccess2`, which that driver has.
             guards_buffers: is_nvidia_vulkan,
+            dedicates_arrays: is_nvidia_vulkan
+                && cfg!(target_os = "linux")
+                && info.device_type == wgpu::DeviceType::DiscreteGpu,
             short_code: info.backend == wgpu::Backend::Dx12,
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,

@@ -6,9 +6,22 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use wgpu::BufferUsages;
 
 use super::recycle::Claim;
-use super::{Gpu, traced};
+use super::{Gpu, Tunable, traced};
 use crate::cuda::Cuda;
 use crate::{Error, Result};
+
+/// From this size, an array has an allocation of its own where the driver is quicker with those.
+static SMALLEST_DEDICATED: Tunable = Tunable::new("SMALLEST_DEDICATED", 4 << 20, 4 << 20);
+
+/// 1 gives such arrays their own allocations on any Vulkan driver.
+static DEDICATED_ON_ANY_ADAPTER: Tunable = Tunable::new("DEDICATED_ON_ANY_ADAPTER", 0, 0);
+
+/// What a new buffer must hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Contents {
+    Zeros,
+    Rubbish,
+}
 
 /// The memory that a [`Gpu`] holds. Buffers borrowed from the caller are not counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,9 +96,18 @@ impl Gpu {
         self.0.cuda.iter().for_each(Cuda::trim);
     }
 
-    /// The only function that creates a buffer. When memory runs out it trims the pools and tries once more.
-    /// A buffer that the host writes starts out mapped, and at the CUDA tier a large array is one that CUDA can use.
+    /// A new buffer of zeros. One that the host writes starts out mapped.
     pub(crate) fn allocate(&self, bytes: u64, usage: BufferUsages) -> Result<Allocation> {
+        self.allocate_with(bytes, usage, Contents::Zeros)
+    }
+
+    /// A new buffer that may hold rubbish.
+    pub(super) fn allocate_unwritten(&self, bytes: u64, usage: BufferUsages) -> Result<Allocation> {
+        self.allocate_with(bytes, usage, Contents::Rubbish)
+    }
+
+    /// The only function that creates a buffer. When memory runs out it trims the pools and tries once more.
+    fn allocate_with(&self, bytes: u64, usage: BufferUsages, contents: Contents) -> Result<Allocation> {
         if usage.contains(BufferUsages::STORAGE) {
             self.make_room(bytes);
         }
@@ -97,10 +119,7 @@ impl Gpu {
             let charge = self.charge(bytes, usage)?;
             let mapped_at_creation = usage.contains(BufferUsages::MAP_WRITE);
             let descriptor = wgpu::BufferDescriptor { label: Some("lanework"), size: bytes, usage, mapped_at_creation };
-            let shared = || self.cuda().ok()?.shared_buffer(self.device(), &descriptor);
-            let create =
-                || self.device().guarded(|device| shared().unwrap_or_else(|| device.create_buffer(&descriptor)));
-            let held = self.memory().device_bytes;
+            let (create, held) = (|| self.create(&descriptor, contents), self.memory().device_bytes);
             let buffer = traced(format_args!("allocating {bytes} bytes for {usage:?}, with {held} held"), create)?;
             self.0.ledger.peak.fetch_max(self.memory().device_bytes, Relaxed);
             Ok(Allocation { buffer, claim: None, _charge: Some(charge) })
@@ -118,6 +137,30 @@ impl Gpu {
             }
             outcome => outcome,
         }
+    }
+
+    /// A large array comes straight from Vulkan if CUDA is to use it or if that is quicker, and any other buffer from wgpu.
+    fn create(&self, wanted: &wgpu::BufferDescriptor<'_>, contents: Contents) -> Result<wgpu::Buffer> {
+        let device = self.device();
+        let shared = || self.cuda().ok()?.shared_buffer(wanted);
+        let dedicated = || self.0.dedicated.as_ref().filter(|_| self.is_worth_dedicating(wanted))?.buffer(wanted);
+        let Some(buffer) = device.guarded(|_| shared().or_else(dedicated))? else {
+            return device.guarded(|device| device.create_buffer(wanted));
+        };
+        // wgpu clears only the buffers that it has allocated.
+        if contents == Contents::Zeros {
+            let mut encoder = device.encoder();
+            encoder.clear_buffer(&buffer, 0, None);
+            let clearing = device.guarded(|_| encoder.finish())?;
+            device.in_turn(|| device.submit(Some(clearing), 0))?;
+        }
+        Ok(buffer)
+    }
+
+    fn is_worth_dedicating(&self, wanted: &wgpu::BufferDescriptor<'_>) -> bool {
+        wanted.usage.contains(BufferUsages::STORAGE)
+            && wanted.size >= self.tuned(&SMALLEST_DEDICATED) as u64
+            && (self.capabilities().dedicates_arrays || self.tuned(&DEDICATED_ON_ANY_ADAPTER) == 1)
     }
 
     /// Fails if `bytes` are more than the device may ever hold.

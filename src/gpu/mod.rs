@@ -8,6 +8,8 @@ mod builder;
 mod capabilities;
 mod convert;
 mod copy;
+#[cfg_attr(not(target_os = "linux"), path = "no_dedicated.rs")]
+pub(crate) mod dedicated;
 mod device;
 mod grid;
 mod host;
@@ -104,6 +106,7 @@ struct Shared {
     tier: Tier,
     capabilities: Capabilities,
     ledger: memory::Ledger,
+    dedicated: Option<dedicated::Dedicated>,
     /// The host's memory, if the adapter shares it.
     host: Option<host::HostMemory>,
     marker: OnceLock<marks::Marker>,
@@ -143,6 +146,7 @@ impl Gpu {
         Ok(Self(Arc::new(ClosedInTurn::new(Shared {
             parameter_layout: device.guarded(parameters::layout)?,
             programs: shader::Cache::new(&capabilities),
+            dedicated: dedicated::Dedicated::new(&device.raw),
             cuda,
             device,
             adapter,

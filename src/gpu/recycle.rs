@@ -52,7 +52,7 @@ impl Gpu {
         if let Some(idle) = self.0.recycled.take_cheapest(size) {
             return Ok(idle);
         }
-        let mut new = self.allocate(bytes, ARRAY_USAGE)?;
+        let mut new = self.allocate_unwritten(bytes, ARRAY_USAGE)?;
         new.claim = (bytes >= SMALLEST).then(Claim::default);
         Ok(new)
     }

@@ -70,7 +70,8 @@ impl Recorder<'_> {
             return Ok(idle);
         }
         let rounded = bytes.next_power_of_two().min(gpu.capabilities().binding_bytes).max(bytes);
-        gpu.allocate(if self.rounds_scratch { rounded } else { bytes }, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)
+        let bytes = if self.rounds_scratch { rounded } else { bytes };
+        gpu.allocate_unwritten(bytes, ARRAY_USAGE | wgpu::BufferUsages::INDIRECT)
     }
 
     /// Storage full of rubbish as `len` elements. In tests it is first set to rubbish that shows.

@@ -82,7 +82,7 @@ impl Assembly {
         let triplets = rows.len();
         let mut order = rec.order_of(columns, width)?;
         let mut rows = rec.gathered(rows, order.view())?;
-        Sort::up_to(height.saturating_sub(1) as u32).pairs(rec, &mut rows, &mut order)?;
+        Sort::up_to(height.saturating_sub(1) as u32).in_small_tiles().pairs(rec, &mut rows, &mut order)?;
         let (columns, mut heads) = (rec.gathered(columns, order.view())?, rec.scratch::<u32>(triplets + 1)?);
         let launch = rec.launch(HEADS.plain()).read("rows", &rows).read("columns", &columns);
         launch.write("flags", &mut heads).invocations(triplets + 1)?;

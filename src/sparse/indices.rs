@@ -64,7 +64,7 @@ impl Recorder<'_> {
     /// The order that sorts keys below `limit`, and keeps ties as they are.
     pub(super) fn order_of(&mut self, keys: View<'_, u32>, limit: usize) -> Result<Array<u32>> {
         let mut order = self.unwritten(keys.len())?;
-        Sort::up_to(limit.saturating_sub(1) as u32).indices(self, keys, &mut order)?;
+        Sort::up_to(limit.saturating_sub(1) as u32).in_small_tiles().indices(self, keys, &mut order)?;
         Ok(order)
     }
 

@@ -81,7 +81,7 @@ pub(crate) use validate::find_non_finite;
 pub(crate) use blocked::{BlockPattern, Blocked};
 pub(crate) use indices::NOWHERE;
 pub(crate) use pattern::{Origin, Pattern};
-pub(crate) use triangular::Stages;
+pub(crate) use triangular::{Levels, Stages};
 
 use crate::Value;
 use crate::gpu::Kernel;
@@ -147,6 +147,8 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &sizes::SIZES,
     &transpose::CONJUGATE,
     &triangular::ENTRY_LEVELS,
+    &triangular::INNER,
+    &triangular::SPLIT,
     &triangular::LEVELS,
     &triangular::SOLVE,
     &validate::DISORDER,

@@ -38,7 +38,7 @@ pub(crate) struct Profile {
     pub(crate) longest_row: usize,
     pub(super) has_empty_rows: bool,
     /// The first row whose place on the diagonal has no entry.
-    pub(super) gap_in_diagonal: Option<usize>,
+    pub(crate) gap_in_diagonal: Option<usize>,
 }
 
 impl Profile {
@@ -164,7 +164,7 @@ impl Pattern {
         let (mut keys, mut order) = (rec.copied(self.columns.view())?, rec.sequence(0, self.entries())?);
         // Unlike scratch, these spares go on to hold this result and later ones.
         let (mut spare, mut columns) = (rec.unwritten(self.entries())?, rec.unwritten(self.entries())?);
-        let sort = Sort::up_to(self.width.saturating_sub(1) as u32);
+        let sort = Sort::up_to(self.width.saturating_sub(1) as u32).in_small_tiles();
         sort.with_spares(rec, keys.view_mut(), Some(order.view_mut()), spare.view_mut(), columns.view_mut())?;
         upper_bound(rec, self.offsets.slice(1..)?, &order, &mut columns)?;
         Ok([rec.offsets_of(keys.view(), self.width)?, columns, order])

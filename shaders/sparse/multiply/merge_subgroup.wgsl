@@ -13,15 +13,28 @@ fn from_partner(word: u32, distance: u32) -> u32 { return subgroupShuffle(word, 
 @diagnostic(off, subgroup_uniformity)
 fn least_in_team(word: u32) -> u32 { return subgroupMin(word); }
 
+// The lane's first entry of A. Its others follow a subgroup's width apart.
+var<private> first: u32;
+var<private> cursors: array<vec2u, MERGE_LANE_WAYS>;
+var<private> heads: array<u32, MERGE_LANE_WAYS>;
+
+// Takes a way's product if it belongs to the column, and returns its next column.
+fn advance(way: u32, column: u32) -> u32 {
+    if heads[way] == column {
+        take(first + way * subgroup.width, cursors[way].x);
+        cursors[way].x++;
+        heads[way] = head_of(cursors[way]);
+    }
+    return heads[way];
+}
+
 fn merge_row(row: u32) -> u32 {
     let entries = a_row(row);
     let ways = entries.y - entries.x;
     if ways > MERGE_LANE_WAYS * subgroup.width {
         return NOWHERE;
     }
-    let first = entries.x + subgroup.position;
-    var cursors: array<vec2u, MERGE_LANE_WAYS>;
-    var heads: array<u32, MERGE_LANE_WAYS>;
+    first = entries.x + subgroup.position;
     var next = NOWHERE;
     var has_long = false;
     #for k in 0..MERGE_LANE_WAYS
@@ -41,14 +54,15 @@ fn merge_row(row: u32) -> u32 {
     var len = 0u;
     for (; len < params.most_products && column != NOWHERE; len++) {
         next = NOWHERE;
-        #loop k in 0..MERGE_LANE_WAYS
-        if heads[$k] == column {
-            take(first + $k * subgroup.width, cursors[$k].x);
-            cursors[$k].x++;
-            heads[$k] = head_of(cursors[$k]);
-        }
-        next = min(next, heads[$k]);
+        #loop k in 0..2
+        next = min(next, advance($k, column));
         #end
+        // Most rows need no more ways than those.
+        if ways > 2u * subgroup.width {
+            #loop k in 2..MERGE_LANE_WAYS
+            next = min(next, advance($k, column));
+            #end
+        }
         emit(len, column);
         column = least_in_team(next);
     }

@@ -92,7 +92,7 @@ pub(super) fn invert_blocks(
         spares.each_mut().map(|array| array.view_mut().into_first(len));
     let launch = blocks.bind(rec.launch(COLUMN_KEYS.plain())).read("column", &bytes);
     launch.write("keys", &mut keys).write("rows", &mut successors).invocations(len)?;
-    let sort = Sort::up_to((blocks.count() as u32) * 256 - 1);
+    let sort = Sort::up_to((blocks.count() as u32) * 256 - 1).in_small_tiles();
     sort.with_spares(rec, keys.view_mut(), Some(successors.view_mut()), spare.view_mut(), third.view_mut())?;
 
     let mut heads = rec.scratch::<u32>(blocks.count())?;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, BufRead, Read, Write};
 
+use rayon::prelude::*;
+
 use super::job::{Job, Progress, Urgency};
 use super::pipe::{self, Event, Inlet, Outlet, to_io};
 use crate::Result;
@@ -10,10 +12,28 @@ use crate::Result;
 /// One order is worked on while one waits. With no more than that, sending never blocks for long.
 const MOST_ORDERS: usize = 2;
 
+/// The smallest page of memory.
+const PAGE: usize = 4096;
+
 /// Reads until `buffer` holds a window or the input ends. After an error, it keeps what was read.
 fn fill(buffer: &mut Vec<u8>, window: usize, input: &mut dyn Read) -> io::Result<Urgency> {
-    input.take((window - buffer.len()) as u64).read_to_end(buffer)?;
-    Ok(if buffer.len() < window { Urgency::Finish } else { Urgency::Wait })
+    const FIRST_STEP: usize = 1 << 20;
+    let is_fresh = buffer.capacity() < window;
+    buffer.try_reserve_exact(window - buffer.len())?;
+    while buffer.len() < window {
+        let step = buffer.len().max(FIRST_STEP).min(window - buffer.len());
+        if is_fresh {
+            // The page faults of fresh memory take longer than the reading, so all cores share them.
+            buffer.spare_capacity_mut()[..step]
+                .par_chunks_mut(PAGE)
+                .with_min_len(64)
+                .for_each(|page| _ = page[0].write(0));
+        }
+        if input.take(step as u64).read_to_end(buffer)? < step {
+            return Ok(Urgency::Finish);
+        }
+    }
+    Ok(Urgency::Wait)
 }
 
 pub(super) fn copy(job: Job, input: &mut (dyn Read + Send), output: &mut dyn Write) -> io::Result<Progress> {

@@ -25,6 +25,7 @@ use std::ops::ControlFlow;
 
 pub use adapters::{Reader, Writer};
 pub use job::Progress;
+pub(crate) use unpack::COMPOSE_STATES;
 
 use crate::ahead::{self, Compiling};
 use crate::gpu::check_can_block;

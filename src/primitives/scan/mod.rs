@@ -21,6 +21,7 @@ use std::marker::PhantomData;
 
 use super::Combine;
 use crate::error::{check_length, check_limit};
+use crate::gpu::shader::Variant;
 use crate::{Element, Error, Recorder, Result, View, ViewMut};
 use passes::Passes;
 
@@ -119,6 +120,11 @@ impl<'a, T: Element> Scan<'a, T> {
         let values = values.into();
         self.check(values.len())?;
         self.passes.record(rec, None, values)
+    }
+
+    /// The kernels of this scan in place, without segments.
+    pub(crate) fn variants_in_place(&self) -> [Variant; 2] {
+        [passes::TILES.of::<T>().with("place", "in_place"), passes::TOTALS.of::<T>()].map(|it| self.passes.variant(it))
     }
 
     fn check(&self, len: usize) -> Result<()> {

@@ -108,13 +108,17 @@ impl<'a> Passes<'a> {
         self.flags.is_some() || self.row_length.is_some()
     }
 
+    /// A kernel's variant with this operator and these segments.
+    pub(super) fn variant(&self, typed: Variant) -> Variant {
+        self.operation.in_variant(typed).with("segments", SEGMENTS.1[usize::from(self.is_segmented())])
+    }
+
     /// Begins a launch with the arguments of `tile.wgsl`, but for the length.
     fn launch<'r, 'e>(&self, rec: &'r mut Recorder<'e>, variant: Variant) -> Launch<'r, 'e>
     where
         'a: 'r,
     {
-        let variant = self.operation.in_variant(variant).with("segments", SEGMENTS.1[usize::from(self.is_segmented())]);
-        let launch = rec.launch(variant).flag("backward", self.backward).flag("swapped", self.swapped);
+        let launch = rec.launch(self.variant(variant)).flag("backward", self.backward).flag("swapped", self.swapped);
         if self.is_segmented() {
             launch
                 .read_some("flags", self.flags)

@@ -22,10 +22,13 @@ use std::ops::Range;
 
 pub use key::Key;
 use passes::{Passes, Values};
+use shapes::Shape;
 
+use super::key_bits::for_key;
 use crate::cuda::dispatch;
 use crate::cuda::sort::{Job, Order};
 use crate::error::check_length;
+use crate::gpu::shader::Variant;
 use crate::{Array, Element, Recorder, Result, View, ViewMut};
 
 /// Records sorting `keys` in ascending order.
@@ -62,12 +65,13 @@ pub struct Sort<'a> {
     bits: Option<Range<u32>>,
     length: Option<View<'a, u32>>,
     segments: Option<View<'a, u32>>,
+    has_small_tiles: bool,
 }
 
 impl<'a> Sort<'a> {
     /// The least key comes first, and NaNs last.
     pub fn ascending() -> Self {
-        Self { descending: false, bits: None, length: None, segments: None }
+        Self { descending: false, bits: None, length: None, segments: None, has_small_tiles: false }
     }
 
     /// The greatest key comes first, after any NaNs.
@@ -112,6 +116,16 @@ impl<'a> Sort<'a> {
     /// An ascending sort of `u32` keys that are at most `greatest`.
     pub(crate) fn up_to(greatest: u32) -> Self {
         Self::ascending().bits(0..u32::BITS - greatest.leading_zeros())
+    }
+
+    /// For a sort that is a small part of its job. Large tiles would save it a fifth, but take a second longer to compile.
+    pub(crate) fn in_small_tiles(self) -> Self {
+        Self { has_small_tiles: true, ..self }
+    }
+
+    /// The scatter of such a sort of `u32` keys and values.
+    pub(crate) fn small_scatter() -> Variant {
+        for_key::<u32>(&shapes::SMALL.scatter).and::<u32>().with("values", "small_values")
     }
 
     /// Records sorting `keys`.
@@ -192,7 +206,8 @@ impl<'a> Sort<'a> {
         let bits = self.order::<K>().bits;
         key::check_bits::<K>(&bits)?;
         self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
-        Passes::new(rec, len, has_values, bits, self.descending, self.length)
+        let shape = if self.has_small_tiles { &shapes::SMALL } else { Shape::pick(rec.gpu(), len, has_values) };
+        Passes::new(rec, len, shape, bits, self.descending, self.length)
     }
 
     fn in_place<K: Key, U: Element>(

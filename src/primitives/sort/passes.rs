@@ -40,7 +40,7 @@ pub(in crate::primitives) static COUNT: Kernel = Kernel::new("primitives/sort/co
     .only(is_key)
     .tuning(&[&COUNT_PACKS]);
 
-pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets");
+pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets").types(&[&[u32::WGSL]]);
 
 pub(in crate::primitives) static CARRY: Kernel = Kernel::new("primitives/sort/carry").types(&[KEY_BITS, PARTS]);
 
@@ -66,7 +66,7 @@ impl<'a> Passes<'a> {
     pub(super) fn new(
         rec: &mut Recorder<'_>,
         len: usize,
-        has_values: bool,
+        shape: &'static Shape,
         bits: Range<u32>,
         descending: bool,
         length: Option<View<'a, u32>>,
@@ -74,7 +74,7 @@ impl<'a> Passes<'a> {
         let is_surveyed = len >= rec.gpu().tuned(&MANY_KEYS) && bits.len() > DIGIT_BITS as usize;
         let mut varying = is_surveyed.then(|| rec.scratch(1)).transpose()?;
         varying.iter_mut().try_for_each(|word| rec.fill(word, 0))?;
-        Ok(Self { bits, descending, length, shape: Shape::pick(rec.gpu(), len, has_values), varying })
+        Ok(Self { bits, descending, length, shape, varying })
     }
 
     /// Even an empty range of bits takes a pass, which moves everything in order.
@@ -191,12 +191,12 @@ impl<'a> Pass<'a> {
             .read_some("known", known)
             .workgroups(stretches)?;
         let are_few = stretches <= FEW_STRETCHES;
-        rec.launch(OFFSETS.plain())
+        rec.launch(OFFSETS.of::<u32>())
             .param("stretch", stretch)
             .param("stretches", stretches as u32)
             .flag("are_few", are_few)
             .write("counts", &mut rows)
-            .workgroups(if are_few { 1 } else { DIGITS })?;
+            .workgroups(if are_few { 1 } else { DIGITS / 4 })?;
         Ok(Counts { rows, stretch })
     }
 

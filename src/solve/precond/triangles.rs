@@ -1,7 +1,9 @@
 //! What Gauss–Seidel and the incomplete factorisations share: an order of the rows, and solves with two triangles.
 
+use std::sync::Arc;
+
 use crate::primitives::{gather, scatter};
-use crate::sparse::{Csr, Triangle, Triangular};
+use crate::sparse::{Csr, Levels, Triangle, Triangular};
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut};
 
 /// How a preconditioner solves with its triangles.
@@ -93,6 +95,13 @@ impl<T: Scalar> Triangles<T> {
         let first = prepare(&factors, only.unwrap_or(Triangle::Lower))?;
         let second = only.is_none().then(|| prepare(&with_unit_diagonal(factors)?, Triangle::UnitUpper));
         Ok(Self { first, second: second.transpose()? })
+    }
+
+    /// Both triangles, for exact solves by these levels of each.
+    pub(super) fn with_levels(factors: Csr<T>, [lower, upper]: [Arc<Levels>; 2]) -> Result<Self> {
+        let first = Triangular::with_levels(&factors, Triangle::Lower, lower)?;
+        let second = Triangular::with_levels(&with_unit_diagonal(factors)?, Triangle::UnitUpper, upper)?;
+        Ok(Self { first, second: Some(second) })
     }
 
     /// The same for new values on the same pattern.

@@ -1,8 +1,9 @@
 //! The levels of a triangle: sets of rows that need only the rows of earlier sets.
 
-use crate::gpu::{Kernel, Launch};
-use crate::sparse::{Colouring, NOWHERE, Pattern};
-use crate::{Array, Recorder, Result, View};
+use crate::gpu::Kernel;
+use crate::primitives::{Max, reduce};
+use crate::sparse::{NOWHERE, Pattern};
+use crate::{Array, Recorder, Result, View, dense};
 
 pub(in crate::sparse) static LEVELS: Kernel = Kernel::new("sparse/triangular/levels");
 pub(in crate::sparse) static ENTRY_LEVELS: Kernel = Kernel::new("sparse/triangular/entry_levels");
@@ -18,9 +19,24 @@ const SMALLEST_WINDOW: usize = 2048;
 const MOST_STEPS: usize = 4096;
 const MOST_WAITS: usize = 32;
 
+/// A level for each row, with none left out below the last.
+pub(crate) struct Levels {
+    pub(crate) of_rows: Array<u32>,
+    pub(super) count: usize,
+}
+
+impl Levels {
+    /// The same levels from the last to the first, which suit the transposed triangle.
+    pub(crate) fn reversed(&self, rec: &mut Recorder<'_>) -> Result<Self> {
+        let mut of_rows = rec.filled(self.count.saturating_sub(1) as u32, self.of_rows.len())?;
+        dense::axpy(rec, 1u32.wrapping_neg(), &self.of_rows, &mut of_rows)?;
+        Ok(Self { of_rows, count: self.count })
+    }
+}
+
 impl Pattern {
-    /// Waits for the levels of a strict triangle, as colours. The first unfinished row always advances, so this ends.
-    pub(crate) fn levels(&self, rec: &mut Recorder<'_>, is_upper: bool) -> Result<Colouring> {
+    /// Waits for the levels of a strict triangle. The first unfinished row always advances, so this ends.
+    pub(crate) fn levels(&self, rec: &mut Recorder<'_>, is_upper: bool) -> Result<Levels> {
         let rows = self.rows();
         let (mut levels, mut walks) = (rec.filled(NOWHERE, rows)?, rec.filled(0u32, 2 * rows)?);
         let (mut first, mut end) = (0, rows);
@@ -37,25 +53,15 @@ impl Pattern {
             first = end.min(!summary[1] as usize);
             end = rows.min(first + SMALLEST_WINDOW.max(LOOK_AHEAD * summary[0] as usize));
         }
-        Colouring::of(rec, levels)
-    }
-
-    fn by_levels<'a, 'e>(&'a self, rec: &'a mut Recorder<'e>, levels: View<'a, u32>) -> Launch<'a, 'e> {
-        self.launch(rec, &ENTRY_LEVELS).read("levels", levels)
+        let mut last = rec.scratch(1)?;
+        reduce(rec, &levels, &mut last, Max)?;
+        Ok(Levels { count: rows.min(rec.wait_for(last.view())?[0] as usize + 1), of_rows: levels })
     }
 
     /// For each entry, the lower of the levels of its row and its column.
     pub(crate) fn lower_levels(&self, rec: &mut Recorder<'_>, levels: View<'_, u32>) -> Result<Array<u32>> {
         let mut lower = rec.unwritten(self.entries())?;
-        let launch = self.by_levels(rec, levels).unused("same").unused("different");
+        let launch = self.launch(rec, &ENTRY_LEVELS).read("levels", levels);
         launch.write("lower", &mut lower).invocations(self.entries()).map(|()| lower)
-    }
-
-    /// Flags for the entries whose row and column have the same level, and for the others.
-    pub(super) fn flag_by_levels(&self, rec: &mut Recorder<'_>, levels: View<'_, u32>) -> Result<[Array<u32>; 2]> {
-        let (mut same, mut different) = (rec.unwritten(self.entries())?, rec.unwritten(self.entries())?);
-        let launch = self.by_levels(rec, levels).unused("lower").write("same", &mut same);
-        launch.write("different", &mut different).invocations(self.entries())?;
-        Ok([same, different])
     }
 }

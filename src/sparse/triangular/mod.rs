@@ -1,18 +1,22 @@
 //! Solving with a sparse triangle.
 
 mod levels;
+mod recurrence;
 mod stages;
 mod substitution;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use levels::Levels;
 pub(super) use levels::{ENTRY_LEVELS, LEVELS};
+use recurrence::Recurrence;
+pub(super) use recurrence::{INNER, SPLIT};
 pub(crate) use stages::Stages;
 pub(super) use substitution::SOLVE;
-use substitution::{Recurrence, Substitution};
+use substitution::Substitution;
 
-use super::{Colouring, Csr, Origin, Region};
+use super::{Csr, Origin, Region};
 use crate::error::check_limit;
 use crate::operator::check_vectors;
 use crate::{Operator, Recorder, Result, Scalar, View, ViewMut};
@@ -50,7 +54,7 @@ impl Triangle {
 
 #[derive(Clone)]
 enum Method {
-    Levels(Arc<Colouring>),
+    Levels(Arc<Levels>),
     Sweeps(usize),
 }
 
@@ -87,6 +91,11 @@ impl<T: Scalar> Triangular<T> {
     /// A zero or missing diagonal entry is [`Error::ZeroDiagonal`](crate::Error::ZeroDiagonal).
     pub fn new(matrix: &Csr<T>, triangle: Triangle) -> Result<Self> {
         Self::build(matrix, triangle, None)
+    }
+
+    /// The same where the triangle's levels are known.
+    pub(crate) fn with_levels(matrix: &Csr<T>, triangle: Triangle, levels: Arc<Levels>) -> Result<Self> {
+        Self::build(matrix, triangle, Some(Method::Levels(levels)))
     }
 
     /// Prepares approximate solves: a division by the diagonal, and then up to 1,000 Jacobi sweeps.

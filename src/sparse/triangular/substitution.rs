@@ -1,10 +1,10 @@
-//! Triangular solves as the recurrence x = G b + N x.
+//! Exact triangular solves, level by level.
 //!
 //! A level takes a launch, whose latency outweighs the work of all but the widest. So neighbouring levels are merged, by
 //! substituting the rows of one into the next, for as long as that adds few entries.
 
-use super::Stages;
-use crate::gpu::{Kernel, Tunable, block_on};
+use super::{Levels, Recurrence, Stages};
+use crate::gpu::{Kernel, Tunable};
 use crate::primitives::gather;
 use crate::scalar::SCALARS;
 use crate::sparse::product::rows::{self, MOST_TERMS, Teams};
@@ -23,54 +23,6 @@ const FEW_LEVELS: usize = 32;
 const WIDE_LEVEL: usize = 1 << 18;
 const WIDE_LEVEL_ON_CPU: usize = 1 << 10;
 
-pub(super) struct Recurrence<T: Scalar> {
-    /// G
-    pub(super) from_b: Csr<T>,
-    /// N, in which no row names one of its own level or a later one.
-    pub(super) from_x: Csr<T>,
-}
-
-impl<T: Scalar> Recurrence<T> {
-    fn entries(&self) -> usize {
-        self.from_b.entries() + self.from_x.entries()
-    }
-
-    /// The same recurrence for levels that each join two of the present ones, unless it takes too many terms.
-    fn merged(&self, rec: &mut Recorder<'_>, joined: View<'_, u32>, most_terms: usize) -> Result<Option<Self>> {
-        let [same, different] = self.from_x.pattern.flag_by_levels(rec, joined)?;
-        let (inner, outer) = (self.from_x.keep(rec, same.view())?, self.from_x.keep(rec, different.view())?);
-        let mut terms = self.from_b.entries() + outer.entries();
-        for factor in [&self.from_b, &outer] {
-            let mut lengths = rec.row_lengths(factor.offsets(), inner.column_indices())?;
-            terms += block_on(rec.lengths_to_offsets(&mut lengths))?;
-        }
-        if terms > most_terms {
-            return Ok(None);
-        }
-        // The square of the inner part is 0, so this is the inverse of I less that part.
-        let inverse = inner.add(T::ONE, T::ONE, &Csr::identity(rec.gpu(), inner.rows())?)?;
-        Ok(Some(Self { from_b: inverse.multiply(&self.from_b)?, from_x: inverse.multiply(&outer)? }))
-    }
-
-    /// Records x = G b, and then x = G b + N x a number of times.
-    pub(super) fn iterate(
-        &self,
-        rec: &mut Recorder<'_>,
-        sweeps: usize,
-        b: View<'_, T>,
-        x: ViewMut<'_, T>,
-    ) -> Result<()> {
-        let (mut latest, mut next) = (rec.scratch(b.len())?, rec.scratch(b.len())?);
-        self.from_b.apply(rec, b, latest.view_mut())?;
-        for _ in 0..sweeps {
-            self.from_b.apply(rec, b, next.view_mut())?;
-            self.from_x.multiply_add(rec, T::ONE, &latest, T::ONE, &mut next)?;
-            std::mem::swap(&mut latest, &mut next);
-        }
-        rec.copy(&latest, x)
-    }
-}
-
 /// A recurrence with x in the order of its levels.
 pub(super) struct Substitution<T: Scalar> {
     from_b: Csr<T>,
@@ -86,13 +38,13 @@ pub(super) struct Substitution<T: Scalar> {
 }
 
 impl<T: Scalar> Substitution<T> {
-    pub(super) fn new(rec: &mut Recorder<'_>, mut recurrence: Recurrence<T>, levels: &Colouring) -> Result<Self> {
+    pub(super) fn new(rec: &mut Recorder<'_>, mut recurrence: Recurrence<T>, levels: &Levels) -> Result<Self> {
         let gpu = rec.gpu().clone();
         let most_terms = recurrence
             .entries()
             .saturating_mul(gpu.tuned(&MOST_GROWTH))
             .min((gpu.capabilities().binding_bytes / size_of::<T>() as u64) as usize);
-        let (mut count, mut current) = (levels.count(), rec.copied(levels.colours())?);
+        let (mut count, mut current) = (levels.count, rec.copied(levels.of_rows.view())?);
         let wide = if gpu.adapter().kind == AdapterKind::Software { WIDE_LEVEL_ON_CPU } else { WIDE_LEVEL };
         // Each merge tends to grow by more than the one before, and finding that it is too large is costly.
         let mut least_terms = 0;

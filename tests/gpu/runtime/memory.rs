@@ -18,6 +18,28 @@ fn the_count_of_bytes_follows_arrays_and_remembers_the_peak() {
 }
 
 #[test]
+fn arrays_with_allocations_of_their_own_start_as_zeros_and_hold_their_data() {
+    let gpu = open(Gpu::builder());
+    internals::retune(&gpu, &[("DEDICATED_ON_ANY_ADAPTER", 1), ("SMALLEST_DEDICATED", 1 << 16)]);
+    let data = Vec::from_iter(1..=20_001u32);
+    // Later rounds get memory that earlier ones have written.
+    for _ in 0..4 {
+        let (source, mut copy, mut rec) = (gpu.upload(&data).unwrap(), gpu.zeros(data.len()).unwrap(), gpu.record());
+        assert_eq!(copy.to_vec().unwrap(), vec![0; data.len()]);
+        if cfg!(target_os = "linux") && gpu.adapter().backend == "vulkan" {
+            let from_wgpu = wgpu31::device(&gpu).0.generate_allocator_report().unwrap().allocations;
+            assert!(from_wgpu.iter().all(|allocation| !(80_004..90_000).contains(&allocation.size)));
+        }
+        let mut scratch = internals::scratch::<u32>(&mut rec, data.len()).unwrap();
+        rec.copy(&source, &mut scratch).unwrap();
+        rec.copy(&scratch, &mut copy).unwrap();
+        drop(source);
+        rec.submit().unwrap();
+        assert_eq!(copy.to_vec().unwrap(), data);
+    }
+}
+
+#[test]
 fn scratch_and_staging_are_reused_until_they_are_trimmed() {
     let gpu = open(Gpu::builder());
     let round = || {

@@ -19,6 +19,7 @@ use crate::compress::kernels::{GROUP, MOST_GROUPS};
 use crate::{Gpu, Recorder, Result};
 use chain::Chain;
 use restore::Restorer;
+pub(crate) use runs::COMPOSE_STATES;
 use survey::{Search, Verdict};
 
 /// The most bytes of one compressed block. 20-bit codes for every symbol make 2.3 MB, and only a table that steps up and

@@ -7,7 +7,8 @@ use crate::compress::kernels::{EXPAND, MEASURE, PIECE, RUN_STATES, SPAN};
 use crate::primitives::{Scan, Sum, Wgsl};
 use crate::{Array, Readback, Recorder, Result, View, ViewMut};
 
-const COMPOSE_STATES: Wgsl = Wgsl::new(include_str!("../../../../shaders/compress/unpack/compose_states.wgsl"));
+pub(crate) const COMPOSE_STATES: Wgsl =
+    Wgsl::new(include_str!("../../../../shaders/compress/unpack/compose_states.wgsl"));
 
 /// Blocks of tokens, each of which stands for some copies of a byte.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::gpu::Kernel;
 use crate::scalar::SCALARS;
-use crate::sparse::{Colouring, Csr, Pattern, Region, Stages};
+use crate::sparse::{Colouring, Csr, Levels, Pattern, Region, Stages};
 use crate::{Array, Recorder, Result, Scalar};
 
 pub(in crate::solve) static ELIMINATE: Kernel = Kernel::new("solve/precond/eliminate").types(&[SCALARS]);
@@ -22,6 +22,8 @@ pub(super) struct Elimination {
     /// The entries, stage by stage, and their rows.
     entries: Array<u32>,
     rows: Array<u32>,
+    /// The levels of L and of U, which a symmetric pattern shares with the steps.
+    pub(super) levels: Option<[Arc<Levels>; 2]>,
 }
 
 impl Elimination {
@@ -30,12 +32,16 @@ impl Elimination {
         let (gpu, mut rec) = (pattern.gpu(), pattern.gpu().record());
         let places = Csr::<i32> { pattern: pattern.clone(), values: gpu.zeros(pattern.entries())? };
         let flipped = places.transpose()?;
-        let needs = places.add(1, 1, &flipped)?.region(Region::StrictlyLower)?;
-        let steps = needs.pattern.levels(&mut rec, false)?;
-        let entry_stages = pattern.lower_levels(&mut rec, steps.colours())?;
+        let is_symmetric = flipped.pattern.has_places_of(&mut rec, pattern)?;
+        let both = (!is_symmetric).then(|| places.add(1, 1, &flipped)).transpose()?;
+        let steps = both.as_ref().unwrap_or(&places).region(Region::StrictlyLower)?.pattern.levels(&mut rec, false)?;
+        let entry_stages = pattern.lower_levels(&mut rec, steps.of_rows.view())?;
         let (rows, groups) = (pattern.entry_rows(&mut rec)?, Colouring::of(&mut rec, entry_stages)?);
         let (rows, stages) = (rec.gathered(rows.view(), groups.order())?, Stages::new(gpu, &groups)?);
-        rec.submit().map(|()| Self { by_column: flipped.pattern, stages, entries: groups.into_order(), rows })
+        let levels =
+            is_symmetric.then(|| steps.reversed(&mut rec)).transpose()?.map(|upper| [steps, upper].map(Arc::new));
+        let by_column = if is_symmetric { pattern.clone() } else { flipped.pattern };
+        rec.submit().map(|()| Self { by_column, stages, entries: groups.into_order(), rows, levels })
     }
 
     /// Turns a matrix with that pattern into its factors. It submits work as it goes.

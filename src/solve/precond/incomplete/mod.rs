@@ -11,7 +11,7 @@ use options::Kept;
 pub use options::{IcOptions, IluOptions};
 
 use super::rearrangement::Rearrangement;
-use super::triangles::{RowOrder, Triangles};
+use super::triangles::{RowOrder, Triangles, TriangularSolve};
 use super::{Preconditioner, first_bad_pivot, square_operator};
 use crate::sparse::{Csr, Origin, Region};
 use crate::{Error, Recorder, Result, Scalar, View, ViewMut};
@@ -132,7 +132,10 @@ impl Plan {
         options.check()?;
         let order = RowOrder::new(matrix, options.solve, options.colour_power)?;
         let filled = Rearrangement::new(&matrix.pattern, |entries| {
-            let entries = order.permute(entries)?.add(1, 0, &Csr::identity(matrix.gpu(), matrix.rows())?)?;
+            let mut entries = order.permute(entries)?;
+            if entries.pattern.profile.gap_in_diagonal.is_some() {
+                entries = entries.add(1, 0, &Csr::identity(matrix.gpu(), matrix.rows())?)?;
+            }
             match options.kept {
                 Kept::Levels(level @ 1..) => entries.add(1, 0, &fill::pattern(&entries, level, &options)?),
                 _ => Ok(entries),
@@ -145,9 +148,12 @@ impl Plan {
     fn factor<T: Scalar>(&self, matrix: &Csr<T>, earlier: Option<&Triangles<T>>) -> Result<Triangles<T>> {
         matrix.check_finite()?;
         let factors = self.factors(matrix).map_err(|error| self.order.restore(error))?;
-        match earlier.filter(|_| self.elimination.is_some()) {
-            Some(earlier) => earlier.renewed(factors),
-            None => Triangles::new(factors, None, self.options.solve),
+        match (earlier, &self.elimination, self.options.solve) {
+            (Some(earlier), Some(_), _) => earlier.renewed(factors),
+            (_, Some(Elimination { levels: Some(levels), .. }), TriangularSolve::Levels | TriangularSolve::Colours) => {
+                Triangles::with_levels(factors, levels.clone())
+            }
+            (.., solve) => Triangles::new(factors, None, solve),
         }
     }
 

@@ -1,0 +1,13 @@
+//! A system on which every buffer comes from wgpu's allocator.
+
+pub(crate) enum Dedicated {}
+
+impl Dedicated {
+    pub(crate) fn new(_: &wgpu::Device) -> Option<Self> {
+        None
+    }
+
+    pub(super) fn buffer(&self, _: &wgpu::BufferDescriptor<'_>) -> Option<wgpu::Buffer> {
+        match *self {}
+    }
+}
