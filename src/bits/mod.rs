@@ -59,6 +59,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &product::tables::SELECTORS,
     &product::tables::SMALL.kernel,
     &product::tables::LARGE.kernel,
+    &product::tables::TALL.kernel,
     &closure::PATHS,
     &distance::trials::WEIGH,
     &eliminate::panels::SEARCH,

@@ -48,24 +48,11 @@ impl<T: Value> Csr<T> {
     }
 }
 
-impl Pattern {
-    /// Waits to learn whether this pattern has every place of another of its shape.
-    pub(crate) fn has_places_of(&self, rec: &mut Recorder<'_>, other: &Self) -> Result<bool> {
-        self.new_places_before(rec, other).map(|(_, count)| count == 0)
-    }
-
-    /// For each entry of `b`, the earlier ones whose places this pattern lacks. It waits for the number of all those.
-    fn new_places_before(&self, rec: &mut Recorder<'_>, b: &Self) -> Result<(Array<u32>, usize)> {
-        let mut before = rec.unwritten(b.entries() + 1)?;
-        b.bind(self.launch(rec, &FLAG_NEW), "b").write("flags", &mut before).invocations(b.entries())?;
-        block_on(rec.lengths_to_offsets(&mut before)).map(|count| (before, count))
-    }
-}
-
 /// The union of two patterns, and for each of its entries the entry of each pattern, or [`NOWHERE`].
 fn unite(rec: &mut Recorder<'_>, a: &Arc<Pattern>, b: &Pattern) -> Result<(Arc<Pattern>, [Array<u32>; 2])> {
-    let (new_before, new_places) = a.new_places_before(rec, b)?;
-    let entries = a.entries() + new_places;
+    let mut new_before = rec.unwritten(b.entries() + 1)?;
+    b.bind(a.launch(rec, &FLAG_NEW), "b").write("flags", &mut new_before).invocations(b.entries())?;
+    let entries = a.entries() + block_on(rec.lengths_to_offsets(&mut new_before))?;
     let mut columns = rec.unwritten::<u32>(entries)?;
     let mut sources = [rec.filled(NOWHERE, entries)?, rec.filled(NOWHERE, entries)?];
     for (sources, places_b) in sources.iter_mut().zip([false, true]) {

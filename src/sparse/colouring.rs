@@ -30,6 +30,11 @@ impl Colouring {
         let mut last = rec.scratch(1)?;
         reduce(rec, &colours, &mut last, Max)?;
         let count = (rec.wait_for(last.view())?[0] as usize + 1).min(colours.len());
+        Self::of_count(rec, colours, count)
+    }
+
+    /// The same where the number of colours is known.
+    pub(crate) fn of_count(rec: &mut Recorder<'_>, colours: Array<u32>, count: usize) -> Result<Self> {
         let order = rec.order_of(colours.view(), count)?;
         let sorted = rec.gathered(colours.view(), order.view())?;
         let starts = rec.offsets_of(sorted.view(), count)?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use super::Csr;
 use super::panels::{Panel, cuts_on_device};
 use super::product::tiles::RowEnds;
-use crate::gpu::{Kernel, Launch, Tunable};
+use crate::gpu::{Kernel, Launch, Tunable, block_on};
 use crate::primitives::{Sort, upper_bound};
 use crate::{Array, Error, Gpu, Recorder, Result, View};
 
@@ -93,6 +93,17 @@ impl Pattern {
             has_empty_rows: facts[1] != 0,
             gap_in_diagonal: (facts[2] != 0).then_some(!facts[2] as usize),
         };
+        Self::profiled(rec, width, offsets, columns, profile).await
+    }
+
+    /// A pattern whose profile is known, or has a bound that will do. It submits and waits only if it is split.
+    pub(super) async fn profiled(
+        rec: &mut Recorder<'_>,
+        width: usize,
+        offsets: Array<u32>,
+        columns: Array<u32>,
+        profile: Profile,
+    ) -> Result<Arc<Self>> {
         let cuts = cuts_on_device(rec, offsets.view(), columns.len()).await?;
         Ok(Self::new(width, offsets, columns, profile, cuts))
     }
@@ -147,6 +158,12 @@ impl Pattern {
         let mut entries = rec.unwritten(rows.len())?;
         let launch = self.launch(rec, &FIND).read("rows", rows).read("columns", columns);
         launch.write("entries", &mut entries).invocations(rows.len()).map(|()| entries)
+    }
+
+    /// Waits to learn whether a square pattern is its own transpose. `rows` has the row of each entry.
+    pub(crate) fn is_symmetric(&self, rec: &mut Recorder<'_>, rows: View<'_, u32>) -> Result<bool> {
+        let mirrored = self.find(rec, self.columns.view(), rows)?;
+        block_on(rec.first_misfit(mirrored.view(), self.entries(), false)).map(|missing| missing.is_none())
     }
 
     /// The panels of a pattern that [is split](Self::is_split).

@@ -1,8 +1,9 @@
 // Cuts the rows of A into the table indices of the Four Russians product.
 //
-// A round takes two groups of k bits from each row. A pack holds them for a strip of eight rows, a byte each, and odd
-// strips have the two the other way round. Packs go strip by strip, then round by round. One invocation owns one
-// pack, and neighbours take a run of rounds so that they share the words of a row. Traffic: A once, the result once.
+// A pair is two groups of k bits from each row. A pack holds them for a strip of eight rows, a byte each. Packs go strip
+// by strip, then pair by pair. Neighbouring strips visit the tables of a round in different orders: the number of a
+// group is XORed with that of its strip. One invocation owns one pack, and neighbours take a run of pairs so that they
+// share the words of a row. Traffic: A once, the result once.
 
 #use bits/cell
 #use bits/masks
@@ -12,18 +13,20 @@
 #param a_rows: u32
 #param inner: u32
 #param k: u32
-#param rounds: u32
+#param pairs: u32
+// The pairs of a round, which are a power of two.
+#param round_pairs: u32
 #param run: u32
 #write selectors: vec4u
 
 fn run(group: u32, lane: u32) {
     let cell = cell_of(group, lane);
     let strip = cell.position / params.run;
-    let round = cell.row * params.run + cell.position % params.run;
-    if cell.item >= params.items || round >= params.rounds {
+    let pair = cell.row * params.run + cell.position % params.run;
+    if cell.item >= params.items || pair >= params.pairs {
         return;
     }
-    let first = round * 2u * params.k;
+    let first = pair * 2u * params.k;
     let inside = bits_below(i32(params.inner - first));
     let index_mask = (1u << params.k) - 1u;
     var pack = vec4u();
@@ -35,5 +38,6 @@ fn run(group: u32, lane: u32) {
         pack[$r / 2u] |= (ordered.x | (ordered.y << 8u)) << ($r % 2u * 16u);
     }
     #end
-    selectors_set((cell.item * params.rounds + round) * (params.width / params.run) + strip, pack);
+    let step = pair ^ ((strip / 2u) & (params.round_pairs - 1u));
+    selectors_set((cell.item * params.pairs + step) * (params.width / params.run) + strip, pack);
 }

@@ -1,11 +1,12 @@
 // C += A B by the Method of Four Russians.
 //
-// A workgroup keeps a tile of C, 512 columns wide, in registers. In each round it tabulates all the sums of two groups
-// of k rows of B, and each row of the tile adds the entry of each table that its bits of A select.
+// A workgroup keeps a tile of C in registers. In each round it tabulates all the sums of several groups of k rows of B,
+// and each row of the tile adds the entry of each table that its bits of A select. A narrower tile is taller and has room
+// for more tables, so it spends less of its time building them.
 //
-// Four invocations form a team that reads an entry of 64 bytes and owns strips of eight rows. The two tables are
-// interleaved, and neighbouring teams visit them in opposite orders, so any eight invocations cover all the banks of
-// workgroup memory once. That memory's bandwidth is the limit: 128 bytes add k rows of B to 1,024 bits of C.
+// A team has an invocation for each pack across the tile, and owns strips of eight rows. The tables are interleaved,
+// and neighbouring teams visit them in different orders, so any eight invocations cover all the banks of workgroup
+// memory once. That memory's bandwidth is the limit: 128 bytes add k rows of B to 1,024 bits of C.
 
 #use bits/masks
 #use bits/product/semiring
@@ -26,21 +27,24 @@
 #read selectors: vec4u
 #read b: vec4u
 
-const TEAMS = WORKGROUP / 4u;
+const TABLES = 8u / BITS_PACKS;
+const PAIRS = TABLES / 2u;
+const TEAMS = WORKGROUP / BITS_PACKS;
 const TILE_STRIPS = TEAMS * BITS_STRIPS;
+const TILE_COLUMNS = 128u * BITS_PACKS;
 
+// Eight packs for each index, which are its entries in all the tables.
 var<workgroup> tables: array<vec4u, (8u << BITS_K)>;
 
 // What lies past the end of B is never selected.
-fn fetch_row(first: u32, row: u32) -> vec4u {
-    return b_at(min(first + row * (params.b_block.x / 4u), b_len() - 1u));
-}
+fn fetch(pack: u32) -> vec4u { return b_at(min(pack, b_len() - 1u)); }
 
-// An invocation builds its part of a run of entries, each the sum of an earlier one and a row.
-fn build_tables(first_pack: u32, lane: u32) {
+// The entries whose index has one bit are rows of B, and are in place. An invocation builds its part of a run of the
+// others, each the sum of an earlier one and a row.
+fn build_tables(lane: u32) {
     var rows: array<vec4u, BITS_K>;
     #for j in 0..BITS_K
-    rows[$j] = fetch_row(first_pack, $j);
+    rows[$j] = tables[(8u << $j) + lane % 8u];
     #end
     let first = lane / 8u * BITS_RUN;
     var entries: array<vec4u, BITS_RUN>;
@@ -50,38 +54,44 @@ fn build_tables(first_pack: u32, lane: u32) {
     }
     #end
     let place = first * 8u + lane % 8u;
-    tables[place] = entries[0];
+    if countOneBits(first) != 1u {
+        tables[place] = entries[0];
+    }
     #for e in 1..BITS_RUN
     entries[$e] = add(entries[$e & ($e - 1u)], rows[firstTrailingBit($e)]);
-    tables[place + $e * 8u] = entries[$e];
+    if countOneBits($e) > 1u || first != 0u {
+        tables[place + $e * 8u] = entries[$e];
+    }
     #end
 }
 
-fn look_up(indices: u32, byte: u32, lane: u32) -> vec4u {
-    return tables[extractBits(indices, byte * 8u, 8u) * 8u + ((lane % 8u) ^ (byte % 2u * 4u))];
+// `own` is the invocation's place among the eight packs for the first table of a pair.
+fn look_up(indices: u32, byte: u32, own: u32) -> vec4u {
+    return tables[extractBits(indices, byte * 8u, 8u) * 8u + (own ^ (byte % 2u * BITS_PACKS))];
 }
 
 // The rounds, from x up to y, that can add anything to a tile.
 fn useful_rounds(tile_row: u32, first_column: u32) -> vec2u {
     var range = vec2u(0u, params.inner);
     if params.b_is_upper != 0u {
-        range.y = u32(clamp(i32(first_column) + params.b_diagonal, -512, i32(params.inner) - 512) + 512);
+        const WIDTH = i32(TILE_COLUMNS);
+        range.y = u32(clamp(i32(first_column) + params.b_diagonal, -WIDTH, i32(params.inner) - WIDTH) + WIDTH);
     }
     if spans_len() != 0u {
         range = vec2u(~spans_at(2u * tile_row), min(range.y, spans_at(2u * tile_row + 1u)));
     }
-    return (range + vec2u(0u, 2u * params.k - 1u)) / (2u * params.k);
+    return (range + vec2u(0u, TABLES * params.k - 1u)) / (TABLES * params.k);
 }
 
 fn run(group: u32, lane: u32) {
     let strips = (params.rows + 7u) / 8u;
-    let across = (params.packs + 3u) / 4u;
+    let across = (params.packs + BITS_PACKS - 1u) / BITS_PACKS;
     let down = (strips + TILE_STRIPS - 1u) / TILE_STRIPS;
     let tile = vec2u(group % across, group / across % down);
     let slice = group / (across * down) % params.slices;
     let item = group / (across * down * params.slices);
 
-    let useful = useful_rounds(item * down + tile.y, tile.x * 512u);
+    let useful = useful_rounds(item * down + tile.y, tile.x * TILE_COLUMNS);
     let slice_rounds = (params.rounds + params.slices - 1u) / params.slices;
     let first_round = max(useful.x, slice * slice_rounds);
     let end_round = min(useful.y, (slice + 1u) * slice_rounds);
@@ -89,53 +99,60 @@ fn run(group: u32, lane: u32) {
         return;
     }
 
-    let first_strip = tile.y * TILE_STRIPS + lane / 4u;
-    let builds = lane / 8u * BITS_RUN < (1u << params.k);
-    var next_rows = b_first_pack(item, (2u * first_round + lane / 4u % 2u) * params.k) + tile.x * 4u + lane % 4u;
-    var next_strip = (item * params.rounds + first_round) * strips + first_strip;
+    // One workgroup fills a multiprocessor, so nothing else hides a load, and each is issued a step before its use.
+    let pack = tile.x * BITS_PACKS + lane % BITS_PACKS;
+    let fetches = lane < 8u * BITS_K;
+    var next_pack = b_first_pack(item, (TABLES * first_round + lane % 8u / BITS_PACKS) * params.k + lane / 8u) + pack;
+    let first_strip = tile.y * TILE_STRIPS + lane / BITS_PACKS;
+    var next_strip = (item * params.rounds + first_round) * PAIRS * strips + first_strip;
     var indices: array<vec4u, BITS_STRIPS>;
     #for s in 0..BITS_STRIPS
     if first_strip + $s * TEAMS < strips {
         indices[$s] = selectors_at(next_strip + $s * TEAMS);
     }
     #end
-    next_strip += strips;
 
-    // One workgroup fills a multiprocessor, so nothing else hides a load, and each is issued a round before its use.
-    // There are no registers to hold the next rows of B, so the last invocations only bring them into the cache.
     var sums: array<array<vec4u, 8>, BITS_STRIPS>;
     var touched = vec2u();
-    for (var round = first_round; round < end_round; round++) {
-        workgroupBarrier();
-        if builds {
-            build_tables(next_rows, lane);
+    for (var step = first_round * PAIRS; step < end_round * PAIRS; step++) {
+        if step % PAIRS == 0u {
+            workgroupBarrier();
+            if fetches {
+                tables[(8u << (lane / 8u)) + lane % 8u] = fetch(next_pack);
+            }
+            next_pack += TABLES * params.k * (params.b_block.x / 4u);
+            workgroupBarrier();
+            if lane / 8u * BITS_RUN < (1u << params.k) {
+                build_tables(lane);
+            }
+            workgroupBarrier();
         }
-        next_rows += params.k * (params.b_block.x / 2u);
-        if lane >= WORKGROUP - 8u * BITS_K {
-            touched = vec2u(touched.x ^ touched.y, fetch_row(next_rows, (WORKGROUP - 1u - lane) / 8u).x);
+        // There are no registers to hold the next rows of B, so this only brings them into the cache.
+        if fetches && step % PAIRS == PAIRS - 1u {
+            touched = vec2u(touched.x ^ touched.y, fetch(next_pack).x);
         }
-        workgroupBarrier();
+        let own = (lane % 8u) ^ (step % PAIRS * 2u * BITS_PACKS);
+        next_strip += strips;
         // Besides skipping zeros, the branch keeps a compiler from interleaving the strips, which spills registers.
         #for s in 0..BITS_STRIPS
         if !is_zero(indices[$s]) {
             #for r in 0..8
             sums[$s][$r] = add(
-                add(sums[$s][$r], look_up(indices[$s][$r / 2u], $r % 2u * 2u, lane)),
-                look_up(indices[$s][$r / 2u], $r % 2u * 2u + 1u, lane),
+                add(sums[$s][$r], look_up(indices[$s][$r / 2u], $r % 2u * 2u, own)),
+                look_up(indices[$s][$r / 2u], $r % 2u * 2u + 1u, own),
             );
             #end
         }
-        if round + 1u < end_round && first_strip + $s * TEAMS < strips {
+        if step + 1u < end_round * PAIRS && first_strip + $s * TEAMS < strips {
             indices[$s] = selectors_at(next_strip + $s * TEAMS);
         }
         #end
-        next_strip += strips;
     }
 
     // k is never 0, but a compiler cannot know that, and so it keeps the reads that warm the cache.
-    let pack = tile.x * 4u + lane % 4u + select(0u, touched.x, params.k == 0u);
+    let is_inside = pack + select(0u, touched.x, params.k == 0u) < params.packs;
     #for s in 0..BITS_STRIPS
-    if first_strip + $s * TEAMS < strips && pack < params.packs {
+    if first_strip + $s * TEAMS < strips && is_inside {
         let first_row = (first_strip + $s * TEAMS) * 8u;
         #for r in 0..8
         sums[$s][$r] = add(sums[$s][$r], start_sum(c_first_pack(item, min(first_row + $r, params.rows - 1u)) + pack));

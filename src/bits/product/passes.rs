@@ -73,7 +73,9 @@ impl Product {
         };
         let words_for_each_pack = c.area.items.saturating_mul(a_words + b_words + kernel_words).max(1);
         // A survey takes a word for each row, and two for each tile.
-        let room = a.area.words().max(b.area.words()).saturating_sub(2 * c.area.items * c.area.rows).max(SMALL_SCRATCH);
+        let is_surveyed = !matches!(kind, Kind::Tables(tables) if tables.is_tall());
+        let survey_words = if is_surveyed { 2 * c.area.items * c.area.rows } else { 0 };
+        let room = a.area.words().max(b.area.words()).saturating_sub(survey_words).max(SMALL_SCRATCH);
         let room = room.min(rec.gpu().capabilities().binding_bytes as usize / 4);
         let packs = (room / words_for_each_pack).clamp(1, longest.min(inner).div_ceil(PACK_BITS));
         let (step, items) = (packs * PACK_BITS, c.area.items);
@@ -131,11 +133,12 @@ impl Product {
         }
         let has_few_columns = c.columns <= cubic::FEW_COLUMNS && inner > PACK_BITS;
         let cubic = if self.b.transposed || has_few_columns { Kind::Dots } else { Kind::Rows };
+        let is_dense = !self.a.upper && self.density.is_some_and(|density| density >= tables::TALL_DENSITY);
         match self.method {
             Method::Cubic => cubic,
             Method::Automatic if has_few_columns || !tables::are_worth_building(gpu, c) => cubic,
-            Method::Automatic => Kind::Tables(Tables::choose(gpu, c, inner, None)),
-            Method::FourRussians { k } => Kind::Tables(Tables::choose(gpu, c, inner, Some(k))),
+            Method::Automatic => Kind::Tables(Tables::choose(gpu, c, inner, None, is_dense)),
+            Method::FourRussians { k } => Kind::Tables(Tables::choose(gpu, c, inner, Some(k), is_dense)),
         }
     }
 }

@@ -22,7 +22,7 @@ const MOST_WAITS: usize = 32;
 /// A level for each row, with none left out below the last.
 pub(crate) struct Levels {
     pub(crate) of_rows: Array<u32>,
-    pub(super) count: usize,
+    pub(crate) count: usize,
 }
 
 impl Levels {

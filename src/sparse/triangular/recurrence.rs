@@ -41,13 +41,13 @@ impl<T: Scalar> Recurrence<T> {
             return Ok(None);
         }
         // The square of the inner part is 0, so I plus that part is the inverse of I less it.
-        let inverse = self.part(rec, &before, true, inner + rows)?;
-        let outer = self.part(rec, &before, false, entries - inner)?;
+        let (outer, inverse) =
+            (self.part(rec, &before, false, entries - inner)?, self.part(rec, &before, true, inner + rows)?);
         drop(before);
         Ok(Some(Self { from_b: inverse.multiply(&self.from_b)?, from_x: inverse.multiply(&outer)? }))
     }
 
-    /// I plus the inner entries of N, or else its other entries. `before` counts the inner ones before each entry.
+    /// Records the outer entries of N, or waits for I plus its inner ones. `before` counts the inner ones before each entry.
     fn part(&self, rec: &mut Recorder<'_>, before: &Array<u32>, takes_inner: bool, entries: usize) -> Result<Csr<T>> {
         let whole = &self.from_x;
         let mut offsets = rec.unwritten(whole.rows() + 1)?;
@@ -60,7 +60,12 @@ impl<T: Scalar> Recurrence<T> {
             .write("part_columns", &mut columns)
             .write("part_values", &mut values)
             .invocations(whole.entries().max(whole.rows() + 1))?;
-        Ok(Csr { pattern: block_on(Pattern::measured(rec, whole.columns(), offsets, columns))?, values })
+        // Only the rows of a product's first factor decide its kernels.
+        let pattern = match takes_inner {
+            true => block_on(Pattern::measured(rec, whole.columns(), offsets, columns)),
+            false => block_on(Pattern::profiled(rec, whole.columns(), offsets, columns, whole.pattern.profile)),
+        };
+        Ok(Csr { pattern: pattern?, values })
     }
 
     /// Records x = G b, and then x = G b + N x a number of times.

@@ -55,7 +55,7 @@ impl<T: Scalar> Substitution<T> {
             least_terms = (merged.entries() as u64).saturating_pow(2) / recurrence.entries() as u64;
             (recurrence, count, current) = (merged, count.div_ceil(2), joined);
         }
-        let levels = Colouring::of(rec, current)?;
+        let levels = Colouring::of_count(rec, current, count)?;
         let places = rec.inverse(levels.order(), levels.order().len())?;
         let Recurrence { from_b, from_x } = recurrence;
         let Taken { offsets, columns, sources } = from_x.pattern.take_rows(rec, levels.order())?;

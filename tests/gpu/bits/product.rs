@@ -124,7 +124,7 @@ fn triangles_of_many_tiles_and_passes_equal_the_masked_product() {
 #[test]
 fn sparse_rows_and_empty_tiles_may_skip_the_tables() {
     let surveying = open(Gpu::builder());
-    internals::retune(&surveying, &[("BITS_SURVEYED_ROUNDS", 1)]);
+    internals::retune(&surveying, &[("BITS_SURVEYED_PAIRS", 1)]);
     let random = &mut Random(9);
     let a = Plain::new(1600, 700, |row, column| match row {
         ..512 => random.below(300) == 0,
@@ -136,6 +136,23 @@ fn sparse_rows_and_empty_tiles_may_skip_the_tables() {
         check(&surveying, &Product::new(semiring), (&a, &b), &a.times(semiring, &b));
     }
     check(&surveying, &Product::new(Semiring::Gf2).four_russians(3), (&a, &b), &a.times(Semiring::Gf2, &b));
+}
+
+/// The rows nearly fill whole tall tiles, and the inner dimension ends inside a round.
+#[test]
+fn tall_tiles_give_the_same_product() {
+    let gpu = open(Gpu::builder().tier(if gpu().tier() == Tier::Cuda { Tier::Native } else { gpu().tier() }));
+    internals::retune(&gpu, &[("BITS_TALL_PAIRS", 1), ("BITS_FULL_GROUPS", 1)]);
+    let (random, largest_k) = (&mut Random(11), Product::largest_k(&gpu));
+    let (a, b) = (Plain::random(random, 16_371, 299, 2), Plain::random(random, 299, 131, 100));
+    for semiring in SEMIRINGS {
+        check(&gpu, &Product::new(semiring), (&a, &b), &a.times(semiring, &b));
+    }
+    // This one has enough workgroups only in slices of the inner dimension.
+    internals::retune(&gpu, &[("BITS_TALL_PAIRS", 1)]);
+    let product = Product::new(Semiring::Gf2).four_russians(largest_k).upper_b(true);
+    let upper = b.map(|row, column, bit| bit && row <= column);
+    check(&gpu, &product, (&a, &b), &a.times(Semiring::Gf2, &upper));
 }
 
 /// The sides leave something over at each of two levels.

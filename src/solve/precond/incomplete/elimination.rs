@@ -12,8 +12,8 @@ pub(in crate::solve) static ELIMINATE: Kernel = Kernel::new("solve/precond/elimi
 /// The most terms of an entry in one launch, for the sake of Mesa's loop budget.
 const MOST_TERMS: usize = 256;
 
-/// The launches in one submission.
-const LAUNCHES: usize = 1024;
+/// The launches in one submission, which runs while the host records the next.
+const LAUNCHES: usize = 64;
 
 /// The order of the work. Step k finishes row k of U and column k of L, and needs the steps that those name.
 pub(super) struct Elimination {
@@ -30,17 +30,20 @@ impl Elimination {
     /// The pattern has the whole diagonal.
     pub(super) fn new(pattern: &Arc<Pattern>) -> Result<Self> {
         let (gpu, mut rec) = (pattern.gpu(), pattern.gpu().record());
-        let places = Csr::<i32> { pattern: pattern.clone(), values: gpu.zeros(pattern.entries())? };
-        let flipped = places.transpose()?;
-        let is_symmetric = flipped.pattern.has_places_of(&mut rec, pattern)?;
-        let both = (!is_symmetric).then(|| places.add(1, 1, &flipped)).transpose()?;
-        let steps = both.as_ref().unwrap_or(&places).region(Region::StrictlyLower)?.pattern.levels(&mut rec, false)?;
+        let rows = pattern.entry_rows(&mut rec)?;
+        let is_symmetric = pattern.is_symmetric(&mut rec, rows.view())?;
+        let mut places = Csr::<i32> { pattern: pattern.clone(), values: gpu.zeros(pattern.entries())? };
+        let mut by_column = pattern.clone();
+        if !is_symmetric {
+            let flipped = places.transpose()?;
+            (places, by_column) = (places.add(1, 1, &flipped)?, flipped.pattern);
+        }
+        let steps = places.region(Region::StrictlyLower)?.pattern.levels(&mut rec, false)?;
         let entry_stages = pattern.lower_levels(&mut rec, steps.of_rows.view())?;
-        let (rows, groups) = (pattern.entry_rows(&mut rec)?, Colouring::of(&mut rec, entry_stages)?);
+        let groups = Colouring::of_count(&mut rec, entry_stages, steps.count)?;
         let (rows, stages) = (rec.gathered(rows.view(), groups.order())?, Stages::new(gpu, &groups)?);
         let levels =
             is_symmetric.then(|| steps.reversed(&mut rec)).transpose()?.map(|upper| [steps, upper].map(Arc::new));
-        let by_column = if is_symmetric { pattern.clone() } else { flipped.pattern };
         rec.submit().map(|()| Self { by_column, stages, entries: groups.into_order(), rows, levels })
     }
 
