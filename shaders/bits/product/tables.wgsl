@@ -119,17 +119,15 @@ fn run(group: u32, lane: u32) {
             workgroupBarrier();
             if fetches {
                 tables[(8u << (lane / 8u)) + lane % 8u] = fetch(next_pack);
+                next_pack += TABLES * params.k * (params.b_block.x / 4u);
+                // There are no registers to hold the next rows of B, so this only brings them into the cache.
+                touched = vec2u(touched.x ^ touched.y, fetch(next_pack).x);
             }
-            next_pack += TABLES * params.k * (params.b_block.x / 4u);
             workgroupBarrier();
             if lane / 8u * BITS_RUN < (1u << params.k) {
                 build_tables(lane);
             }
             workgroupBarrier();
-        }
-        // There are no registers to hold the next rows of B, so this only brings them into the cache.
-        if fetches && step % PAIRS == PAIRS - 1u {
-            touched = vec2u(touched.x ^ touched.y, fetch(next_pack).x);
         }
         let own = (lane % 8u) ^ (step % PAIRS * 2u * BITS_PACKS);
         next_strip += strips;

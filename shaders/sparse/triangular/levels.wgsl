@@ -1,4 +1,4 @@
-// The level of each row of a strict triangle: 0 if it is empty, and otherwise one more than any row that it names.
+// The level of each row of a strict triangle of a matrix: 0 if it is empty, and otherwise one more than any row that it names.
 //
 // One invocation owns a row of a window, and walks along it as far as levels are known. It looks again a few times,
 // and then leaves its place for the next launch. A level has only one right value, so the timing doesn't show.
@@ -26,7 +26,8 @@ fn run(group: u32, lane: u32) {
     if place >= params.end || atomicLoad(&levels_data[levels_index(row)]) != NOWHERE {
         return;
     }
-    let entries = a_row(row);
+    let beside_diagonal = a_seek(row, row + params.is_upper);
+    let entries = select(vec2u(a_row(row).x, beside_diagonal), vec2u(beside_diagonal, a_row(row).y), params.is_upper != 0u);
     var entry = entries.x + walks_at(2u * row);
     var level = walks_at(2u * row + 1u);
     var waits = 0u;

@@ -7,8 +7,8 @@ use crate::{Array, Recorder, Result, Scalar, dense};
 
 pub(super) struct Rearrangement {
     pub(super) pattern: Arc<Pattern>,
-    /// The entry of the matrix that each entry is, or `NOWHERE` for a zero.
-    sources: Array<u32>,
+    /// The entry of the matrix that each entry is, or `NOWHERE` for a zero. Without it, the entries stay as they are.
+    sources: Option<Array<u32>>,
 }
 
 impl Rearrangement {
@@ -21,11 +21,19 @@ impl Rearrangement {
         let Csr { pattern, values } = change(Csr { pattern: pattern.clone(), values })?;
         let mut sources = rec.filled(u32::MAX, values.len())?;
         dense::axpy(&mut rec, 1, values.view().cast::<u32>(), &mut sources)?;
-        rec.submit().map(|()| Self { pattern, sources })
+        rec.submit().map(|()| Self { pattern, sources: Some(sources) })
+    }
+
+    /// One that only copies.
+    pub(super) fn none(pattern: &Arc<Pattern>) -> Self {
+        Self { pattern: pattern.clone(), sources: None }
     }
 
     pub(super) fn of<T: Scalar>(&self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<Csr<T>> {
-        let values = rec.gathered(matrix.values(), self.sources.view())?;
+        let values = match &self.sources {
+            Some(sources) => rec.gathered(matrix.values(), sources.view())?,
+            None => rec.copied(matrix.values())?,
+        };
         rec.flush().map(|()| Csr { pattern: self.pattern.clone(), values })
     }
 }

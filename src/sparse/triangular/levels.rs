@@ -35,7 +35,7 @@ impl Levels {
 }
 
 impl Pattern {
-    /// Waits for the levels of a strict triangle. The first unfinished row always advances, so this ends.
+    /// Waits for the levels of its strict lower or upper triangle. The first unfinished row always advances, so this ends.
     pub(crate) fn levels(&self, rec: &mut Recorder<'_>, is_upper: bool) -> Result<Levels> {
         let rows = self.rows();
         let (mut levels, mut walks) = (rec.filled(NOWHERE, rows)?, rec.filled(0u32, 2 * rows)?);

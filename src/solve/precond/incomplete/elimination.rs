@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::gpu::Kernel;
 use crate::scalar::SCALARS;
-use crate::sparse::{Colouring, Csr, Levels, Pattern, Region, Stages};
+use crate::sparse::{Colouring, Csr, Levels, Pattern, Stages};
 use crate::{Array, Recorder, Result, Scalar};
 
 pub(in crate::solve) static ELIMINATE: Kernel = Kernel::new("solve/precond/eliminate").types(&[SCALARS]);
@@ -32,13 +32,10 @@ impl Elimination {
         let (gpu, mut rec) = (pattern.gpu(), pattern.gpu().record());
         let rows = pattern.entry_rows(&mut rec)?;
         let is_symmetric = pattern.is_symmetric(&mut rec, rows.view())?;
-        let mut places = Csr::<i32> { pattern: pattern.clone(), values: gpu.zeros(pattern.entries())? };
-        let mut by_column = pattern.clone();
-        if !is_symmetric {
-            let flipped = places.transpose()?;
-            (places, by_column) = (places.add(1, 1, &flipped)?, flipped.pattern);
-        }
-        let steps = places.region(Region::StrictlyLower)?.pattern.levels(&mut rec, false)?;
+        let (by_column, both) =
+            if is_symmetric { (pattern.clone(), pattern.clone()) } else { flipped_and_united(pattern)? };
+        let steps = both.levels(&mut rec, false)?;
+        drop(both);
         let entry_stages = pattern.lower_levels(&mut rec, steps.of_rows.view())?;
         let groups = Colouring::of_count(&mut rec, entry_stages, steps.count)?;
         let (rows, stages) = (rec.gathered(rows.view(), groups.order())?, Stages::new(gpu, &groups)?);
@@ -71,4 +68,11 @@ impl Elimination {
         }
         Ok(())
     }
+}
+
+/// The transposed pattern, and the union of the two.
+fn flipped_and_united(pattern: &Arc<Pattern>) -> Result<(Arc<Pattern>, Arc<Pattern>)> {
+    let places = Csr::<i32> { pattern: pattern.clone(), values: pattern.gpu().zeros(pattern.entries())? };
+    let flipped = places.transpose()?;
+    places.add(1, 1, &flipped).map(|both| (flipped.pattern, both.pattern))
 }

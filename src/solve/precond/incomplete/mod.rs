@@ -131,16 +131,22 @@ impl Plan {
     fn new<T: Scalar>(matrix: &Csr<T>, options: IluOptions, is_cholesky: bool) -> Result<Self> {
         options.check()?;
         let order = RowOrder::new(matrix, options.solve, options.colour_power)?;
-        let filled = Rearrangement::new(&matrix.pattern, |entries| {
+        let lacks_diagonal = matrix.pattern.profile.gap_in_diagonal.is_some();
+        let fill_levels = if let Kept::Levels(levels) = options.kept { levels } else { 0 };
+        let rearrange = |entries| {
             let mut entries = order.permute(entries)?;
-            if entries.pattern.profile.gap_in_diagonal.is_some() {
+            if lacks_diagonal {
                 entries = entries.add(1, 0, &Csr::identity(matrix.gpu(), matrix.rows())?)?;
             }
-            match options.kept {
-                Kept::Levels(level @ 1..) => entries.add(1, 0, &fill::pattern(&entries, level, &options)?),
-                _ => Ok(entries),
+            match fill_levels {
+                0 => Ok(entries),
+                _ => entries.add(1, 0, &fill::pattern(&entries, fill_levels, &options)?),
             }
-        })?;
+        };
+        let filled = match lacks_diagonal || fill_levels > 0 || options.solve == TriangularSolve::Colours {
+            true => Rearrangement::new(&matrix.pattern, rearrange)?,
+            false => Rearrangement::none(&matrix.pattern),
+        };
         let elimination = matches!(options.kept, Kept::Levels(_)).then(|| Elimination::new(&filled.pattern));
         Ok(Self { options, is_cholesky, order, filled, elimination: elimination.transpose()? })
     }
