@@ -20,7 +20,7 @@ pub fn launch<'a, 'e>(rec: &'a mut Recorder<'e>, variant: Variant) -> Launch<'a,
 
 /// The same with text for the kernel's `#generated`.
 pub fn launch_with<'a, 'e>(rec: &'a mut Recorder<'e>, variant: Variant, generated: &'a str) -> Launch<'a, 'e> {
-    rec.launch_with(variant, Some(generated))
+    rec.launch_with(variant, crate::gpu::shader::Text::Generated(generated))
 }
 
 /// Calls `watcher` with the program of every later launch in this process. The first watcher stays.

@@ -77,8 +77,8 @@ pub mod sparse;
 pub use cuda::CudaStatus;
 pub use error::{Error, Result};
 pub use gpu::{
-    Adapter, AdapterKind, Array, Capabilities, Feature, Gpu, GpuBuilder, Limit, MemoryUse, Readback, Receipt, Recorder,
-    Tier, Timing, View, ViewMut,
+    Adapter, AdapterKind, Array, Capabilities, CustomKernel, CustomLaunch, Feature, Gpu, GpuBuilder, Limit, MemoryUse,
+    Readback, Receipt, Recorder, Tier, Timing, View, ViewMut,
 };
 pub use half::f16;
 pub use num_complex::Complex;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::binding::Bound;
 use super::parameters::SLOT_BYTES;
-use super::shader::{Program, Variant};
+use super::shader::{Program, Text, Variant};
 use super::storage::Span;
 use super::{Array, Gpu, Recorder, View, ViewMut, Work, grid};
 use crate::error::check_limit;
@@ -31,7 +31,7 @@ const MOST_BYTES_AN_INVOCATION: usize = 4096;
 pub struct Launch<'a, 'e> {
     rec: &'a mut Recorder<'e>,
     variant: Variant,
-    generated: Option<&'a str>,
+    text: Text<'a>,
     arguments: Result<Arguments<'a>>,
     work: Work,
     steps: usize,
@@ -49,18 +49,18 @@ struct Arguments<'a> {
 impl<'e> Recorder<'e> {
     /// Begins a launch of `variant`.
     pub(crate) fn launch(&mut self, variant: Variant) -> Launch<'_, 'e> {
-        self.launch_with(variant, None)
+        self.launch_with(variant, Text::None)
     }
 
     /// The same with text for the kernel's `#generated`.
-    pub(crate) fn launch_with<'a>(&'a mut self, variant: Variant, generated: Option<&'a str>) -> Launch<'a, 'e> {
-        let arguments = self.gpu().program_with(&variant, generated).map(|program| Arguments {
+    pub(crate) fn launch_with<'a>(&'a mut self, variant: Variant, text: Text<'a>) -> Launch<'a, 'e> {
+        let arguments = self.gpu().program_with(&variant, text).map(|program| Arguments {
             spans: vec![None; program.interface.bindings.len()],
             program,
             slot: [0; SLOT_BYTES],
             given: 0,
         });
-        Launch { rec: self, variant, generated, arguments, work: Work::default(), steps: 0 }
+        Launch { rec: self, variant, text, arguments, work: Work::default(), steps: 0 }
     }
 }
 
@@ -157,7 +157,7 @@ impl<'a> Launch<'a, '_> {
     }
 
     fn record(self, groups: usize, counted: Option<(View<'_, u32>, u32)>) -> Result<()> {
-        let Self { rec, variant, generated, arguments, work, steps } = self;
+        let Self { rec, variant, text, arguments, work, steps } = self;
         let mut arguments = arguments?;
         let gpu = rec.gpu().clone();
         gpu.device().check()?;
@@ -175,7 +175,7 @@ impl<'a> Launch<'a, '_> {
             twin = twin.spanning(&arguments.segment_counts(&gpu, &spans)?);
         }
         if twin != variant {
-            arguments.program = gpu.program_with(&twin, generated)?;
+            arguments.program = gpu.program_with(&twin, text)?;
         }
         spans.iter().flatten().flat_map(Span::regions).for_each(|region| rec.claim(&region));
         let bound = arguments.place(rec, &spans)?;

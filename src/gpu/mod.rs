@@ -8,6 +8,7 @@ mod builder;
 mod capabilities;
 mod convert;
 mod copy;
+mod custom;
 #[cfg_attr(not(target_os = "linux"), path = "no_dedicated.rs")]
 pub(crate) mod dedicated;
 mod device;
@@ -52,6 +53,7 @@ pub use array::Array;
 pub use builder::GpuBuilder;
 pub(crate) use capabilities::requirements;
 pub use capabilities::{Capabilities, Feature, Limit, Tier};
+pub use custom::{CustomKernel, CustomLaunch};
 pub use launch::Launch;
 #[cfg(feature = "internals")]
 pub use launch::WATCHER;
@@ -80,8 +82,15 @@ pub(crate) use memory::{ARRAY_USAGE, Allocation};
 use pool::Pool;
 pub(crate) use pool::lock;
 
-pub(crate) static KERNELS: &[&Kernel] =
-    &[&convert::CONVERT, &copy::COPY, &copy::FILL, &grid::FOLD_GRID, &marks::MARK, &panels::PANEL_LENGTH];
+pub(crate) static KERNELS: &[&Kernel] = &[
+    &convert::CONVERT,
+    &copy::COPY,
+    &copy::FILL,
+    &custom::CUSTOM,
+    &grid::FOLD_GRID,
+    &marks::MARK,
+    &panels::PANEL_LENGTH,
+];
 
 /// An open device. Clones share it, and threads may use it at once.
 ///

@@ -17,7 +17,8 @@ pub(super) fn resolve(lines: &mut Vec<(String, Origin)>) {
         aliases.insert(name.to_owned(), rewrite(meaning, &aliases));
         false
     });
-    for (line, _) in lines.iter_mut().filter(|(_, origin)| is_ours(origin)) {
+    // A user's own kernel names the slots, where their other text has its own types.
+    for (line, _) in lines.iter_mut().filter(|(_, origin)| is_ours(origin) || matches!(origin, Origin::Custom(_))) {
         *line = rewrite(line, &aliases);
     }
 }

@@ -11,6 +11,8 @@ use crate::{Error, Result, WgslType};
 /// Every file under `shaders/`, by its path without the extension, in order.
 pub static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/shaders.rs"));
 
+pub(super) type Line = (String, Origin);
+
 /// Where a line of the assembled text came from.
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
@@ -21,11 +23,13 @@ pub(super) enum Origin {
     Functions(usize),
     /// A line of the text that the host generated.
     Generated(usize),
+    /// A line of the user's own kernel.
+    Custom(usize),
 }
 
 impl Origin {
     pub(super) fn is_users(self) -> bool {
-        matches!(self, Self::Declaration(..) | Self::Functions(_))
+        matches!(self, Self::Declaration(..) | Self::Functions(_) | Self::Custom(_))
     }
 
     pub(super) fn error(self, variant: &Variant, message: impl std::fmt::Display) -> Error {
@@ -35,6 +39,7 @@ impl Origin {
             Self::Declaration(name, line) => format!("the declaration of {name}, line {line}: {message}"),
             Self::Generated(line) => format!("the generated text of {variant}, line {line}: {message}"),
             Self::Functions(line) => format!("your WGSL, line {line}: {message}"),
+            Self::Custom(line) => format!("your kernel, line {line}: {message}"),
         })
     }
 }
@@ -54,7 +59,7 @@ pub(super) struct Declared {
 
 #[derive(Default)]
 pub(super) struct Assembly {
-    pub(super) lines: Vec<(String, Origin)>,
+    pub(super) lines: Vec<Line>,
     pub(super) parameters: Vec<Declared>,
     pub(super) arrays: Vec<Declared>,
     pub(super) files: BTreeSet<&'static str>,
@@ -65,7 +70,8 @@ type Scope = Vec<(String, String)>;
 
 struct Assembler<'a> {
     variant: &'a Variant,
-    generated: &'a str,
+    /// What takes the place of `#generated`.
+    generated: &'a [Line],
     target: &'a Target,
     globals: Scope,
     slots: Vec<(&'static str, WgslType)>,
@@ -77,7 +83,7 @@ struct Assembler<'a> {
     output: Assembly,
 }
 
-pub(super) fn assemble(variant: &Variant, generated: &str, target: &Target) -> Result<Assembly> {
+pub(super) fn assemble(variant: &Variant, generated: &[Line], target: &Target) -> Result<Assembly> {
     let kernel = variant.kernel;
     let mut slots: Vec<_> = SLOTS.into_iter().zip(variant.types.into_iter().flatten()).collect();
     if let Some(first) = variant.types[0].filter(|element| element.source == Source::Fragment) {
@@ -179,8 +185,9 @@ impl Assembler<'_> {
             match directive.split_once(' ').unwrap_or((directive, "")) {
                 ("use", request) => self.include(request, *origin)?,
                 ("generated", "") => {
-                    let numbered = self.generated.lines().zip(1..);
-                    self.output.lines.extend(numbered.map(|(line, number)| (line.into(), Origin::Generated(number))));
+                    let generated =
+                        Vec::from_iter(self.generated.iter().map(|(line, origin)| (line.as_str(), *origin)));
+                    self.expand(&generated, scope)?;
                 }
                 ("user", signature) => self.signatures.push(signature.to_owned()),
                 ("enable", extension) => drop(self.enables.insert(extension.to_owned())),

@@ -1,8 +1,10 @@
 //! The programs that a device has assembled.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
+use super::assemble::Line;
 use super::{Program, Target, Tunable, Variant};
 use crate::gpu::{lock, traced};
 use crate::{Capabilities, Element, Gpu, Result, WgslType};
@@ -19,6 +21,34 @@ pub(in crate::gpu) struct Cache {
     lists: Mutex<HashSet<(&'static str, &'static str)>>,
 }
 
+/// What fills a kernel's `#generated`.
+#[derive(Clone, Copy)]
+pub(crate) enum Text<'a> {
+    /// The kernel has none.
+    None,
+    Generated(&'a str),
+    Custom(&'a CustomPrograms),
+}
+
+/// A user's own kernel, and its twins so far. The user owns them, so they go when that is dropped.
+pub(crate) struct CustomPrograms {
+    lines: Vec<Line>,
+    twins: Mutex<HashMap<Variant, Arc<Program>>>,
+}
+
+impl CustomPrograms {
+    pub(in crate::gpu) fn new(gpu: &Gpu, variant: &Variant, text: &str) -> Result<Self> {
+        Ok(Self { lines: super::custom::lines(text, variant, &gpu.target())?, twins: Mutex::default() })
+    }
+
+    fn twin(&self, gpu: &Gpu, variant: &Variant) -> Result<Arc<Program>> {
+        Ok(match lock(&self.twins).entry(*variant) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(Arc::new(Program::custom(variant, &self.lines, &gpu.target())?)).clone(),
+        })
+    }
+}
+
 impl Cache {
     pub(in crate::gpu) fn new(capabilities: &Capabilities) -> Self {
         let (programs, generated, lists) = Default::default();
@@ -27,22 +57,34 @@ impl Cache {
 }
 
 impl Gpu {
+    fn target(&self) -> Target {
+        lock(&self.0.programs.target).clone()
+    }
+
     pub(crate) fn program(&self, variant: &Variant) -> Result<Arc<Program>> {
         let cache = &self.0.programs;
         if let Some(program) = lock(&cache.programs).get(variant) {
             return Ok(program.clone());
         }
         debug_assert!(variant.is_declared(), "{variant} is not among its kernel's declared variants");
-        let target = lock(&cache.target).clone();
+        let target = self.target();
         let program = Arc::new(traced(format_args!("assembling {variant}"), || Program::new(variant, &target))?);
         Ok(lock(&cache.programs).entry(*variant).or_insert(program).clone())
     }
 
-    /// The program of a kernel with this text for its `#generated`, if it has one. It is found by that content.
-    pub(crate) fn program_with(&self, variant: &Variant, generated: Option<&str>) -> Result<Arc<Program>> {
-        let (Some(text), cache) = (generated, &self.0.programs) else { return self.program(variant) };
+    /// The program of a kernel with this text.
+    pub(crate) fn program_with(&self, variant: &Variant, text: Text<'_>) -> Result<Arc<Program>> {
+        match text {
+            Text::None => self.program(variant),
+            Text::Generated(text) => self.generated_program(variant, text),
+            Text::Custom(programs) => programs.twin(self, variant),
+        }
+    }
+
+    /// It is found by its text.
+    fn generated_program(&self, variant: &Variant, text: &str) -> Result<Arc<Program>> {
         debug_assert!(variant.is_declared() && variant.kernel.is_generated(), "{variant} takes no generated text");
-        let target = lock(&cache.target).clone();
+        let (cache, target) = (&self.0.programs, self.target());
         let mut known = lock(&cache.generated);
         let entry = match known.iter().position(|(other, other_text, _)| other == variant && other_text == text) {
             Some(index) => known.remove(index),

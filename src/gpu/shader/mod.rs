@@ -5,6 +5,7 @@
 mod aliases;
 mod assemble;
 mod cache;
+mod custom;
 mod kernel;
 mod logical;
 mod masks;
@@ -16,7 +17,9 @@ mod validate;
 
 #[cfg(feature = "internals")]
 pub use assemble::FILES;
-pub(super) use cache::Cache;
+pub(crate) use cache::Text;
+pub(super) use cache::{Cache, CustomPrograms};
+pub(super) use custom::stand_in as custom_stand_in;
 pub use kernel::{Kernel, Variant};
 #[cfg(feature = "internals")]
 pub use program::Interface;

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 
 use naga::{AddressSpace, StorageAccess, TypeInner};
 
-use super::assemble::{Assembly, Declared, assemble};
+use super::assemble::{Assembly, Declared, Line, Origin, assemble};
 use super::validate::{Validated, validate};
 use super::{Target, Variant};
 use crate::error::check_limit;
@@ -92,6 +92,16 @@ impl Program {
 
     /// The same with this text for the kernel's `#generated`. It is lanework's own, so its loops must be bounded.
     pub(super) fn with_generated(variant: &Variant, generated: &str, target: &Target) -> Result<Self> {
+        let numbered = generated.lines().zip(1..).map(|(line, number)| (line.to_owned(), Origin::Generated(number)));
+        Self::with_lines(variant, &Vec::from_iter(numbered), target)
+    }
+
+    /// The same with a user's own kernel there, which keeps every check.
+    pub(super) fn custom(variant: &Variant, lines: &[Line], target: &Target) -> Result<Self> {
+        Ok(Self { name: "your kernel".into(), trusted: false, ..Self::with_lines(variant, lines, target)? })
+    }
+
+    fn with_lines(variant: &Variant, generated: &[Line], target: &Target) -> Result<Self> {
         let mut assembly = assemble(variant, generated, target)?;
         let mut validated = validate(&assembly.lines, variant, target)?;
         let has_foreign_text = assembly.lines.iter().any(|(_, origin)| origin.is_users());

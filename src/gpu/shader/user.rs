@@ -7,13 +7,11 @@
 use std::collections::HashSet;
 
 use super::aliases::{self, words};
-use super::assemble::Origin;
+use super::assemble::{Line, Origin};
 use super::validate::validate;
 use super::{Target, Variant};
 use crate::scalar::Source;
 use crate::{Error, Result, WgslType};
-
-type Lines = Vec<(String, Origin)>;
 
 /// The lines to add to a module, among which are an alias for each slot of a declared type and any
 /// `enable` directives. `signatures` are the functions that the kernel calls.
@@ -22,9 +20,9 @@ pub(super) fn lines(
     target: &Target,
     slots: &[(&str, WgslType)],
     signatures: &[String],
-) -> Result<Lines> {
-    let numbered = |text: &'static str| text.trim_start_matches('\u{feff}').lines().map(str::to_owned).zip(1..);
-    let mut lines = Lines::new();
+) -> Result<Vec<Line>> {
+    let numbered = |text| Vec::from_iter(without_comments(text).lines().map(str::to_owned)).into_iter().zip(1..);
+    let mut lines = Vec::new();
     let mut seen = HashSet::new();
     for (_, element) in slots {
         match element.source {
@@ -41,7 +39,7 @@ pub(super) fn lines(
         check(&lines, variant, target, slots, signatures)?;
     }
 
-    let mut renamer = Renamer { names: declared_names(&lines), in_struct: false };
+    let mut renamer = Renamer::new(declared_names(&lines));
     lines.iter_mut().for_each(|(line, _)| *line = renamer.rename(line));
     for (slot, element) in slots.iter().filter(|(_, element)| element.source != Source::Fragment) {
         lines.push((format!("alias {slot} = {};", renamer.rename(element.name)), Origin::Prelude));
@@ -54,7 +52,7 @@ pub(super) fn is_enable(line: &str) -> bool {
 }
 
 /// A user's functions see a built-in type as WGSL's own, so the adapter must have it.
-fn enable_for(element: &WgslType, target: &Target) -> Result<Option<(String, Origin)>> {
+fn enable_for(element: &WgslType, target: &Target) -> Result<Option<Line>> {
     match element.name {
         "u32" | "i32" | "f32" => Ok(None),
         "u64" | "i64" if target.int64 => Ok(None),
@@ -68,7 +66,7 @@ fn enable_for(element: &WgslType, target: &Target) -> Result<Option<(String, Ori
 }
 
 fn check(
-    lines: &Lines,
+    lines: &[Line],
     variant: &Variant,
     target: &Target,
     slots: &[(&str, WgslType)],
@@ -82,7 +80,7 @@ fn check(
     }
     // naga's GLSL writer drops these attributes, so GL would read the members from other places.
     let moves_member =
-        |line: &str| ["@align", "@size"].iter().any(|attribute| code(line).replace(' ', "").contains(attribute));
+        |line: &str| ["@align", "@size"].iter().any(|attribute| line.replace(' ', "").contains(attribute));
     if let Some((_, origin)) =
         lines.iter().find(|(line, origin)| matches!(origin, Origin::Declaration(..)) && moves_member(line))
     {
@@ -94,38 +92,59 @@ fn check(
         let (name, rest) = signature.trim_start_matches("fn ").split_once('(').unwrap_or_default();
         let arguments: Vec<_> = words(rest).filter(|(_, after)| *after == ":").map(|(word, _)| word).collect();
         let call = format!("fn lanework_probe({rest} {{ return {name}({}); }}", arguments.join(", "));
-        if validate(&[lines.as_slice(), &[(call, Origin::Prelude)]].concat(), variant, target).is_err() {
+        if validate(&[lines, &[(call, Origin::Prelude)]].concat(), variant, target).is_err() {
             return Err(Error::shader(format!("your WGSL must define `{signature}`")));
         }
     }
     Ok(())
 }
 
-fn code(line: &str) -> &str {
-    line.split("//").next().unwrap_or_default()
+/// The text with a space for each comment, and its lines where they were. Block comments nest.
+pub(super) fn without_comments(text: &str) -> String {
+    let (mut code, mut depth) = (String::new(), 0usize);
+    for line in text.trim_start_matches('\u{feff}').lines() {
+        let mut letters = line.chars().peekable();
+        while let Some(letter) = letters.next() {
+            match (letter, letters.peek(), depth) {
+                ('/', Some('/'), 0) => break,
+                ('/', Some('*'), _) => depth += 1,
+                ('*', Some('/'), 1..) => depth -= 1,
+                (_, _, 0) => {
+                    code.push(letter);
+                    continue;
+                }
+                _ => continue,
+            }
+            letters.next();
+            code.push(' ');
+        }
+        code.push('\n');
+    }
+    code
 }
 
 /// The names that follow a declaring keyword.
-fn declared_names(lines: &Lines) -> HashSet<String> {
-    let all: Vec<_> = lines
-        .iter()
-        .flat_map(|(line, _)| words(code(line)))
-        .map(|(word, _)| word)
-        .filter(|word| !word.is_empty())
-        .collect();
+pub(super) fn declared_names(lines: &[Line]) -> HashSet<String> {
+    let all: Vec<_> =
+        lines.iter().flat_map(|(line, _)| words(line)).map(|(word, _)| word).filter(|word| !word.is_empty()).collect();
     let declares = |pair: &&[&str]| matches!(pair[0], "fn" | "struct" | "alias" | "const");
     all.windows(2).filter(declares).map(|pair| pair[1].to_owned()).collect()
 }
 
-struct Renamer {
+/// Gives the names that a user declares the prefix `user_`.
+pub(super) struct Renamer {
     names: HashSet<String>,
     in_struct: bool,
 }
 
 impl Renamer {
+    pub(super) fn new(names: HashSet<String>) -> Self {
+        Self { names, in_struct: false }
+    }
+
     /// Members, swizzles and attributes keep their names.
-    fn rename(&mut self, line: &str) -> String {
-        let (mut result, mut rest) = (String::new(), code(line));
+    pub(super) fn rename(&mut self, line: &str) -> String {
+        let (mut result, mut rest) = (String::new(), line);
         for (word, after) in words(rest) {
             rest = &rest[word.len()..];
             let is_member =

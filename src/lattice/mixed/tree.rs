@@ -3,6 +3,7 @@
 use super::Panel;
 use super::memory::Layout;
 use super::network::{Network, channels};
+use crate::gpu::shader::Text;
 use crate::gpu::{Kernel, Launch};
 use crate::lattice::Model;
 use crate::lattice::law::wgsl;
@@ -43,7 +44,7 @@ impl Tree {
 
     pub(super) fn launch<'a, 'e>(&'a self, rec: &'a mut Recorder<'e>) -> Launch<'a, 'e> {
         let variant = TREE.plain().with("eventful", if self.network.is_eventful { "true" } else { "false" });
-        rec.launch_with(variant, Some(&self.network.text))
+        rec.launch_with(variant, Text::Generated(&self.network.text))
     }
 
     /// Gives a launch what is particular to this method. A GPU's launch makes about `budget` loop turns.

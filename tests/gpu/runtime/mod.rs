@@ -1,6 +1,7 @@
 mod aborts;
 mod arrays;
 pub mod borrowed;
+mod custom;
 mod devices;
 mod launches;
 mod memory;
