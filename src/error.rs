@@ -243,6 +243,14 @@ pub enum Error {
     #[non_exhaustive]
     Cancelled {},
 
+    /// The caller's own operator or callback failed. [`Error::caller`] makes this.
+    #[error("{source}")]
+    #[non_exhaustive]
+    Caller {
+        /// Its error.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
+
     /// Another rank of a [`Cluster`](crate::cluster::Cluster) failed, and has the error itself.
     #[error("rank {rank}: {message}")]
     #[non_exhaustive]
@@ -263,6 +271,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Carries an error of your own out of an [`Operator`](crate::Operator) or a callback.
+    pub fn caller(source: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Caller { source: source.into() }
+    }
+
     pub(crate) fn shape(message: impl Into<String>) -> Self {
         Self::Shape { message: message.into() }
     }

@@ -34,6 +34,22 @@ pub fn zeros<T: Element>(gpu: &Gpu, len: usize) -> Result<Array<T>> {
     Ok(gpu.array_in(gpu.allocate(bytes, ARRAY_USAGE)?, len))
 }
 
+/// Waits for all the context's CUDA work, and copies `len` elements at a device pointer into a new array.
+///
+/// # Safety
+/// The address is in the primary context of `gpu`'s card, and has that many elements until this returns.
+pub unsafe fn copy_from<T: Element>(gpu: &Gpu, address: u64, len: usize) -> Result<Array<T>> {
+    let (cuda, mut array) = (gpu.required_cuda()?, gpu.zeros(len)?);
+    if len > 0 {
+        let loan = lend_mut(&mut array)?;
+        cuda.driver.wait_for_context()?;
+        // SAFETY: the caller's promise, and the loan has as many elements. Its end waits for the copy.
+        unsafe { cuda.driver.copy(address, loan.address(), len * size_of::<T>()) }?;
+        loan.finish()?;
+    }
+    Ok(array)
+}
+
 /// Waits for the submitted work, and lends `view` for reading.
 pub fn lend<'a, T: Element>(view: impl Into<View<'a, T>>) -> Result<Loan<'a, T>> {
     let view = view.into();

@@ -41,7 +41,7 @@ mod sprs;
 /// ```
 #[cfg(feature = "cuda")]
 pub mod cuda {
-    pub use crate::cuda::loan::{Loan, device_ordinal, lend, lend_mut, zeros};
+    pub use crate::cuda::loan::{Loan, copy_from, device_ordinal, lend, lend_mut, zeros};
 }
 
 /// Interop with wgpu 31. These are the only signatures that name wgpu's types.

@@ -1,5 +1,6 @@
 //! Parallel building blocks. Each is recorded without waiting, and takes any length from 0 up.
 
+mod cast;
 mod combine;
 mod compact;
 mod extreme;
@@ -22,6 +23,7 @@ mod segments;
 pub mod sort;
 pub mod strings;
 
+pub use cast::cast;
 pub use combine::{And, Combine, Max, Min, Or, Product, Sum, Wgsl, Xor};
 pub use compact::Compact;
 pub use extreme::{arg_max, arg_min};
@@ -38,6 +40,7 @@ pub use sort::Sort;
 use crate::gpu::Kernel;
 
 pub(crate) static KERNELS: &[&Kernel] = &[
+    &cast::CAST,
     &reduce::REDUCE,
     &scan::passes::SEGMENTED_SINGLE_PASS,
     &scan::passes::SINGLE_PASS,

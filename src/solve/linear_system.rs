@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::auto::{Columns, Job, Kept};
-use super::krylov::Stopping;
+use super::krylov::{Stopping, System};
 use super::{AmgOptions, Details, NullSpace, Progress, Report, Settings, rigid_motions};
 use crate::ahead::{self, Compiling};
 use crate::error::check_length;
 use crate::io::Triplets;
 use crate::sparse::{self, Csr};
-use crate::{Array, Error, Gpu, Result, Scalar, View, ViewMut};
+use crate::{Array, Error, Gpu, Operator, Result, Scalar, View, ViewMut};
 
 /// A sparse matrix, with all that it takes to solve A x = b again and again.
 ///
@@ -99,6 +99,25 @@ impl<T: Scalar> LinearSystem<T> {
         on_progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Report> {
         self.run(b.into(), x.into(), Stopping { on_progress: Some(Box::new(on_progress)), ..self.settings.stopping() })
+    }
+
+    /// Chooses and builds now what the first solve would. The choice depends on how iterations go, so this solves for a
+    /// right-hand side of its own, and fails as that solve does.
+    pub fn prepare(&mut self) -> Result<()> {
+        self.prepare_with_progress(|_| ControlFlow::Continue(()))
+    }
+
+    /// [`prepare`](Self::prepare), with the function that [`solve_with_progress`](Self::solve_with_progress) takes.
+    pub fn prepare_with_progress(&mut self, on_progress: impl FnMut(Progress) -> ControlFlow<()>) -> Result<()> {
+        let (gpu, system) = (self.matrix.gpu(), System::new(&self.matrix));
+        let (mut b, mut x, mut rec) = (gpu.zeros(self.matrix.rows())?, gpu.zeros(self.matrix.columns())?, gpu.record());
+        system.randomise(&mut rec, 0, x.view_mut())?;
+        self.matrix.apply(&mut rec, x.view(), b.view_mut())?;
+        rec.fill(&mut x, T::ZERO)?;
+        rec.submit()?;
+        let stopping =
+            Stopping { absolute_tolerance: 0.0, on_progress: Some(Box::new(on_progress)), ..self.settings.stopping() };
+        self.run(b.view(), x.view_mut(), stopping).map(drop)
     }
 
     fn run(&mut self, b: View<'_, T>, x: ViewMut<'_, T>, mut stopping: Stopping<'_>) -> Result<Report> {

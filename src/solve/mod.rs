@@ -29,7 +29,7 @@ mod spike;
 pub(crate) mod units;
 
 pub use algorithm::Algorithm;
-pub use auto::{Attempt, Auto, ColumnReport, Details, Preconditioning};
+pub use auto::{Attempt, Auto, ColumnReport, Details, Preconditioning, SendableOperator};
 pub use direct::{Analysis, Direct, DirectOptions, DirectProgress, DirectReport, Factoring, FillOrder, Inertia};
 pub use eigen::{EigenMethod, EigenProblem, EigenSettings, Eigenvalues, Lobpcg, Modes, Proof, Which};
 pub use krylov::{

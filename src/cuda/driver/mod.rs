@@ -154,6 +154,15 @@ impl Driver {
         Memory::new(&self.session()?.context, data, bytes)
     }
 
+    /// Queues a copy in the legacy default stream.
+    ///
+    /// # Safety
+    /// Both addresses have that many bytes, which stay until the context has been waited for.
+    pub(super) unsafe fn copy(&self, source: u64, destination: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.session()?.context.enter(|| check(unsafe { sys::cuMemcpyDtoD_v2(destination, source, bytes) }))
+    }
+
     pub(super) fn wait_for_context(&self) -> Result<()> {
         // SAFETY: it has no arguments.
         self.session()?.context.enter(|| check(unsafe { sys::cuCtxSynchronize() }))

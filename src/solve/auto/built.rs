@@ -5,11 +5,12 @@ use crate::solve::{Amg, AmgReport, Deflated, DeflationVectors, Direct, Precondit
 use crate::sparse::Csr;
 use crate::{Operator, Result, Scalar};
 
-pub(crate) trait SendableOperator<T: Scalar>: Operator<T> + Sendable {}
+/// An operator that, outside a browser, can be sent to another thread.
+pub trait SendableOperator<T: Scalar>: Operator<T> + Sendable {}
 
 impl<T: Scalar, O: Operator<T> + Sendable> SendableOperator<T> for O {}
 
-pub(crate) trait SendablePreconditioner<T: Scalar>: Preconditioner<T> + Sendable {}
+pub(crate) trait SendablePreconditioner<T: Scalar>: Preconditioner<T> + SendableOperator<T> {}
 
 impl<T: Scalar, P: Preconditioner<T> + Sendable> SendablePreconditioner<T> for P {}
 
@@ -61,7 +62,7 @@ impl<T: Scalar> Built<T> {
         if let Self::Multigrid(levels) = self { Some(levels.report()) } else { None }
     }
 
-    pub(crate) fn into_operator(self) -> Box<dyn Operator<T>> {
+    pub(crate) fn into_operator(self) -> Box<dyn SendableOperator<T>> {
         match self {
             Self::Fixed(operator) => operator,
             Self::Updatable(preconditioner) => preconditioner,

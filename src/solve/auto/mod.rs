@@ -23,6 +23,7 @@ mod turn;
 use std::fmt;
 
 pub use attempt::Attempt;
+pub use built::SendableOperator;
 pub(super) use columns::Columns;
 pub use details::{ColumnReport, Details};
 pub use preconditioning::Preconditioning;

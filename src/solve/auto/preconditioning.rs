@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::built::Built;
+use super::built::{Built, SendableOperator};
 use super::dense::DenseFactors;
 use super::saddle_point::SaddlePoint;
 use crate::dense::{Inverse, Lu, Qr};
@@ -117,8 +117,17 @@ impl Preconditioning {
     /// # Ok::<(), lanework::Error>(())
     /// ```
     pub fn build<T: Scalar>(self, matrix: &Csr<T>) -> Result<Box<dyn Operator<T>>> {
-        self.build_around(matrix, AmgOptions::new(), (&DirectOptions::new(), &SpikeOptions::new()))
-            .map(Built::into_operator)
+        Ok(self.build_with(matrix, AmgOptions::new(), &DirectOptions::new())?)
+    }
+
+    /// The same with the options, such as a progress callback, that multigrid or the direct solver would take.
+    pub fn build_with<T: Scalar>(
+        self,
+        matrix: &Csr<T>,
+        multigrid: AmgOptions<'_, T>,
+        direct: &DirectOptions,
+    ) -> Result<Box<dyn SendableOperator<T>>> {
+        self.build_around(matrix, multigrid, (direct, &SpikeOptions::new())).map(Built::into_operator)
     }
 
     pub(super) fn build_around<T: Scalar>(

@@ -56,7 +56,7 @@ impl<T: Scalar, S: Subject<T>> Operators<T, S> {
         let preconditioner = self.preconditioner.as_ref().map(|built| built.as_ref() as _);
         let adjoint = self.adjoint.as_ref().map(|adjoint| adjoint as _);
         let system = System { preconditioner, adjoint, ..System::new(&self.matrix) };
-        Solver { method, system, stopping: Stopping::default(), units: KnownUnits::default() }
+        Solver { method, system, stopping: Stopping::default(), units: KnownUnits::default(), on_iterate: None }
     }
 }
 

@@ -207,6 +207,7 @@ impl<T: Scalar> Direct<T> {
     ) -> Result<Report> {
         let (inverse, own) = (Inverse(self, form), stopping.after(0));
         let mut solver = Solver {
+            on_iterate: None,
             method: Method::FGMRES.restart(RESTART),
             system: System { preconditioner: Some(&inverse), ..System::new(matrix) },
             stopping: Stopping {

@@ -138,7 +138,7 @@ impl<'a, T: Scalar> Iterating<'a, T> {
             solver = solver.precondition(operator);
         }
         if let Some(units) = units.as_ref() {
-            solver = solver.mass(&units.mass, problem.survey.accuracy::<T>(tolerance));
+            solver = solver.mass(&units.mass).accuracy(problem.survey.accuracy::<T>(tolerance));
         }
         if let Some(limit) = limit {
             solver = solver.max_iterations(limit);

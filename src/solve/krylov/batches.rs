@@ -39,7 +39,12 @@ pub(super) struct Batches<'b, 'a, T: Scalar> {
     pub(super) aim: f64,
     pub(super) b_norm: f64,
     pub(super) parts: Parts<'b, T>,
+    /// With this, the iterations run one at a time.
+    pub(super) show: Option<&'b Show<'b, T>>,
 }
+
+/// It gets a copy of the method's x after an iteration.
+pub(super) type Show<'a, T> = dyn Fn(&mut Recorder<'_>, Array<T>) -> Result<()> + 'a;
 
 impl<T: Scalar> Batches<'_, '_, T> {
     /// Queues batches until there is a reason to stop. `Converged` only says that the true residual is due.
@@ -59,6 +64,7 @@ impl<T: Scalar> Batches<'_, '_, T> {
         let mut last_arrival = start;
         loop {
             let horizon = self.worth_queueing(earlier, batch).max(self.done() + cheap).min(self.next_review()).min(end);
+            let horizon = if self.show.is_some() { horizon.min(self.done() + 1) } else { horizon };
             while in_flight.len() < IN_FLIGHT && queued < horizon && !cancelled {
                 // Leaving room for a second batch lets the host record that while the device runs the first.
                 let count = batch.min(horizon - queued).min((horizon - self.done()).div_ceil(IN_FLIGHT));
@@ -79,6 +85,11 @@ impl<T: Scalar> Batches<'_, '_, T> {
                 (method.decode(&agreed(self.parts, oldest.wait_async().await?)?), self.next_review());
             let news = snapshot.residuals_from(self.done() - earlier);
             self.history.extend(news.map(|norm| norm / self.b_norm));
+            if let Some(show) = self.show.filter(|_| self.done() == queued) {
+                let mut iterate = rec.copied(x.view())?;
+                method.finish(rec, iterate.view_mut(), residual)?;
+                show(rec, iterate)?;
+            }
             if let Some(status) = snapshot.status {
                 return Ok(status);
             } else if self.done() == review && (self.has_stalled(earlier) || self.is_too_slow(earlier)) {

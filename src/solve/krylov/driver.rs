@@ -1,6 +1,6 @@
 //! What all iterative methods share: the check of the true residual, restarts, and the best iterate.
 
-use super::batches::Batches;
+use super::batches::{Batches, Show};
 use super::engine::Correction;
 use super::gauge::{Gauge, Goal, ROUNDING_UNITS, Reading};
 use super::scaling::Scaling;
@@ -31,7 +31,11 @@ pub(super) struct Task<'s, T: Scalar> {
     pub(super) units: Option<&'s Units>,
     pub(super) goal: Goal,
     pub(super) stages: Stages<'s>,
+    pub(super) on_iterate: Option<&'s OnIterate<'s, T>>,
 }
+
+/// It is shown each iterate.
+pub(in crate::solve) type OnIterate<'a, T> = dyn Fn(View<'_, T>) -> Result<()> + 'a;
 
 /// How a stage ended, with the reading of the x that it left.
 #[derive(Clone, Copy)]
@@ -242,7 +246,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
         (reading, reduction): (Reading, f64),
         limit: usize,
     ) -> Result<(Status, f64)> {
-        let Self { task: Task { system, .. }, stopping, rec, gauge, x, residual, history, .. } = self;
+        let Self { task: Task { system, on_iterate, .. }, stopping, rec, gauge, x, residual, history, .. } = self;
         let (left, right) = scaling.map_or((None, None), |scaling| (scaling.left, scaling.right));
         let (start, b_norm) = if left.is_some() {
             (reading.natural(), gauge.natural_b_norm())
@@ -251,10 +255,21 @@ impl<T: Scalar> Driver<'_, '_, T> {
         };
         left.map_or(Ok(()), |left| left.scale(rec, residual.view_mut()))?;
         let mut change = right.map(|_| rec.filled(T::ZERO, x.len())).transpose()?;
+        let before = on_iterate.and(right).map(|_| rec.copied(x.view())).transpose()?;
         let mut target = change.as_mut().map_or_else(|| x.view_mut(), Array::view_mut);
 
         method.start(rec, residual, start * b_norm, reduction)?;
-        let batches = Batches { stopping, history, limit, aim: start * reduction, b_norm, parts: system.parts() };
+        let show = |rec: &mut Recorder<'_>, mut iterate: Array<T>| {
+            if let Some((right, before)) = right.zip(before.as_ref()) {
+                right.scale(rec, iterate.view_mut())?;
+                dense::axpy(rec, T::ONE, before, &mut iterate)?;
+            }
+            system.project(rec, iterate.view_mut())?;
+            rec.flush()?;
+            on_iterate.map_or(Ok(()), |callback| callback(iterate.view()))
+        };
+        let (aim, show) = (start * reduction, on_iterate.map(|_| &show as &Show<'_, T>));
+        let batches = Batches { stopping, history, limit, aim, b_norm, parts: system.parts(), show };
         let claimed = batches.run(rec, method, target.view_mut(), residual).await?;
         method.finish(rec, target, residual)?;
         if let Some((right, change)) = right.zip(change.as_mut()) {

@@ -37,7 +37,8 @@ pub(super) async fn solve<T: Scalar>(
     (b, mut x): (View<'_, T>, ViewMut<'_, T>),
 ) -> Result<Report> {
     let spare = Spare::default();
-    let task = Task { method: "lsqr", system, units, goal: Goal::LeastSquares, stages: Stages::Plain };
+    let task =
+        Task { method: "lsqr", system, units, goal: Goal::LeastSquares, stages: Stages::Plain, on_iterate: None };
     let Some((units, columns)) = units.and_then(|units| Some((units, units.columns.as_ref()?))) else {
         return Fit { task, stopping, has_scaled: false }.run(b, x).await;
     };

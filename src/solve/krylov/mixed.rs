@@ -77,7 +77,7 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
         let (units, spare) = (units.of(b.gpu(), system, false).await?, Spare::default());
         let scaling = units.and_then(|units| Scaling::of_equations(units, inner.method, &spare));
         let stages = Stages::of_equations(scaling, units, single.preconditioner.is_some());
-        let task = Task { method: inner.method.name(), system, units, goal: Goal::Equations, stages };
+        let task = Task { method: inner.method.name(), system, units, goal: Goal::Equations, stages, on_iterate: None };
         let report = driver::solve(task, stopping, (b, x), async |rec, scaling| {
             let scaling = scaling.map(|scaling| scaling.for_matrix_times_two_to(inner_scale.log2().round() as i32));
             let inner_scale = if scaling.is_some() { 1.0 } else { inner_scale };

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::driver::{self, Task};
+use super::driver::{self, OnIterate, Task};
 use super::gauge::Goal;
 use super::inner::InnerSolver;
 use super::least_squares;
@@ -15,7 +15,7 @@ use super::system::System;
 use crate::gpu::block_on;
 use crate::solve::Report;
 use crate::solve::units::Units;
-use crate::{Gpu, Operator, Result, Scalar, View, ViewMut};
+use crate::{Error, Gpu, Operator, Result, Scalar, View, ViewMut};
 
 /// A solver whose [`Method`] is chosen at run time. Each method's own type converts into this.
 ///
@@ -36,6 +36,7 @@ pub struct Solver<'a, T: Scalar> {
     pub(in crate::solve) system: System<'a, T>,
     pub(in crate::solve) stopping: Stopping<'a>,
     pub(in crate::solve) units: KnownUnits,
+    pub(in crate::solve) on_iterate: Option<Box<OnIterate<'a, T>>>,
 }
 
 /// The units of a matrix, which its first solve finds. They stay true until its values change.
@@ -61,7 +62,8 @@ impl<'a, T: Scalar> Solver<'a, T> {
     /// A solver for systems with this matrix. [`Method::LSQR`] also needs its adjoint, so start that from
     /// [`Lsqr::new`](super::Lsqr::new).
     pub fn new(method: Method, matrix: &'a dyn Operator<T>) -> Self {
-        Self { method, system: System::new(matrix), stopping: Stopping::default(), units: KnownUnits::default() }
+        let (stopping, units, on_iterate) = Default::default();
+        Self { method, system: System::new(matrix), stopping, units, on_iterate }
     }
 
     /// Sets an operator that approximates the matrix's inverse. The default is none.
@@ -71,6 +73,15 @@ impl<'a, T: Scalar> Solver<'a, T> {
     }
 
     stopping_methods!(stopping, system.null_space);
+
+    /// Sets a function that [`solve`](Self::solve) shows x to after each iteration. Its error ends the solve.
+    ///
+    /// The host then waits for every iteration, so prefer [`on_progress`](Self::on_progress). GMRES and FGMRES, which
+    /// have no x within a cycle, and LSQR refuse it.
+    pub fn on_iterate(mut self, callback: impl Fn(View<'_, T>) -> Result<()> + 'a) -> Self {
+        self.on_iterate = Some(Box::new(callback));
+        self
+    }
 
     /// Solves A x = b from the guess in `x`, and blocks until it is done.
     ///
@@ -86,7 +97,11 @@ impl<'a, T: Scalar> Solver<'a, T> {
     }
 
     async fn solve_views(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
-        let Self { method, system, ref mut stopping, ref mut units } = *self;
+        let Self { method, system, ref mut stopping, ref mut units, ref on_iterate } = *self;
+        let on_iterate = on_iterate.as_deref();
+        if on_iterate.is_some() && [Method::GMRES, Method::FGMRES, Method::LSQR].into_iter().any(|it| method.is(it)) {
+            return Err(Error::invalid(format!("{} cannot show its iterates; use on_progress", method.name())));
+        }
         let tolerance = stopping.tolerance::<T>()?;
         method.check(system)?;
         driver::check_vectors(system, b, &x)?;
@@ -96,7 +111,7 @@ impl<'a, T: Scalar> Solver<'a, T> {
         }
         let scaling = units.and_then(|units| Scaling::of_equations(units, method, &spare));
         let stages = Stages::of_equations(scaling, units, system.preconditioner.is_some());
-        let task = Task { method: method.name(), system, units, goal: Goal::Equations, stages };
+        let task = Task { method: method.name(), system, units, goal: Goal::Equations, stages, on_iterate };
         let allocate = async |rec: &mut _, scaling| method.engine(rec, System { scaling, ..system }, tolerance).await;
         driver::solve(task, stopping, (b, x), allocate).await?.into_result()
     }

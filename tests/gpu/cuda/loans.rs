@@ -35,3 +35,17 @@ fn cuda_sees_submitted_work_and_its_writes_come_back() {
         assert_eq!(array.to_vec().unwrap(), [0, 8, 8, 8, 5, 5, 5]);
     }
 }
+
+#[test]
+#[ignore = "needs an NVIDIA card"]
+fn what_lies_at_a_device_pointer_is_copied() {
+    let gpu = Gpu::builder().tier(Tier::Cuda).open().unwrap();
+    for len in [0, 7, 3 << 20] {
+        let values = Vec::from_iter(1..=len);
+        let source = gpu.upload::<u32>(&values).unwrap();
+        let loan = cuda::lend(&source).unwrap();
+        // SAFETY: the loan has that many elements.
+        let copy = unsafe { cuda::copy_from::<u32>(&gpu, loan.address(), loan.len()) }.unwrap();
+        assert!(copy.to_vec().unwrap() == values);
+    }
+}

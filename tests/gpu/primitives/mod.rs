@@ -1,3 +1,4 @@
+mod cast;
 mod compact;
 mod gather;
 mod hash;

@@ -163,3 +163,30 @@ fn spike_can_be_cancelled_after_each_phase_and_in_an_update() {
     spike.update(matrix).unwrap();
     problem.assert_solves_within(2, &spike);
 }
+
+#[test]
+fn each_iterate_that_is_shown_is_where_a_solve_with_that_limit_ends() {
+    let even = Stencil::Poisson2d.triplets::<f64>(4).unwrap();
+    let unit = |index: usize| 1e4f64.powi(index as i32 % 2);
+    let uneven = even.iter().map(|(row, column, value)| (row, column, value * unit(row) * unit(column)));
+    let uneven = Triplets::from_entries(16, 16, uneven).unwrap();
+    let b = gpu().upload(&Vec::from_iter((0..16).map(|index| f64::from(index).sin()))).unwrap();
+    for (matrix, method) in [(&even, Method::BICGSTAB), (&even, Method::MINRES), (&uneven, Method::CG)] {
+        let (a, shown) = (Csr::new(gpu(), matrix).unwrap(), std::cell::RefCell::new(Vec::new()));
+        let jacobi = Jacobi::new(&a).unwrap();
+        let solve = |solver: Solver<'_, f64>, limit| {
+            let mut x = gpu().upload(&[1e-9; 16]).unwrap();
+            assert_eq!(report_of(solver.max_iterations(limit).solve(&b, &mut x)).iterations, limit);
+            x.to_vec().unwrap()
+        };
+        let solver = || Solver::new(method, &a).precondition(&jacobi);
+        let last = solve(solver().on_iterate(|x| x.to_vec().map(|x| shown.borrow_mut().push(x))), 3);
+        assert_eq!(shown.take(), [solve(solver(), 1), solve(solver(), 2), solve(solver(), 3)]);
+        assert_eq!(last, solve(solver(), 3));
+    }
+    let (a, mut x) = (Csr::new(gpu(), &even).unwrap(), gpu().zeros(16).unwrap());
+    let failure = Solver::new(Method::CG, &a).on_iterate(|_| Err(Error::caller("mine"))).solve(&b, &mut x);
+    assert!(matches!(failure, Err(Error::Caller { source, .. }) if source.to_string() == "mine"));
+    let refusal = Solver::new(Method::GMRES, &a).on_iterate(|_| Ok(())).solve(&b, &mut x).unwrap_err();
+    assert_eq!(refusal.to_string(), "gmres cannot show its iterates; use on_progress");
+}

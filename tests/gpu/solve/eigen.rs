@@ -104,3 +104,17 @@ fn what_has_no_real_eigenpair_or_no_time_is_no_success() {
     let error = Lobpcg::new(&a, 4, Which::Smallest).solve(&mut gpu().zeros(12).unwrap()).unwrap_err();
     insta::assert_snapshot!(error, @"4 eigenvalues were asked for, but the count must be from 1 to 3");
 }
+
+#[test]
+fn a_mass_divides_the_eigenvalues() {
+    let diagonal = |len, entry: fn(f64) -> f64| {
+        let entries = (0..len).map(|row| (row, row, entry(row as f64)));
+        Csr::new(gpu(), &Triplets::from_entries(len, len, entries).unwrap()).unwrap()
+    };
+    let (a, mut vectors) = (diagonal(30, |row| row + 1.0), gpu().zeros(60).unwrap());
+    let (mass, short) = (diagonal(30, |row| 1.0 + row % 2.0 / 2.0), diagonal(29, |_| 1.0));
+    let found = Lobpcg::new(&a, 2, Which::Smallest).mass(&mass).solve(&mut vectors).unwrap();
+    assert_close(&found.values, [1.0, 4.0 / 3.0].map(|value| (value.into(), 1e-10)), &found.report);
+    let refusal = Lobpcg::new(&a, 2, Which::Smallest).mass(&short).solve(&mut vectors).unwrap_err();
+    assert_eq!(refusal.to_string(), "a column of the mass matrix has length 29, but 30 is needed");
+}

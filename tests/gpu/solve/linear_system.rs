@@ -213,3 +213,19 @@ fn bad_input_is_named_and_changes_nothing() {
     system.solve(&upload(&[2.0, 8.0]), &mut x).unwrap();
     assert_near(&x, &[1.0, 2.0]);
 }
+
+#[test]
+fn a_prepared_system_has_made_its_choice_or_says_why_it_cannot() {
+    let matrix = Stencil::Poisson2d.triplets(6).unwrap();
+    let (mut prepared, exact) = (system(&matrix, full()), scattered(36));
+    prepared.prepare().unwrap();
+    let analysis = prepared.details().used().unwrap().direct.clone().unwrap().analysis;
+    assert_eq!(analysis.rows(), 36);
+    let (b, mut x) = vectors(&matrix, &exact);
+    prepared.solve(&b, &mut x).unwrap();
+    assert!(x.to_vec().unwrap().iter().zip(&exact).all(|(x, exact)| (x - exact).abs() < 1e-10));
+
+    let hollow = Triplets::from_entries(2, 2, [(0, 1, 1.0), (1, 0, 1.0)]).unwrap();
+    let outcome = system(&hollow, full().preconditioner(Preconditioning::Jacobi)).prepare();
+    assert!(matches!(outcome, Err(Error::ZeroDiagonal { row: 0, .. })), "{outcome:?}");
+}

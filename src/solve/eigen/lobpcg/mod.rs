@@ -62,7 +62,9 @@ pub struct Eigenvalues {
 #[must_use]
 pub struct Lobpcg<'a, T: Scalar> {
     system: System<'a, T>,
-    mass: Option<(&'a dyn Operator<T>, Accuracy)>,
+    mass: Option<&'a dyn Operator<T>>,
+    /// By default it is estimated from the matrix.
+    accuracy: Option<Accuracy>,
     stopping: Stopping<'a>,
     wanted: usize,
     which: Which,
@@ -71,13 +73,26 @@ pub struct Lobpcg<'a, T: Scalar> {
 impl<'a, T: Scalar> Lobpcg<'a, T> {
     /// A solver for `count` eigenvalues from one end.
     pub fn new(matrix: &'a dyn Operator<T>, count: usize, which: Which) -> Self {
-        Self { system: System::new(matrix), mass: None, stopping: Stopping::default(), wanted: count, which }
+        Self {
+            system: System::new(matrix),
+            mass: None,
+            accuracy: None,
+            stopping: Stopping::default(),
+            wanted: count,
+            which,
+        }
     }
 
-    /// Makes the problem A x = λ M x, for a definite M with ones on its diagonal.
-    pub(super) fn mass(mut self, mass: &'a dyn Operator<T>, accuracy: Accuracy) -> Self {
-        self.mass = Some((mass, accuracy));
+    /// Makes the problem A x = λ M x, for a positive definite M, in which the vectors are then orthonormal.
+    ///
+    /// The residual is ‖A x − λ M x‖, so scale M to a diagonal near 1, as [`EigenProblem`](super::EigenProblem) does.
+    pub fn mass(mut self, mass: &'a dyn Operator<T>) -> Self {
+        self.mass = Some(mass);
         self
+    }
+
+    pub(super) fn accuracy(self, accuracy: Accuracy) -> Self {
+        Self { accuracy: Some(accuracy), ..self }
     }
 
     /// Sets a positive definite operator. For the smallest eigenvalues it approximates the matrix's inverse.
@@ -130,6 +145,10 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
     fn search(&mut self, vectors: ViewMut<'_, T>) -> Result<Eigenvalues> {
         let (system, wanted, rows) = (self.system, self.wanted, self.system.matrix.rows());
         system.check("lobpcg")?;
+        if let Some(mass) = self.mass {
+            check_length("a column of the mass matrix", mass.rows(), rows)?;
+            check_length("a row of the mass matrix", mass.columns(), rows)?;
+        }
         let most = if system.parts().is_some() { MOST_WANTED } else { rows.min(MOST_WANTED) };
         if !(1..=most).contains(&wanted) {
             return Err(self.too_many(most));
@@ -138,7 +157,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(system));
         let mut rec = vectors.view().gpu().record();
         let units = block_on(Units::of(&mut rec, system.matrix, None, true))?;
-        let (mass, accuracy) = self.mass.unzip();
+        let Self { mass, accuracy, .. } = *self;
         let accuracy = accuracy.map_or_else(|| Accuracy::new(&mut rec, system, units.as_ref(), tolerance), Ok)?;
         let sign = if self.which == Which::Smallest { 1.0 } else { -1.0 };
 
