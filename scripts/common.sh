@@ -22,6 +22,12 @@ build_command() {
     cargo build --locked --features "$LANEWORK_FEATURES" --bin lanework --example heated_plate
 }
 
+# Builds the command and both bindings, on the same dependencies.
+build_bindings() {
+    cargo build --locked --features "$LANEWORK_FEATURES" -p lanework -p lanework-c -p lanework-python \
+        --lib --bin lanework --example heated_plate
+}
+
 # Installs lavapipe if the command finds no adapter. Where that cannot help, fails with the command's message.
 ensure_adapter() {
     local status=0
