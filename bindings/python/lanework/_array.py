@@ -87,6 +87,13 @@ class Array:
         part = self._buffer.slice(rows.start * width, (rows.start + len(rows)) * width)
         return Array(part, (len(rows), *self.shape[1:]), self.dtype)
 
+    def __eq__(self, other: Any) -> Any:
+        """Compares the elements, on the host."""
+        return self.numpy() == other
+
+    def __ne__(self, other: Any) -> Any:
+        return self.numpy() != other
+
     def __bool__(self) -> bool:
         return bool(self.numpy())
 

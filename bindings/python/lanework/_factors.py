@@ -79,7 +79,10 @@ class Factors(DeviceOperator):
         self._operator = self._factors.operator()
 
     def update(self, A: MatrixLike) -> None:
-        """Factors another matrix of this shape. If its entries are stored in the same places, the ordering is kept."""
+        """Factors another matrix of this shape. If its entries are stored in the same places, the ordering is kept.
+
+        If that fails, the old factors are gone too, until another update succeeds.
+        """
         matrix = compressed(A)
         if matrix.shape != self.shape:
             raise ValueError(f"the new matrix has shape {matrix.shape}, but the factors have {self.shape}")

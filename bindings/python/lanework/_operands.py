@@ -1,5 +1,6 @@
 """Matrices and blocks of vectors, from Python to the device and back."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -47,12 +48,23 @@ def _indices(what: str, numbers: NDArray[Any]) -> _native.Buffer:
     return to_device(numbers, np.uint32)._buffer
 
 
+def _check_range(what: str, sizes: Callable[[], NDArray[Any]], given: np.dtype[Any], dtype: np.dtype[Any]) -> None:
+    """Fails if numbers of these sizes would overflow or lose digits when they are rounded to a narrower type."""
+    if given.kind not in "fc" or np.finfo(given).bits <= np.finfo(dtype).bits:
+        return
+    found, limits = sizes(), np.finfo(dtype)
+    lost = found[np.isfinite(found) & (found != 0) & ((found < limits.tiny) | (found > limits.max))]
+    if lost.size:
+        raise ValueError(f"{what} of size {lost[0]:.3g} is out of the range of {dtype}; scale it, or use {given}")
+
+
 def upload(matrix: Any, dtype: np.dtype[Any]) -> _native.Matrix:
     """Of a `compressed` matrix. Its arrays go up as they are, and the device checks, sorts and transposes them."""
     if not np.can_cast(matrix.dtype, dtype, "same_kind"):
         raise TypeError(f"a matrix of {matrix.dtype} cannot be used as one of {dtype}")
     by_columns, entries = matrix.format == "csc", matrix.indptr[-1]
     offsets, indices = _indices("offsets", matrix.indptr), _indices("indices", matrix.indices[:entries])
+    _check_range("an entry of the matrix", lambda: abs(matrix.data[:entries]), matrix.dtype, dtype)
     values = to_device(matrix.data[:entries], dtype)._buffer
     return _native.Matrix(matrix.shape[0 if by_columns else 1], offsets, indices, values, by_columns)
 
@@ -67,6 +79,7 @@ class Columns:
         self.given = vectors = as_array(given.toarray() if scipy.sparse.issparse(given) else given)  # type: ignore[union-attr]
         if vectors.ndim not in (1, 2) or vectors.shape[0] != rows:
             raise ValueError(f"{what} has shape {vectors.shape}, but ({rows},) or ({rows}, k) is needed")
+        _check_range(what, lambda: np.ravel(abs(on_host(vectors)).max(axis=0, initial=0)), vectors.dtype, dtype)
         is_lossy = vectors.dtype.kind == "c" != dtype.kind
         self.is_split = is_lossy if split is None else split
         if is_lossy and not self.is_split:

@@ -17,6 +17,8 @@ Either = Array | NDArray[Any]
 
 def _rows(a: Either, axis: int | None, dtype: DTypeLike | None = None) -> tuple[Array, int]:
     """The array on the device with the axis last, and the number of rows along that."""
+    if isinstance(axis, tuple):
+        raise TypeError(f"axis must be one integer or None, not {axis}; reshape the array to join those axes")
     rows = to_device(a.reshape(-1) if axis is None else axis_moved(a, axis, -1), dtype)
     return rows, math.prod(rows.shape[:-1])
 
@@ -213,6 +215,8 @@ def histogram(
     a: ArrayLike, bins: int | ArrayLike = 10, range: tuple[float, float] | None = None
 ) -> tuple[Any, NDArray[Any]]:
     """The counts in a number of equal bins, or between the given edges, and those edges, which are on the host."""
+    if isinstance(bins, str):
+        raise TypeError(f"bins must be a number or the edges; numpy.histogram_bin_edges finds those for {bins!r}")
     a, bins = as_array(a), on_host(bins)
     ends = np.array(
         _bounds(a) if a.size and bins.ndim == 0 else (), np.uint8 if a.dtype.kind == "b" else _native_order(a)

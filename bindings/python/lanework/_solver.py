@@ -11,6 +11,7 @@ from ._running import watched
 
 
 class Options(TypedDict, total=False):
+    dtype: DTypeLike | None
     method: str
     preconditioner: str | None
     rtol: float | None
@@ -153,8 +154,10 @@ def solve(A: MatrixLike, b: ArrayLike, x0: ArrayLike | None = None, **options: U
 def solve(A: MatrixLike, b: Any, x0: ArrayLike | None = None, **options: Unpack[Options]) -> Any:
     """Returns the x with A x = b, for any SciPy sparse matrix or array, or a dense one.
 
-    b is a vector or has several as its columns, and `x0` is a guess. The type of x is the wider of those of A and b.
-    `Solver` has the options and the errors, and keeps its set-up for further solves.
+    b is a vector or has several as its columns, and `x0` is a guess. By default, x has the wider of the types of A and
+    b. `Solver` has the options and the errors, and keeps its set-up for further solves.
     """
     matrix, b = compressed(A), as_array(b.toarray() if hasattr(b, "toarray") else b)
-    return Solver(matrix, dtype=scalar_type(matrix.dtype, b.dtype), **options).solve(b, x0)
+    if options.get("dtype") is None:
+        options["dtype"] = scalar_type(matrix.dtype, b.dtype)
+    return Solver(matrix, **options).solve(b, x0)

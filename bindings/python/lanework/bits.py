@@ -68,6 +68,13 @@ class BitMatrix:
             raise ValueError("a matrix on the device reaches the host only as a copy")
         return np.asarray(self.numpy(), dtype)
 
+    def __eq__(self, other: Any) -> Any:
+        """Compares the entries, on the host."""
+        return self.numpy() == np.asarray(other)
+
+    def __ne__(self, other: Any) -> Any:
+        return self.numpy() != np.asarray(other)
+
     def __matmul__(self, other: MatrixLike) -> Any:
         return matmul(self, other)
 

@@ -97,3 +97,8 @@ def test_plu_is_triangular_across_the_panels_of_elimination(shape, density, rand
     p, lower, upper = (part.astype("f4") for part in bits.plu_decompose(a))
     assert_array_equal(p @ lower @ upper % 2, a)
     assert not np.triu(lower, 1).any() and not np.tril(upper, -1).any()
+
+
+def test_matrices_compare_by_their_entries():
+    assert_array_equal(bits.BitMatrix([[1, 0]]) == bits.BitMatrix([[1, 1]]), [[True, False]])
+    assert_array_equal(bits.BitMatrix([[1, 0]]) != [[1, 1]], [[False, True]])

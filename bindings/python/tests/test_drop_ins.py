@@ -7,7 +7,7 @@ import pytest
 import scipy.linalg
 import scipy.sparse.linalg as sla
 from numpy.testing import assert_allclose
-from support import flow, grid
+from support import flow, grid, line
 
 import lanework
 
@@ -55,3 +55,21 @@ def test_solve_banded_takes_a_batch_and_refuses_a_singular_band(random):
     assert_allclose(lanework.scipy.solve_banded((2, 1), ab, b), expected, rtol=1e-8)
     with pytest.raises(np.linalg.LinAlgError, match="singular"):
         lanework.scipy.solve_banded((1, 1), np.zeros((3, 4)), np.ones(4))
+
+
+@pytest.mark.parametrize("mass", [None, np.diag(np.linspace(1, 2, 40))])
+def test_lobpcg_takes_constraints_that_are_not_eigenvectors(mass):
+    A, X, Y = line(40).tocsr(), np.random.default_rng(1).normal(size=(40, 2)), np.ones((40, 1))
+    B = np.eye(40) if mass is None else mass
+    basis = scipy.linalg.null_space((B @ Y).T)
+    expected = scipy.linalg.eigvalsh(basis.T @ A @ basis, basis.T @ B @ basis)[:2]
+    values, vectors = lanework.scipy.lobpcg(A, X, B=mass, Y=Y, largest=False, maxiter=300, tol=1e-7)
+    assert_allclose(values, expected, rtol=1e-8)
+    assert_allclose(Y.T @ B @ vectors, 0, atol=1e-10)
+
+
+@pytest.mark.parametrize("which", ["LM", "SM", "LA", "SA", "BE"])
+def test_eigsh_orders_values_without_vectors_as_scipy_does(which):
+    A = np.diag([-5.0, -4.5, -3, -0.7, -0.2, 0.1, 0.5, 2, 3.5, 4, 4.8, 6])
+    options = {"k": 3, "which": which, "return_eigenvectors": False}
+    assert_allclose(lanework.scipy.eigsh(A, **options), sla.eigsh(A, **options))

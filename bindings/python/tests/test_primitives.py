@@ -130,3 +130,16 @@ def test_a_device_array_is_sliced_reshaped_converted_and_pickled():
 def test_bad_input_is_refused_with_its_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_arrays_compare_by_their_elements():
+    array = to_device([1, 2])
+    assert lanework.sum(array) == 3 and lanework.sum(array) != 4
+    assert_array_equal(array == to_device([1, 5]), [True, False])
+
+
+def test_options_of_numpy_that_are_lacking_are_named():
+    with pytest.raises(TypeError, match="axis must be one integer or None"):
+        lanework.sum(np.ones((2, 2)), axis=(0, 1))
+    with pytest.raises(TypeError, match="histogram_bin_edges"):
+        lanework.histogram([1.0], bins="auto")

@@ -200,3 +200,19 @@ def test_multigrid_takes_the_coordinates_of_nodes(random):
     assert info == 0
     for found in (x, lanework.solve(A, b, preconditioner="amg", coordinates=points)):
         assert_allclose(found, dense_solve(A, b), atol=1e-6)
+
+
+def test_numbers_that_single_precision_would_lose_are_refused():
+    A, b = line(5).tocsr(), np.arange(1.0, 6.0)
+    for scale in (1e-50, 1e-42, 1e50):
+        with pytest.raises(ValueError, match="an entry of the matrix of size .* out of the range of float32"):
+            lanework.Solver(scale * A, dtype="f4")
+        for solver in (lanework.Solver(A.astype("f4")), lanework.Factors(A.astype("f4"))):
+            for rhs in (scale * b, np.column_stack([b, scale * b]), lanework.to_device(scale * b)):
+                with pytest.raises(ValueError, match="out of the range of float32; scale it, or use float64"):
+                    solver.solve(rhs)
+    # An element that is negligible beside the others may round to zero.
+    b[0] = 1e-60
+    x = lanework.solve(A, b, dtype="f4")
+    assert x.dtype == np.float32
+    assert_allclose(x, dense_solve(A, b), rtol=1e-4)

@@ -126,7 +126,7 @@ def eigsh(
     mode: Literal["normal", "buckling", "cayley"] = "normal",
     rng: Any = None,
 ) -> Any:
-    """Up to 500 eigenvalues of a symmetric or Hermitian problem, in ascending order, found as by `lanework.eigen`.
+    """Up to 500 eigenvalues of a symmetric or Hermitian problem, in SciPy's order, found as by `lanework.eigen`.
 
     `v0`, `OPinv` and `rng` have no effect, and `maxiter` allows `ncv` iterations for each of ARPACK's.
     `ArpackNoConvergence` holds no partial results. A `LinearOperator` of over 2,048 rows takes neither `sigma` nor
@@ -161,6 +161,8 @@ def eigsh(
         values, vectors = _select(spectrum, k, which, None if sigma is None else float(np.real(sigma)), mode)
     except ConvergenceError as error:
         raise ArpackNoConvergence(str(error), np.empty(0), np.empty((rows, 0), dtype)) from None
-    order = np.argsort(values)
+    # Without vectors, ARPACK leaves the most wanted value last.
+    is_by_merit = not return_eigenvectors and sigma is None and which in MERITS and dtype.kind != "c" and k < rows
+    order = np.argsort(MERITS[which](values) if is_by_merit else values)
     values = values[order].astype(np.finfo(dtype).dtype)
     return (values, vectors[:, order]) if return_eigenvectors else values

@@ -91,6 +91,8 @@ def lobpcg(
     tol = float(np.finfo(dtype).eps ** 0.5 * rows) if tol is None or tol <= 0 else tol
     limit = 20 if maxiter is None else maxiter
 
+    if excluded is not None and excluded.size:
+        A = _constrained(A, B, excluded.astype(dtype), tol)
     search, vectors, done = Search(dtype, A, B, M, excluded), guesses.astype(dtype), 0
     history = [search.measure(vectors)]
     for least in (ROUGH, 0.0, 0.0):
@@ -110,6 +112,19 @@ def lobpcg(
         warnings.warn(message, UserWarning, stacklevel=2)
     wanted = [part for part, is_wanted in enumerate((retLambdaHistory, retResidualNormsHistory)) if is_wanted]
     return values, vectors, *([point[part] for point in history] for part in wanted)
+
+
+def _constrained(A: Any, B: Any, Y: NDArray[Any], tol: float) -> Any:
+    """An operator with the same Rayleigh quotients outside Y, for which Y spans eigenvectors, as the library needs."""
+    weighed = Y if B is None else np.asarray(B @ Y)
+    dual = np.linalg.pinv(weighed.conj().T @ Y) @ weighed.conj().T
+
+    def restricted(images: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(images - dual.conj().T @ (Y.conj().T @ images))
+
+    if (np.linalg.norm(restricted(np.asarray(A @ Y)), axis=0) <= 0.1 * tol * np.linalg.norm(Y, axis=0)).all():
+        return A
+    return from_function(lambda x: restricted(A @ (x - Y @ (dual @ x))), len(Y), Y.dtype)
 
 
 def _block_operator(A: OperatorLike, rows: int, dtype: np.dtype[Any]) -> Any:
