@@ -6,14 +6,26 @@ use super::Orientation;
 use super::block::Block;
 use super::eliminate::Sides;
 use super::pieces::{Cuts, Piece, hull};
+use super::task::Extent;
 use super::tasks::{Batch, Group, Table};
-use super::tuning::TERMS;
-use crate::gpu::{Kernel, Launch};
+use super::tuning::{BLOCK_PATCH, BLOCK_SIDE, BLOCK_WORKGROUP, TERMS};
+use crate::gpu::{Kernel, Launch, Work};
 use crate::scalar::SCALARS;
-use crate::{Recorder, Result, Scalar, View, ViewMut};
+use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 pub(super) static COPY: Kernel = Kernel::new("banded/copy").types(&[SCALARS]);
 pub(super) static PRODUCT: Kernel = Kernel::new("banded/product").types(&[SCALARS]).tuning(&[&TERMS]);
+pub(super) static LARGE_PRODUCT: Kernel =
+    Kernel::new("banded/large_product").types(&[SCALARS]).tuning(&[&BLOCK_PATCH, &BLOCK_SIDE]).workgroup(&BLOCK_WORKGROUP);
+
+/// A product with this many rows and columns is worth cutting into blocks.
+const LARGE: usize = 24;
+
+/// The blocks of `shaders/banded/lib/block_product.wgsl` that cover a result.
+pub(super) fn blocks<T: Scalar>(gpu: &Gpu, rows: usize, columns: usize) -> usize {
+    let side = gpu.tuned_for::<T>(&BLOCK_PATCH) * gpu.tuned(&BLOCK_SIDE);
+    rows.div_ceil(side) * columns.div_ceil(side)
+}
 
 /// Records a kernel that uses `shaders/banded/lib/entries.wgsl`.
 fn for_each_entry(launch: Launch<'_, '_>, group: &Group, count: usize, sides: Sides, together: usize) -> Result<()> {
@@ -128,10 +140,16 @@ impl<'a, T: Scalar> Products<'a, T> {
         }
         origins[parts[2]] = written.start;
         let [left, right] = operands.map(|(view, range)| view.map(|view| view.slice(range)).transpose());
-        let depth = group.extent.rows;
-        let launch = piece.bind(rec.launch(PRODUCT.of::<T>()), self.table, origins)?.steps(depth);
-        let launch = launch.param("orientation", self.sides.orientation as u32).flag("identity", self.identity);
-        let launch = launch.read_some("left", left?).read_some("right", right?);
-        for_each_entry(launch.write("result", result.slice_mut(written)?), group, piece.count(), self.sides, 1)
+        let (Extent { rows, columns, .. }, gpu) = (group.extent, rec.gpu().clone());
+        let is_large = columns != Block::ALL_SIDES && rows.min(columns) >= LARGE;
+        let launch = rec.launch(if is_large { LARGE_PRODUCT.of::<T>() } else { PRODUCT.of::<T>() });
+        let launch = piece.bind(launch, self.table, origins)?.steps(rows).flag("identity", self.identity);
+        let launch = launch.read_some("left", left?).read_some("right", right?).write("result", result.slice_mut(written)?);
+        if is_large {
+            let each = blocks::<T>(&gpu, rows, columns);
+            let launch = launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * rows * rows * columns);
+            return launch.param("groups_per_task", each as u32).workgroups(piece.count() * each);
+        }
+        for_each_entry(launch.param("orientation", self.sides.orientation as u32), group, piece.count(), self.sides, 1)
     }
 }

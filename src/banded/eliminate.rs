@@ -4,38 +4,14 @@ use std::ops::Range;
 
 use super::Orientation;
 use super::block::Block;
-use super::panels::{Panels, patches};
+use super::panels::Panels;
 use super::pieces::{Cuts, Piece, most_steps};
 use super::task::Extent;
-use super::tasks::{Batch, Group, Table, Width};
-use super::tuning::{
-    MEDIUM_TILE, MEDIUM_WORKGROUP, NARROW, NARROW_WORKGROUP, PANEL_WORKGROUP, PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS,
-    SWEEP_ROWS, SWEEP_SIDES, WIDE_TILE, launches,
-};
-use crate::gpu::{Kernel, Launch, Work};
-use crate::scalar::SCALARS;
-use crate::{Array, Recorder, Result, Scalar, ViewMut};
-
-pub(super) static FACTOR_NARROW: Kernel =
-    Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
-pub(super) static FACTOR_MEDIUM: Kernel = Kernel::new("banded/factor/medium")
-    .types(&[SCALARS])
-    .tuning(&[&MEDIUM_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH])
-    .workgroup(&MEDIUM_WORKGROUP);
-pub(super) static WIDE_PANEL: Kernel =
-    Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]).workgroup(&PANEL_WORKGROUP);
-
-pub(super) static SWEEP_NARROW: Kernel =
-    Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
-pub(super) static SWEEP_MEDIUM: Kernel = Kernel::new("banded/sweep/tiles")
-    .types(&[SCALARS])
-    .choices(&[("width", &["medium"])])
-    .tuning(&[&MEDIUM_TILE, &SWEEP_SIDES])
-    .workgroup(&MEDIUM_WORKGROUP);
-pub(super) static SWEEP_WIDE: Kernel = Kernel::new("banded/sweep/tiles")
-    .types(&[SCALARS])
-    .choices(&[("width", &["wide"])])
-    .tuning(&[&WIDE_TILE, &SWEEP_SIDES]);
+use super::tasks::{Batch, Group, Table};
+use super::tuning::{NARROW, PANEL_WORKGROUP, SEVERAL_SIDES, SWEEP_ROWS, launches};
+use super::widths::{FACTOR_NARROW, MEDIUM, SWEEP_NARROW, WIDE_PANEL, Width};
+use crate::gpu::{Launch, Work};
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 
 /// A narrow kernel's step is unrolled, and takes as long as this many turns of a loop.
 const NARROW_ITERATIONS: usize = 4;
@@ -69,55 +45,67 @@ impl<T: Scalar> Elimination<'_, T> {
         if let Some(exchanges) = exchanges {
             return self.factor_with_exchanges(rec, batch, exchanges, 0..usize::MAX);
         }
+        self.factor_from(rec, batch, None)
+    }
+
+    /// Records A = L D U. Narrow and medium matrices may be read from a `band`, and others must be in place already.
+    pub(super) fn factor_from(&mut self, rec: &mut Recorder<'_>, batch: &Batch, band: Option<View<'_, T>>) -> Result<()> {
         let (gpu, table, cuts) = (rec.gpu().clone(), self.table, Cuts::of(&*self.factors));
+        let band_cuts = band.map_or_else(Cuts::none, Cuts::of);
         for group in batch {
-            let Extent { rows, lower, upper, .. } = group.extent;
-            let (widest, most) = (lower.max(upper), most_steps::<T>(&gpu, table, group, &cuts));
-            match group.width {
+            let tile = group.width.tile::<T>(&gpu);
+            // A step reaches this far back and this far ahead.
+            let (variant, iterations, back, ahead) = match group.width {
                 Width::Narrow => {
-                    for steps in launches::<T>(&gpu, rows, NARROW_ITERATIONS, most) {
-                        let narrow = gpu.tuned_for::<T>(&NARROW);
-                        let near = steps.start.saturating_sub(narrow)..steps.end + narrow;
-                        for piece in group.near(table, &cuts, near) {
-                            let launch = bind_steps(rec.launch(FACTOR_NARROW.of::<T>()), &steps, NARROW_ITERATIONS);
-                            self.bind(launch, &piece)?.invocations(piece.count())?;
-                        }
-                    }
+                    let narrow = gpu.tuned_for::<T>(&NARROW);
+                    (FACTOR_NARROW.of::<T>(), NARROW_ITERATIONS, narrow, narrow)
                 }
-                Width::Medium => {
-                    let (tile, lanes) = (gpu.tuned_for::<T>(&MEDIUM_TILE), gpu.tuned(&MEDIUM_WORKGROUP));
-                    let rounds = [lower + upper, patches::<T>(&gpu, lower, upper)].map(|items| items / lanes + 2);
-                    let iterations = rounds.iter().sum::<usize>() * (tile + 2);
-                    for steps in launches::<T>(&gpu, rows.div_ceil(tile), iterations, most / tile) {
-                        for piece in group.near(table, &cuts, steps.start * tile..steps.end * tile + widest) {
-                            let launch = bind_steps(rec.launch(FACTOR_MEDIUM.of::<T>()), &steps, iterations);
-                            self.bind(launch, &piece)?.workgroups(piece.count())?;
-                        }
-                    }
-                }
+                Width::Medium(index) => (MEDIUM[index].factor.of::<T>(), 2 * tile, 0, MEDIUM[index].widest::<T>(&gpu)),
                 Width::Wide => {
-                    let (mut panels, tile) = (Panels::new(rec, group)?, gpu.tuned_for::<T>(&WIDE_TILE));
-                    for top in (0..rows).step_by(tile) {
-                        for piece in group.near(table, &cuts, top..top + tile + widest) {
-                            let launch = panels.bind(rec.launch(WIDE_PANEL.of::<T>()), &piece, top)?;
-                            let launch = launch.steps(((lower + upper) / gpu.tuned(&PANEL_WORKGROUP) + 2) * 3 * tile);
-                            self.bind(launch, &piece)?.workgroups(piece.count())?;
-                            panels.update(rec, (table, &piece), self.factors, top)?;
-                        }
-                    }
+                    self.factor_wide(rec, group, &cuts)?;
+                    continue;
+                }
+            };
+            let most = most_steps::<T>(&gpu, table, group, &cuts) / tile;
+            for steps in launches::<T>(&gpu, group.extent.rows.div_ceil(tile), iterations, most) {
+                let near = (steps.start * tile).saturating_sub(back)..steps.end * tile + ahead;
+                let reach = |[matrix, _, given]: &[Block; 3]| [matrix, given].map(|block| block.reach(&near, &near));
+                for piece in group.pieces(table, [&cuts, &band_cuts], reach) {
+                    let [stored, given] = piece.ranges.clone();
+                    let launch = bind_steps(rec.launch(variant), &steps, iterations);
+                    let launch = launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * steps.len() * tile * ahead * ahead);
+                    let launch = piece.bind(launch, table, [stored.start, 0, given.start])?;
+                    let launch = launch.read_some("source", band.map(|band| band.slice(given)).transpose()?);
+                    let launch = self.bind(launch, stored)?;
+                    if group.width == Width::Narrow { launch.invocations(piece.count()) } else { launch.workgroups(piece.count()) }?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Binds what `shaders/banded/factor/pivots.wgsl` declares.
-    fn bind<'a, 'e>(&'a mut self, launch: Launch<'a, 'e>, piece: &Piece<1>) -> Result<Launch<'a, 'e>> {
+    fn factor_wide(&mut self, rec: &mut Recorder<'_>, group: &Group, cuts: &Cuts) -> Result<()> {
+        let (Extent { rows, lower, upper, .. }, table) = (group.extent, self.table);
+        let (mut panels, tile) = (Panels::new(rec, group)?, group.width.tile::<T>(rec.gpu()));
+        let steps = ((lower + upper) / rec.gpu().tuned_for::<T>(&PANEL_WORKGROUP) + 2) * 3 * tile;
+        for top in (0..rows).step_by(tile) {
+            for piece in group.near(table, cuts, top..top + tile + lower.max(upper)) {
+                let [stored] = piece.ranges.clone();
+                let launch = panels.bind(rec.launch(WIDE_PANEL.of::<T>()), &piece, top)?.steps(steps);
+                self.bind(piece.bind(launch, table, [stored.start, 0, 0])?, stored)?.workgroups(piece.count())?;
+                panels.update(rec, (table, &piece), self.factors, top)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Binds what `shaders/banded/factor/pivots.wgsl` declares, with this range of the factors.
+    fn bind<'a, 'e>(&'a mut self, launch: Launch<'a, 'e>, stored: Range<usize>) -> Result<Launch<'a, 'e>> {
         let Boost { threshold, relative } = self.boost;
         // This balances the change to the matrix against the growth that a small pivot causes.
         let replacement = threshold.max(crate::scalar::epsilon::<T>().sqrt());
-        Ok(piece
-            .bind_factors(launch, self.table, self.factors)?
+        Ok(launch
+            .write("factors", self.factors.slice_mut(stored)?)
             .flag("relative", relative)
             .param("threshold", T::Real::from_parts(threshold, 0.0))
             .param("replacement", T::Real::from_parts(replacement, 0.0))
@@ -163,52 +151,76 @@ pub(super) struct Sweeps<'a, T> {
 
 impl<T: Scalar> Sweeps<'_, T> {
     /// Records x = A⁻¹ x for each task of the batch.
-    pub(super) fn solve(&self, rec: &mut Recorder<'_>, batch: &Batch, mut x: ViewMut<'_, T>) -> Result<()> {
-        self.sweep(rec, batch, Direction::Forward, x.view_mut())?;
-        self.sweep(rec, batch, Direction::Backward, x)
+    pub(super) fn solve(&self, rec: &mut Recorder<'_>, batch: &[Group], mut x: ViewMut<'_, T>) -> Result<()> {
+        let is_whole = [self.factors.view(), x.view()].iter().all(|array| array.segment_count() == 1);
+        for group in batch {
+            // An invocation that owns a short right-hand side takes it down and up in one launch.
+            let steps = 2 * group.extent.rows.div_ceil(rec.gpu().tuned_for::<T>(&SWEEP_ROWS));
+            let is_short = launches::<T>(rec.gpu(), steps, NARROW_ITERATIONS, usize::MAX).count() == 1;
+            if group.width == Width::Narrow && self.exchanges.is_none() && is_whole && is_short {
+                self.sweep_group(rec, group, Direction::Forward, true, &mut x)?;
+            } else {
+                self.sweep(rec, std::slice::from_ref(group), Direction::Forward, x.view_mut())?;
+                self.sweep(rec, std::slice::from_ref(group), Direction::Backward, x.view_mut())?;
+            }
+        }
+        Ok(())
     }
 
     /// Records x = (L D)⁻¹ x or x = U⁻¹ x.
     pub(super) fn sweep(
         &self,
         rec: &mut Recorder<'_>,
-        batch: &Batch,
+        batch: &[Group],
         direction: Direction,
         mut x: ViewMut<'_, T>,
     ) -> Result<()> {
-        if let Some(exchanges) = self.exchanges {
-            return self.sweep_with_exchanges(rec, batch, exchanges, direction, x);
+        match self.exchanges {
+            Some(exchanges) => self.sweep_with_exchanges(rec, batch, exchanges, direction, x),
+            None => batch.iter().try_for_each(|group| self.sweep_group(rec, group, direction, false, &mut x)),
         }
-        let (gpu, cuts) = (rec.gpu().clone(), [Cuts::of(self.factors), Cuts::of(&x)]);
-        for group in batch {
-            let (Extent { rows, lower, upper, .. }, columns) = (group.extent, self.sides.columns(group));
-            let tiled = |variant, tile, lanes: usize| {
-                let (tile, sides) = (gpu.tuned_for::<T>(tile), gpu.tuned(&SWEEP_SIDES));
-                let iterations = ((lower.max(upper) + tile) / lanes + 4) * (sides.min(columns) + 2);
-                (variant, tile, iterations, Some(columns.div_ceil(sides)))
-            };
-            let (variant, step_rows, iterations, groups_each) = match group.width {
-                Width::Narrow => (SWEEP_NARROW.of::<T>(), gpu.tuned_for::<T>(&SWEEP_ROWS), NARROW_ITERATIONS, None),
-                Width::Medium => {
-                    tiled(SWEEP_MEDIUM.of::<T>().with("width", "medium"), &MEDIUM_TILE, gpu.tuned(&MEDIUM_WORKGROUP))
-                }
-                Width::Wide => tiled(SWEEP_WIDE.of::<T>().with("width", "wide"), &WIDE_TILE, Kernel::WORKGROUP),
-            };
-            // Tiles may start up to a step early.
-            let (early, most) =
-                (usize::from(groups_each.is_some()), most_steps::<T>(&gpu, self.table, group, &cuts[0]));
-            let ahead = lower.max(upper).max(gpu.tuned_for::<T>(&NARROW));
-            for steps in launches::<T>(&gpu, rows.div_ceil(step_rows) + early, iterations, most / step_rows) {
-                let near = steps.start.saturating_sub(early) * step_rows..steps.end * step_rows + ahead;
-                for piece in self.pieces(group, &cuts, direction, near) {
-                    let alone = (piece.count() * columns).div_ceil(gpu.tuned(&NARROW_WORKGROUP));
-                    let launch = bind_steps(rec.launch(variant), &steps, iterations);
-                    let entries =
-                        Work::multiply_add::<T>(&gpu) * steps.len() * step_rows * (lower.max(upper) + step_rows);
-                    let launch = launch.work(entries * piece.count() * columns);
-                    let launch = self.bind(launch, (group, &piece), direction, &mut x)?;
-                    launch.workgroups(groups_each.map_or(alone, |each| piece.count() * each))?;
-                }
+    }
+
+    /// `and_back` adds the backward sweep of a narrow group.
+    fn sweep_group(
+        &self,
+        rec: &mut Recorder<'_>,
+        group: &Group,
+        direction: Direction,
+        and_back: bool,
+        x: &mut ViewMut<'_, T>,
+    ) -> Result<()> {
+        let (gpu, cuts) = (rec.gpu().clone(), [Cuts::of(self.factors), Cuts::of(&*x)]);
+        let (Extent { rows, lower, upper, .. }, columns) = (group.extent, self.sides.columns(group));
+        let (variant, step_rows, iterations, groups_each) = match group.width.tiles() {
+            None => {
+                let iterations = NARROW_ITERATIONS * (1 + usize::from(and_back));
+                (SWEEP_NARROW.of::<T>(), gpu.tuned_for::<T>(&SWEEP_ROWS), iterations, None)
+            }
+            Some(tiles) => {
+                let (build, sides) = match columns {
+                    1 => (&tiles.one_side, 1),
+                    _ => (&tiles.several_sides, gpu.tuned_for::<T>(&SEVERAL_SIDES)),
+                };
+                let tile = gpu.tuned_for::<T>(tiles.columns);
+                let iterations = ((lower.max(upper) + tile) / gpu.tuned(tiles.workgroup) + 2) * (sides / 2 + 4);
+                (build.of::<T>(), tile, iterations, Some(columns.div_ceil(sides)))
+            }
+        };
+        // Tiles may start up to a step early.
+        let (early, most) = (usize::from(groups_each.is_some()), most_steps::<T>(&gpu, self.table, group, &cuts[0]));
+        let ahead = lower.max(upper).max(gpu.tuned_for::<T>(&NARROW));
+        for steps in launches::<T>(&gpu, rows.div_ceil(step_rows) + early, iterations, most / step_rows) {
+            let near = steps.start.saturating_sub(early) * step_rows..steps.end * step_rows + ahead;
+            for piece in self.pieces(group, &cuts, direction, near) {
+                let launch = bind_steps(rec.launch(variant), &steps, iterations);
+                let entries = Work::multiply_add::<T>(&gpu) * steps.len() * step_rows * (lower.max(upper) + step_rows);
+                let launch = launch.work(entries * piece.count() * columns * (1 + usize::from(and_back)));
+                let launch = self.bind(launch, (group, &piece), direction, x)?;
+                match groups_each {
+                    Some(each) => launch.workgroups(piece.count() * each),
+                    None => launch.flag("both", and_back).invocations(piece.count() * columns),
+                }?;
             }
         }
         Ok(())

@@ -96,7 +96,7 @@ impl<T: Scalar> Sweeps<'_, T> {
     pub(super) fn sweep_with_exchanges(
         &self,
         rec: &mut Recorder<'_>,
-        batch: &Batch,
+        batch: &[Group],
         exchanges: &Array<u32>,
         direction: Direction,
         mut x: ViewMut<'_, T>,

@@ -9,6 +9,7 @@ use super::pieces::check_window;
 use super::task::{Task, TaskList};
 use super::tasks::{Batch, Table, Tasks};
 use super::tuning::WIDE_TILE;
+use super::widths::Width;
 use super::{LARGEST_BANDWIDTH, Orientation};
 use crate::error::{check_length, check_limit};
 use crate::gpu::{Kernel, Panels, Tunable};
@@ -138,6 +139,11 @@ pub(super) struct Part {
 }
 
 impl Part {
+    /// The diagonal block in a whole band.
+    pub(super) fn source(&self) -> Square {
+        Square::dense(self.in_band(self.rows.start, self.rows.start, self.rows.len()), 0)
+    }
+
     /// The entries of a whole band from this row and column on.
     pub(super) fn in_band(&self, row: usize, column: usize, side: usize) -> Block {
         let Partition { lower, upper, .. } = self.given;
@@ -204,7 +210,7 @@ impl Layout {
             };
             check_window::<T>(gpu, parts.iter().map(window).max().unwrap_or(0), 4)?;
         }
-        let factor = tasks.add(parts.iter().map(|part| Task::factor(part.stored)));
+        let factor = tasks.add(parts.iter().map(|part| Task::factor_from(part.stored, part.source().block)));
         let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
         let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
         Ok(Self {
@@ -230,6 +236,15 @@ impl Layout {
         let Part { rows, given, stored } = self.parts.get(self.part_of(row))?;
         let is_inside = rows.contains(&column) && row <= column + given.lower && column <= row + given.upper;
         is_inside.then(|| stored.block.place(row - rows.start, column - rows.start) as u32)
+    }
+
+    /// The band, if the kernels that factor these blocks can read them from it, so that they need no [`fill`](Self::fill).
+    pub(super) fn readable<'e, T: Scalar>(&self, entries: &Entries<'e, T>) -> Option<View<'e, T>> {
+        let is_readable = self.is_unpadded && self.form == Form::Lu && self.factor.iter().all(|group| group.width != Width::Wide);
+        match entries {
+            Entries::Band(band) if is_readable => Some(*band),
+            _ => None,
+        }
     }
 
     /// Records putting the diagonal blocks in `blocks`.

@@ -27,6 +27,7 @@ mod tasks;
 mod tips;
 pub mod tridiagonal;
 mod tuning;
+mod widths;
 
 pub use band::Band;
 pub use factors::Factors;
@@ -56,13 +57,22 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &layout::LARGEST,
     &dense::COPY,
     &dense::PRODUCT,
-    &eliminate::FACTOR_NARROW,
-    &eliminate::FACTOR_MEDIUM,
-    &eliminate::WIDE_PANEL,
+    &dense::LARGE_PRODUCT,
+    &widths::FACTOR_NARROW,
+    &widths::MEDIUM[0].factor.kernel,
+    &widths::MEDIUM[1].factor.kernel,
+    &widths::MEDIUM[2].factor.kernel,
+    &widths::MEDIUM[3].factor.kernel,
+    &widths::MEDIUM[4].factor.kernel,
+    &widths::WIDE_PANEL,
     &panels::UPDATE,
-    &eliminate::SWEEP_NARROW,
-    &eliminate::SWEEP_MEDIUM,
-    &eliminate::SWEEP_WIDE,
+    &widths::SWEEP_NARROW,
+    &widths::SMALL_TILES.one_side.kernel,
+    &widths::SMALL_TILES.several_sides.kernel,
+    &widths::LARGE_TILES.one_side.kernel,
+    &widths::LARGE_TILES.several_sides.kernel,
+    &widths::WIDE_TILES.one_side.kernel,
+    &widths::WIDE_TILES.several_sides.kernel,
     &exchange::FACTOR,
     &exchange::PANEL,
     &exchange::SWEEP,

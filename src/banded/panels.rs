@@ -1,22 +1,18 @@
 //! The packed panels of wide bands, and the update that follows each. It is shared by LU with and without pivoting.
 
+use super::dense::blocks;
 use super::pieces::Piece;
 use super::task::Extent;
 use super::tasks::{Group, Table};
-use super::tuning::{PATCH_COLUMNS, PATCH_DEPTH, PATCH_ROWS, UPDATE_WORKGROUP, WIDE_TILE};
+use super::tuning::{BLOCK_PATCH, BLOCK_SIDE, BLOCK_WORKGROUP, WIDE_TILE};
 use crate::gpu::{Kernel, Launch, Work};
 use crate::scalar::SCALARS;
-use crate::{Array, Gpu, Recorder, Result, Scalar};
+use crate::{Array, Recorder, Result, Scalar};
 
 pub(super) static UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
     .types(&[SCALARS])
-    .tuning(&[&WIDE_TILE, &PATCH_ROWS, &PATCH_COLUMNS, &PATCH_DEPTH])
-    .workgroup(&UPDATE_WORKGROUP);
-
-/// The patches that cover a window.
-pub(super) fn patches<T: Scalar>(gpu: &Gpu, rows: usize, columns: usize) -> usize {
-    rows.div_ceil(gpu.tuned_for::<T>(&PATCH_ROWS)) * columns.div_ceil(gpu.tuned_for::<T>(&PATCH_COLUMNS))
-}
+    .tuning(&[&WIDE_TILE, &BLOCK_PATCH, &BLOCK_SIDE])
+    .workgroup(&BLOCK_WORKGROUP);
 
 /// Scratch for one panel of each of a group's matrices, as `shaders/banded/factor/packed.wgsl` lays it out.
 pub(super) struct Panels<'g, T> {
@@ -63,13 +59,14 @@ impl<'g, T: Scalar> Panels<'g, T> {
     ) -> Result<()> {
         let (gpu, Extent { rows, lower, upper, .. }) = (rec.gpu(), self.group.extent);
         let left = rows.saturating_sub(top + self.tile);
-        let groups = patches::<T>(gpu, lower.min(left), upper.min(left)).div_ceil(gpu.tuned(&UPDATE_WORKGROUP));
+        let groups = blocks::<T>(gpu, lower.min(left), upper.min(left));
         let work = Work::multiply_add::<T>(gpu) * piece.count() * lower.min(left) * upper.min(left) * self.tile;
         let [lines, panels] = self.lengths(piece);
         piece
             .bind_factors(rec.launch(UPDATE.of::<T>()), table, factors)?
             .param("capacity", self.capacity as u32)
             .param("groups_per_task", groups as u32)
+            .flag("backward", (top / self.tile) % 2 == 1)
             .read("lines", self.lines.slice(..lines)?)
             .read("panels", self.panels.slice(..panels)?)
             .work(work)

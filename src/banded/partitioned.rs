@@ -100,17 +100,26 @@ impl<T: Scalar> Partitioned<T> {
         entries.measure(rec, state)?;
         entries.fill(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
         rec.fill(&mut reduced.tips, T::ZERO)?;
+        let band = plan.layout.readable(entries);
+        let fill = |rec: &mut Recorder<'_>, factors: &mut Array<T>| match band {
+            Some(_) => Ok(()),
+            None => plan.layout.fill(rec, table, entries, factors),
+        };
         // UL is needed only for its tips, so it goes first and LU then takes its place.
         if let Some(batch) = reduced.plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) {
-            plan.layout.fill(rec, table, entries, factors)?;
-            Elimination { table: &reduced.table, factors, state, boost }.factor(rec, batch, None)?;
+            fill(rec, factors)?;
+            Elimination { table: &reduced.table, factors, state, boost }.factor_from(rec, batch, band)?;
             let sweeps = Sweeps { table: &reduced.table, factors, exchanges: None, sides: Sides::FIXED };
             reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips)?;
             // Only the factors that are kept count in what is reported.
             rec.fill(state.slice_mut(1..)?, 0)?;
         }
-        plan.layout.fill(rec, table, entries, factors)?;
-        Elimination { table, factors, state, boost }.factor(rec, &plan.layout.factor, exchanges.as_mut())?;
+        fill(rec, factors)?;
+        let mut elimination = Elimination { table, factors, state, boost };
+        match exchanges {
+            Some(exchanges) => elimination.factor(rec, &plan.layout.factor, Some(exchanges)),
+            None => elimination.factor_from(rec, &plan.layout.factor, band),
+        }?;
         self.link(rec)
     }
 

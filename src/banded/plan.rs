@@ -16,7 +16,7 @@ pub(crate) const FIRST_COUPLING: u32 = 1 << 31;
 /// The number of partitions that suits one system.
 pub(crate) fn automatic_partitions(gpu: &Gpu, rows: usize, bandwidth: usize) -> usize {
     /// About what fills a large GPU when each takes a workgroup, and when each takes an invocation.
-    const ENOUGH: usize = 256;
+    const ENOUGH: usize = 128;
     const MOST: usize = 16_384;
     /// Spikes cost more than this few partitions save.
     const TOO_FEW: usize = 3;
@@ -164,11 +164,12 @@ impl Links {
             let index = layout.part_of(part.rows.start);
             is_inner(index) || is_inner(index - 1)
         };
-        let ul = |spike: &Spike<'_>| ul_of(spike.part, spike.near.rows, is_truncated(spike.part));
+        let ul = |spike: &Spike<'_>, block: Square| ul_of(block, spike.near.rows, is_truncated(spike.part));
+        let factor = |spike: &Spike<'_>| Task::factor_from(ul(spike, spike.part.stored), ul(spike, spike.part.source()).block);
         let uses_ul = coupling == Coupling::Truncated(Tips::LuUl) && !permuted;
-        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(|spike| Task::factor(ul(spike)))));
+        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(factor)));
         let top = match uses_ul {
-            true => TipPlan::corner(&mut tasks, &w, End::Top, ul),
+            true => TipPlan::corner(&mut tasks, &w, End::Top, |spike| ul(spike, spike.part.stored)),
             false => TipPlan::whole(&mut tasks, &w, End::Top, permuted, layout.form),
         };
         let bottom = match exact || permuted {
@@ -183,9 +184,9 @@ impl Links {
 
 /// The part of a block whose UL gives the top of W. What lies further down reaches the tip by decaying there and
 /// back, so leaving out the second half loses no more than truncation does anyway.
-fn ul_of(part: &Part, width: usize, is_truncated: bool) -> Square {
-    let rows = part.rows.len();
-    part.stored.leading(if is_truncated { (rows + width).div_ceil(2) } else { rows }).reversed()
+fn ul_of(block: Square, width: usize, is_truncated: bool) -> Square {
+    let rows = block.rows();
+    block.leading(if is_truncated { (rows + width).div_ceil(2) } else { rows }).reversed()
 }
 
 /// The interfaces, and the number of their unknowns.

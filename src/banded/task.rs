@@ -40,6 +40,12 @@ impl Task {
         Self::sweep(matrix, Block::new(0, 0, 1, 1))
     }
 
+    /// The same, but where there is a band the matrix may be read from this block of it.
+    pub(super) fn factor_from(matrix: Square, source: Block) -> Self {
+        let task = Self::sweep(matrix, source);
+        Self { extent: Extent { columns: 1, ..task.extent }, ..task }
+    }
+
     /// Sweeps right-hand sides with a matrix's factors.
     pub(super) fn sweep(matrix: Square, sides: Block) -> Self {
         let ([first, second], columns) = (matrix.words(), sides.columns);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::block::Block;
 use super::pieces::segment_len;
 use super::task::{Extent, Run, Task, TaskList};
-use super::tuning::{MEDIUM, MEDIUM_TILE, NARROW, WIDE_TILE};
+use super::widths::Width;
 use crate::{Array, Gpu, Result, Scalar};
 
 /// The tasks on the device.
@@ -22,14 +22,6 @@ impl Table {
         let (first, run) = &self.runs[self.runs.partition_point(|(first, _)| *first <= task) - 1];
         run.operands(task - first)
     }
-}
-
-/// The kernels that suit a bandwidth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Width {
-    Narrow,
-    Medium,
-    Wide,
 }
 
 /// Tasks of a similar size, which share a launch.
@@ -64,16 +56,13 @@ pub(super) struct Tasks {
     runs: Vec<(usize, Run)>,
     /// The elements in a segment of an array.
     segment: usize,
-    narrow: usize,
-    medium: usize,
-    /// The columns in a panel of a medium band, and of a wide one.
-    tiles: [usize; 2],
+    /// From [`Width::all`].
+    widths: Vec<(Width, usize, usize)>,
 }
 
 impl Tasks {
     pub(super) fn new<T: Scalar>(gpu: &Gpu) -> Self {
-        let [narrow, tiles @ ..] = [&NARROW, &MEDIUM_TILE, &WIDE_TILE].map(|tunable| gpu.tuned_for::<T>(tunable));
-        Self { runs: Vec::new(), segment: segment_len::<T>(gpu), narrow, medium: gpu.tuned(&MEDIUM), tiles }
+        Self { runs: Vec::new(), segment: segment_len::<T>(gpu), widths: Width::all::<T>(gpu) }
     }
 
     /// Whether a block of this many elements is small enough to be bound whole, wherever it lies.
@@ -92,20 +81,17 @@ impl Tasks {
     }
 
     fn width(&self, lower: usize, upper: usize) -> Width {
-        match lower.max(upper) {
-            widest if widest <= self.narrow => Width::Narrow,
-            widest if widest <= self.medium => Width::Medium,
-            _ => Width::Wide,
-        }
+        self.width_and_tile(lower, upper).0
+    }
+
+    fn width_and_tile(&self, lower: usize, upper: usize) -> (Width, usize) {
+        let suitable = self.widths.iter().find(|&&(_, widest, _)| lower.max(upper) <= widest);
+        suitable.map_or((Width::Wide, 1), |&(width, _, tile)| (width, tile))
     }
 
     /// The bandwidths to store, so that a band that is factored in tiles has room for their inverses.
     pub(super) fn padded(&self, rows: usize, lower: usize, upper: usize) -> (usize, usize) {
-        let least = match self.width(lower, upper) {
-            Width::Narrow => 0,
-            Width::Medium => self.tiles[0].min(rows) - 1,
-            Width::Wide => self.tiles[1].min(rows) - 1,
-        };
+        let least = self.width_and_tile(lower, upper).1.min(rows) - 1;
         (lower.max(least), upper.max(least))
     }
 

@@ -16,38 +16,52 @@ fn held(length: u32, element: WgslType, target: &Target) -> u32 {
     unrolled(length, element, target).min(most)
 }
 
-/// 1 where FXC would take long.
-fn short(length: u32, element: WgslType, target: &Target) -> u32 {
-    if target.is_slow_to_compile(element) { 1 } else { unrolled(length, element, target) }
+/// The same, or 1 where FXC would take long.
+fn patch(length: u32, element: WgslType, target: &Target) -> u32 {
+    if target.is_slow_to_compile(element) { 1 } else { held(length, element, target) }
 }
 
-/// The same for a panel's columns, of which there are at least 4.
+/// Fewer columns in a panel where FXC would take long, but at least 4.
 fn short_tile(columns: u32, element: WgslType, target: &Target) -> u32 {
     if target.is_slow_to_compile(element) { 32 / element.real_part().bytes as u32 } else { columns }
 }
 
+/// An invocation holds the square of this many entries, so large ones and long arithmetic allow fewer.
+const fn window(tiles: u32) -> Tunable {
+    Tunable::new("PATCH", tiles, tiles).fitted(|tiles, element, target| match unrolled(4, element, target) {
+        1 => 3,
+        2 => tiles.min(5),
+        _ if element.bytes > 8 || target.short_code => tiles.min(5),
+        _ => tiles,
+    })
+}
+
 /// The widest band that one invocation factors.
 pub(super) static NARROW: Tunable = Tunable::new("NARROW", 8, 8).fitted(held);
-/// The widest band that one workgroup factors.
-pub(super) static MEDIUM: Tunable = Tunable::new("MEDIUM", 48, 48);
-/// The columns in a panel: a power of two from 4, whose square is at most four times the panel's workgroup.
-pub(super) static MEDIUM_TILE: Tunable = Tunable::new("TILE", 16, 16)
-    .fitted(|columns, element, target| short_tile(unrolled(columns, element, target), element, target));
+/// The columns in a panel of a medium band. The workgroup that factors it is their square.
+pub(super) static SMALL_TILE: Tunable = Tunable::new("TILE", 8, 8);
+pub(super) static LARGE_TILE: Tunable = Tunable::new("TILE", 16, 16);
+/// The tiles along one side of the window that a workgroup holds, for each kind of medium band.
+pub(super) static WINDOWS: [Tunable; 5] = [window(3), window(5), window(7), window(6), window(8)];
+/// The columns in a panel of a wide band: a power of two from 4, whose square is at most four times the panel's workgroup.
 pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16)
     .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
-pub(super) static PATCH_DEPTH: Tunable = Tunable::new("PATCH_DEPTH", 2, 1).fitted(short);
-pub(super) static PATCH_ROWS: Tunable = Tunable::new("PATCH_ROWS", 4, 4).fitted(short);
-pub(super) static PATCH_COLUMNS: Tunable = Tunable::new("PATCH_COLUMNS", 4, 4)
-    .fitted(|columns, element, target| short(columns, element, target).min(held(columns, element, target)));
+/// A block of a product is this many tiles each way, and a tile has an entry for each invocation.
+pub(super) static BLOCK_PATCH: Tunable = Tunable::new("BLOCK_PATCH", 4, 4).fitted(patch);
+pub(super) static BLOCK_SIDE: Tunable = Tunable::new("SIDE", 8, 8);
+pub(super) static BLOCK_WORKGROUP: Tunable = Tunable::new("BLOCK_WORKGROUP", 64, 64);
 pub(super) static SWEEP_ROWS: Tunable = Tunable::new("SWEEP_ROWS", 4, 2).fitted(held);
-pub(super) static SWEEP_SIDES: Tunable = Tunable::new("SWEEP_SIDES", 8, 8);
+/// The right-hand sides that a workgroup sweeps.
+pub(super) static ONE_SIDE: Tunable = Tunable::new("SIDES", 1, 1);
+pub(super) static SEVERAL_SIDES: Tunable = Tunable::new("SIDES", 8, 4).fitted(patch);
 /// The terms of a sum whose loads are issued together.
 pub(super) static TERMS: Tunable = Tunable::new("TERMS", 8, 4).fitted(unrolled);
 
 pub(super) static NARROW_WORKGROUP: Tunable = Tunable::new("NARROW_WORKGROUP", 32, 32);
-pub(super) static MEDIUM_WORKGROUP: Tunable = Tunable::new("MEDIUM_WORKGROUP", 64, 64);
-pub(super) static PANEL_WORKGROUP: Tunable = Tunable::new("PANEL_WORKGROUP", 256, 256);
-pub(super) static UPDATE_WORKGROUP: Tunable = Tunable::new("UPDATE_WORKGROUP", 128, 128);
+pub(super) static SMALL_WORKGROUP: Tunable = Tunable::new("SMALL_WORKGROUP", 64, 64);
+pub(super) static LARGE_SWEEP_WORKGROUP: Tunable = Tunable::new("LARGE_SWEEP_WORKGROUP", 128, 128);
+pub(super) static WHOLE_WORKGROUP: Tunable = Tunable::new("WHOLE_WORKGROUP", 256, 256);
+pub(super) static PANEL_WORKGROUP: Tunable = Tunable::new("PANEL_WORKGROUP", 512, 256);
 pub(super) static TEAM_WORKGROUP: Tunable = Tunable::new("TEAM_WORKGROUP", 128, 128);
 
 /// The rows of a partition for each diagonal on one side, where that leaves enough partitions. Spikes of a

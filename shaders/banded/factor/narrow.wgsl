@@ -1,22 +1,31 @@
-// A = L D U in place, for bands of at most NARROW diagonals on each side.
+// A = L D U, for bands of at most NARROW diagonals on each side.
 //
 // One invocation owns one matrix. It finishes a column in each step, from the NARROW columns before,
 // which it keeps in registers. Traffic: the band is read once and written once.
 
+#use banded/factor/given
 #use banded/factor/pivots
 #use banded/lib/steps
 
 // Rows j - NARROW to j + NARROW of column j.
 alias Column = array<T, 2u * NARROW + 1u>;
 
-// What lies outside the band is rubbish.
-fn load_column(a: Square, j: u32) -> Column {
+// What lies outside the band is rubbish. A column that an earlier launch finished comes from the factors.
+fn load_column(a: Square, given: Block, j: u32) -> Column {
     var column: Column;
-    column[NARROW] = diagonal_of(a, j);
-    #for k in 0..NARROW
-    column[$k] = factors_at(place(a.block, j + $k - NARROW, j));
-    column[NARROW + 1u + $k] = factors_at(place(a.block, j + 1u + $k, j));
-    #end
+    if source_len() == 0u || j < params.first_step {
+        column[NARROW] = diagonal_of(a, j);
+        #for k in 0..NARROW
+        column[$k] = factors_at(place(a.block, j + $k - NARROW, j));
+        column[NARROW + 1u + $k] = factors_at(place(a.block, j + 1u + $k, j));
+        #end
+    } else {
+        column[NARROW] = source_at(place(given, j, j));
+        #for k in 0..NARROW
+        column[$k] = source_at(place(given, j + $k - NARROW, j));
+        column[NARROW + 1u + $k] = source_at(place(given, j + 1u + $k, j));
+        #end
+    }
     return column;
 }
 
@@ -25,10 +34,8 @@ fn run(group: u32, lane: u32) {
     if task >= params.task_count {
         return;
     }
-    var a = square_of(task);
-    if (a.stored & LOWER_STORED) == 0u {
-        a = transposed(a);
-    }
+    let a = with_lower_stored(square_of(task));
+    let given = given_block(task, square_of(task));
     let boost = matrix_boost();
 
     // Columns of L D, oldest first, and the reciprocals of their pivots.
@@ -36,7 +43,7 @@ fn run(group: u32, lane: u32) {
     var reciprocals: array<T, NARROW>;
     // A later launch starts early, to read back the columns that it builds on.
     let first = max(params.first_step, NARROW) - NARROW;
-    var next = load_column(a, first);
+    var next = load_column(a, given, first);
     for (var j = first; j < min(params.end_step, a.rows); j++) {
         let diagonal = place(a.block, j, j);
         let above = select(min(a.upper, j), 0u, is_hermitian(a));
@@ -46,7 +53,7 @@ fn run(group: u32, lane: u32) {
         column[$k] = t_select(t_zero(), column[$k], NARROW - $k <= above);
         column[NARROW + 1u + $k] = t_select(t_zero(), column[NARROW + 1u + $k], $k < below);
         #end
-        next = load_column(a, j + 1u);
+        next = load_column(a, given, j + 1u);
 
         let is_new = j >= params.first_step;
         if is_new {

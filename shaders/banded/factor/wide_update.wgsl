@@ -1,23 +1,50 @@
-// The update that follows a packed panel. One invocation owns one patch of one matrix's window.
-// Traffic: the window, in and out.
+// The update that follows a packed panel. One workgroup owns one block of one matrix's window.
+// Traffic: the window, in and out, and the panel through the cache.
 
 #use banded/factor/packed access=read
-#use banded/factor/patch
+#use banded/lib/block_product
+#use banded/lib/square
 
 #param groups_per_task: u32
+// Whether the last matrix goes first. Its window is the likeliest to be in the cache from the update before.
+#param backward: u32
 #write factors: T
 
-fn row_in_slot(window: Window, slot: u32) -> u32 { return lines_at(line_at(window.task, LEFT, slot)); }
-fn column_in_slot(window: Window, slot: u32) -> u32 { return lines_at(line_at(window.task, RIGHT, slot)); }
-fn left_entry(window: Window, slot: u32, k: u32) -> T { return panels_at(panel_at(window.task, LEFT, slot, k)); }
-fn right_entry(window: Window, slot: u32, k: u32) -> T { return panels_at(panel_at(window.task, RIGHT, slot, k)); }
+var<private> task: u32;
+
+fn left_entry(slot: u32, k: u32) -> T { return panels_at(panel_at(task, LEFT, slot, k)); }
+fn right_entry(k: u32, slot: u32) -> T { return panels_at(panel_at(task, RIGHT, slot, k)); }
 
 fn run(group: u32, lane: u32) {
-    let task = group / params.groups_per_task;
-    let size = vec2u(lines_at(line_count_at(task, LEFT)), lines_at(line_count_at(task, RIGHT)));
-    let window = Window(task, square_of(task), 0u, size);
-    let item = group % params.groups_per_task * WORKGROUP + lane;
-    if item < patches_of(window).x * patches_of(window).y {
-        update_patch(window, item);
+    let turn = group / params.groups_per_task;
+    let own = select(turn, params.task_count - 1u - turn, params.backward != 0u);
+    let size = vec2u(lines_at(line_count_at(own, LEFT)), lines_at(line_count_at(own, RIGHT)));
+    let block = group % params.groups_per_task;
+    if size.x == 0u || patch_corner(block, size.x, 0u).y >= size.y {
+        return;
     }
+    task = own;
+    let a = square_of(own);
+    let corner = patch_corner(block, size.x, lane);
+    // Past the last line, the last is read again.
+    var rows: array<u32, BLOCK_PATCH>;
+    var columns: array<u32, BLOCK_PATCH>;
+    #for k in 0..BLOCK_PATCH
+    rows[$k] = lines_at(line_at(own, LEFT, min(corner.x + $k * SIDE, size.x - 1u)));
+    columns[$k] = lines_at(line_at(own, RIGHT, min(corner.y + $k * SIDE, size.y - 1u)));
+    #end
+    var sums: Patch;
+    #for c in 0..BLOCK_PATCH
+    #for r in 0..BLOCK_PATCH
+    sums[$c][$r] = factors_at(place(a.block, rows[$r], columns[$c]));
+    #end
+    #end
+    subtract_product(&sums, corner, TILE);
+    #for c in 0..BLOCK_PATCH
+    #for r in 0..BLOCK_PATCH
+    if all(corner + vec2u($r, $c) * SIDE < size) & is_stored(a, rows[$r], columns[$c]) {
+        factors_set(place(a.block, rows[$r], columns[$c]), sums[$c][$r]);
+    }
+    #end
+    #end
 }

@@ -61,7 +61,7 @@ fn run(group: u32, lane: u32) {
         return;
     }
     let member = lane % TEAM;
-    let system = system_of(task);
+    let system = system_of(task, params.backward != 0u);
     if index % params.columns >= system.columns {
         return;
     }

@@ -1,21 +1,14 @@
-// x = (L D)⁻¹ x or U⁻¹ x, for the factors of factor/narrow.
+// x = (L D)⁻¹ x or U⁻¹ x or both, for the factors of factor/narrow.
 //
 // One invocation owns one right-hand side of one matrix, and keeps what the next NARROW rows are owed in
 // registers. A step is SWEEP_ROWS rows, whose loads are issued together. Traffic: one triangle, and x twice.
 
 #use banded/sweep/system
 
-fn run(group: u32, lane: u32) {
-    let index = group * WORKGROUP + lane;
-    let task = index / params.columns;
-    let side = index % params.columns;
-    if task >= params.task_count {
-        return;
-    }
-    let system = system_of(task);
-    if side >= system.columns {
-        return;
-    }
+// Whether the backward sweep follows the forward one.
+#param both: u32
+
+fn sweep(system: System, side: u32, is_backward: bool) {
     let triangle = lower_triangle(system.a);
     let end = min(params.end_step * SWEEP_ROWS, triangle.rows);
 
@@ -36,7 +29,7 @@ fn run(group: u32, lane: u32) {
             #end
             #loop j in 0..SWEEP_ROWS
             if next - SWEEP_ROWS + $j < end {
-                x_set(place(system.sides, next - SWEEP_ROWS + $j, side), t_mul(given[$j], finishing_factor(pivots[$j])));
+                x_set(place(system.sides, next - SWEEP_ROWS + $j, side), t_mul(given[$j], finishing_factor(pivots[$j], is_backward)));
             }
             #end
         }
@@ -54,5 +47,17 @@ fn run(group: u32, lane: u32) {
         #for r in 0..NARROW
         owed[$r] = owed[$r + 1u];
         #end
+    }
+}
+
+fn run(group: u32, lane: u32) {
+    let index = group * WORKGROUP + lane;
+    let task = index / params.columns;
+    let side = index % params.columns;
+    for (var backward = params.backward; backward <= params.backward + params.both && task < params.task_count; backward++) {
+        let system = system_of(task, backward != 0u);
+        if side < system.columns {
+            sweep(system, side, backward != 0u);
+        }
     }
 }

@@ -16,7 +16,7 @@ struct System {
     columns: u32,
 }
 
-fn system_of(task: u32) -> System {
+fn system_of(task: u32, is_backward: bool) -> System {
     var a = square_of(task);
     if is_transposed() {
         a = transposed(a);
@@ -24,15 +24,15 @@ fn system_of(task: u32) -> System {
     let sides = task_part(task, 2u);
     let columns = min(sides.w, params.columns);
     var system = System(a, block_of(sides), columns);
-    if params.backward != 0u {
+    if is_backward {
         system = System(reversed(a), upside_down(block_of(sides), a.rows), columns);
     }
     return system;
 }
 
 // A forward sweep of L D U also divides by D, so that the back sweep has no division.
-fn finishing_factor(pivot: T) -> T {
-    if params.backward != 0u {
+fn finishing_factor(pivot: T, is_unit: bool) -> T {
+    if is_unit {
         return t_one();
     }
     return t_div(t_one(), oriented(pivot));
