@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import scipy.sparse
 from cudss import GENERAL, Library, run
-from lapack import Columns, bands
+from lapack import Columns, bands, is_solved
 from python_peers import random_units, report
 
 
@@ -23,7 +23,7 @@ def main() -> None:
     for name, columns in bands():
         matrix, b = as_sparse(columns), random_units(2, len(columns))
         _, again, _, x = run(cudss, matrix, GENERAL, b)
-        if not np.abs(b - matrix @ x).max() < 1e-10 * max(1, np.abs(x).max()):
+        if not is_solved(columns, b, x):
             print(f"{name}: cuDSS did not solve the system", file=sys.stderr)
             continue
         report(name, "cuDSS", again)

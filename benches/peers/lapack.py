@@ -22,11 +22,26 @@ def times(columns: Columns, x: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(dgbmv(rows, rows, height // 2, height // 2, 1.0, columns.T, x))
 
 
+def random_band(rows: int, width: int) -> Columns:
+    """Entries are uniform in [-10, 10)."""
+    return 10 * random_units(6, rows * (2 * width + 1)).reshape(rows, -1)
+
+
 def dominant(rows: int, width: int) -> Columns:
-    """Entries are uniform in [-10, 10), and the diagonal is the sum of the sizes of the rest of its row."""
-    columns = 10 * random_units(6, rows * (2 * width + 1)).reshape(rows, -1)
+    """The diagonal is the sum of the sizes of the rest of its row."""
+    columns = random_band(rows, width)
     columns[:, width] = 0
     columns[:, width] = times(np.abs(columns), np.ones(rows))
+    return columns
+
+
+def exchanged(rows: int, width: int) -> Columns:
+    """Only every other diagonal has entries, and exchanging each pair of rows would make the band dominant."""
+    columns = random_band(rows, width)
+    columns[:, width % 2 :: 2] = 0
+    columns[::2, width + 1] = columns[1::2, width - 1] = 0
+    sums = times(np.abs(columns), np.ones(rows))
+    columns[::2, width + 1], columns[1::2, width - 1] = sums[1::2], sums[::2]
     return columns
 
 
@@ -37,6 +52,12 @@ def laplacian(rows: int, side: int) -> Columns:
     columns[::side, side - 1] = 0
     columns[side - 1 :: side, side + 1] = 0
     return columns
+
+
+def is_solved(columns: Columns, b: NDArray[np.float64], x: NDArray[np.float64]) -> bool:
+    """Whether the backward error, |b - Ax| / (|A| |x|) in the largest norm, is that of a stable solver."""
+    size = times(np.abs(columns), np.ones(len(columns))).max()
+    return bool(np.abs(b - times(columns, x)).max() <= 1e-13 * size * np.abs(x).max())
 
 
 def time_gbsv(name: str, columns: Columns) -> None:
@@ -52,9 +73,7 @@ def time_gbsv(name: str, columns: Columns) -> None:
         start = time.perf_counter()
         _, _, x, info = dgbsv(width, width, work.T, given, overwrite_ab=True, overwrite_b=True)
         seconds.append(time.perf_counter() - start)
-    # A random band's solution is large, and its residual grows with it.
-    bound = 1e-10 * (max(1, np.abs(x).max()) if name == "banded/indefinite" else 1)
-    if info != 0 or not np.abs(b - times(columns, x)).max() < bound:
+    if info != 0 or not is_solved(columns, b, x):
         raise SystemExit(f"{name}: LAPACK did not solve the system")
     report(name, "LAPACK", statistics.median(seconds))
 
@@ -63,7 +82,8 @@ def bands() -> Iterator[tuple[str, Columns]]:
     """Each case's name and matrix."""
     for rows, width in [(1_000_000, 8), (1_000_000, 32), (200_000, 100), (200_000, 200)]:
         yield f"banded/k{width}", dominant(rows, width)
-    yield "banded/indefinite", 10 * random_units(6, 1_000_000 * 65).reshape(-1, 65)
+    yield "banded/indefinite", random_band(1_000_000, 32)
+    yield "banded/exchanged", exchanged(1_000_000, 32)
     yield "banded/laplacian", laplacian(1_000_000, 32)
 
 

@@ -41,8 +41,7 @@ fn run(group: u32, lane: u32) {
     }
     operands = array(block_of(first), block_of(second));
     let corner = patch_corner(block, first.w, lane);
-    var sums = Patch();
-    subtract_product(&sums, corner, second.w);
+    var sums = patch_of_product(corner, second.w);
     #loop c in 0..BLOCK_PATCH
     #loop r in 0..BLOCK_PATCH
     {
@@ -50,7 +49,7 @@ fn run(group: u32, lane: u32) {
         if entry.x < first.w && entry.y < third.w {
             let at = place(block_of(third), entry.x, entry.y);
             let unit = t_select(t_zero(), t_one(), entry.x == entry.y);
-            result_set(at, t_add(t_select(result_at(at), unit, params.identity != 0u), sums[$c][$r]));
+            result_set(at, t_sub(t_select(result_at(at), unit, params.identity != 0u), sums[$c][$r]));
         }
     }
     #end

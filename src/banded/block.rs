@@ -139,6 +139,11 @@ impl Square {
         Self { block, lower: storage.rows - 1 - upper, upper, stored: Stored::Both, skew: 0, origin }
     }
 
+    /// A matrix with equal bandwidths, laid out by rows instead.
+    pub(super) fn by_rows(self) -> Self {
+        Self { block: Block { down: self.block.across, across: self.block.down, ..self.block }, ..self }
+    }
+
     /// The Hermitian band with this lower triangle.
     pub(super) fn mirrored(self) -> Self {
         Self { upper: self.lower, stored: Stored::Lower, ..self }

@@ -15,8 +15,11 @@ use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 pub(super) static COPY: Kernel = Kernel::new("banded/copy").types(&[SCALARS]);
 pub(super) static PRODUCT: Kernel = Kernel::new("banded/product").types(&[SCALARS]).tuning(&[&TERMS]);
-pub(super) static LARGE_PRODUCT: Kernel =
-    Kernel::new("banded/large_product").types(&[SCALARS]).tuning(&[&BLOCK_PATCH, &BLOCK_SIDE]).workgroup(&BLOCK_WORKGROUP);
+pub(super) static LARGE_PRODUCT: Kernel = Kernel::new("banded/large_product")
+    .types(&[SCALARS])
+    .tuning(&[&BLOCK_PATCH, &BLOCK_SIDE])
+    .workgroup(&BLOCK_WORKGROUP)
+    .indexes_within_bounds();
 
 /// A product with this many rows and columns is worth cutting into blocks.
 const LARGE: usize = 24;
@@ -144,7 +147,8 @@ impl<'a, T: Scalar> Products<'a, T> {
         let is_large = columns != Block::ALL_SIDES && rows.min(columns) >= LARGE;
         let launch = rec.launch(if is_large { LARGE_PRODUCT.of::<T>() } else { PRODUCT.of::<T>() });
         let launch = piece.bind(launch, self.table, origins)?.steps(rows).flag("identity", self.identity);
-        let launch = launch.read_some("left", left?).read_some("right", right?).write("result", result.slice_mut(written)?);
+        let launch =
+            launch.read_some("left", left?).read_some("right", right?).write("result", result.slice_mut(written)?);
         if is_large {
             let each = blocks::<T>(&gpu, rows, columns);
             let launch = launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * rows * rows * columns);

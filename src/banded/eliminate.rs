@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Orientation;
 use super::block::Block;
+use super::exchange::Steps;
 use super::panels::Panels;
 use super::pieces::{Cuts, Piece, most_steps};
 use super::task::Extent;
@@ -11,10 +12,15 @@ use super::tasks::{Batch, Group, Table};
 use super::tuning::{NARROW, PANEL_WORKGROUP, SEVERAL_SIDES, SWEEP_ROWS, launches};
 use super::widths::{FACTOR_NARROW, MEDIUM, SWEEP_NARROW, WIDE_PANEL, Width};
 use crate::gpu::{Launch, Work};
-use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// A narrow kernel's step is unrolled, and takes as long as this many turns of a loop.
 const NARROW_ITERATIONS: usize = 4;
+
+/// Whether a group can be factored straight from a band that is in one segment. It must take only one launch.
+pub(super) fn reads_band<T: Scalar>(gpu: &Gpu, group: &Group) -> bool {
+    group.width != Width::Wide && launches::<T>(gpu, group.extent.rows, NARROW_ITERATIONS, usize::MAX).count() == 1
+}
 
 /// What becomes of a small pivot.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,10 +54,14 @@ impl<T: Scalar> Elimination<'_, T> {
         self.factor_from(rec, batch, None)
     }
 
-    /// Records A = L D U. Narrow and medium matrices may be read from a `band`, and others must be in place already.
-    pub(super) fn factor_from(&mut self, rec: &mut Recorder<'_>, batch: &Batch, band: Option<View<'_, T>>) -> Result<()> {
+    /// Records A = L D U. The matrices are in place already, unless they [can be read](reads_band) from a `band`.
+    pub(super) fn factor_from(
+        &mut self,
+        rec: &mut Recorder<'_>,
+        batch: &Batch,
+        band: Option<View<'_, T>>,
+    ) -> Result<()> {
         let (gpu, table, cuts) = (rec.gpu().clone(), self.table, Cuts::of(&*self.factors));
-        let band_cuts = band.map_or_else(Cuts::none, Cuts::of);
         for group in batch {
             let tile = group.width.tile::<T>(&gpu);
             // A step reaches this far back and this far ahead.
@@ -69,15 +79,18 @@ impl<T: Scalar> Elimination<'_, T> {
             let most = most_steps::<T>(&gpu, table, group, &cuts) / tile;
             for steps in launches::<T>(&gpu, group.extent.rows.div_ceil(tile), iterations, most) {
                 let near = (steps.start * tile).saturating_sub(back)..steps.end * tile + ahead;
-                let reach = |[matrix, _, given]: &[Block; 3]| [matrix, given].map(|block| block.reach(&near, &near));
-                for piece in group.pieces(table, [&cuts, &band_cuts], reach) {
-                    let [stored, given] = piece.ranges.clone();
+                for piece in group.near(table, &cuts, near) {
+                    let [stored] = piece.ranges.clone();
                     let launch = bind_steps(rec.launch(variant), &steps, iterations);
-                    let launch = launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * steps.len() * tile * ahead * ahead);
-                    let launch = piece.bind(launch, table, [stored.start, 0, given.start])?;
-                    let launch = launch.read_some("source", band.map(|band| band.slice(given)).transpose()?);
+                    let launch =
+                        launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * steps.len() * tile * ahead * ahead);
+                    let launch = piece.bind(launch, table, [stored.start, 0, 0])?.read_some("source", band);
                     let launch = self.bind(launch, stored)?;
-                    if group.width == Width::Narrow { launch.invocations(piece.count()) } else { launch.workgroups(piece.count()) }?;
+                    if group.width == Width::Narrow {
+                        launch.invocations(piece.count())
+                    } else {
+                        launch.workgroups(piece.count())
+                    }?;
                 }
             }
         }
@@ -176,7 +189,7 @@ impl<T: Scalar> Sweeps<'_, T> {
         mut x: ViewMut<'_, T>,
     ) -> Result<()> {
         match self.exchanges {
-            Some(exchanges) => self.sweep_with_exchanges(rec, batch, exchanges, direction, x),
+            Some(exchanges) => self.sweep_by_columns(rec, batch, Steps::Exchanges(exchanges), direction, x),
             None => batch.iter().try_for_each(|group| self.sweep_group(rec, group, direction, false, &mut x)),
         }
     }

@@ -19,7 +19,8 @@ const fn by_teams(path: &'static str) -> Kernel {
 }
 
 pub(super) static FACTOR: Kernel = by_teams("banded/pivoted/factor").tuning(&[&TERMS]);
-pub(super) static SWEEP: Kernel = by_teams("banded/pivoted/sweep");
+pub(super) static SWEEP: Kernel = by_teams("banded/pivoted/sweep")
+    .choices(&[("team", &["alone", "together"]), ("steps", &["exchanges", "reflections"])]);
 pub(super) static PANEL: Kernel = Kernel::new("banded/pivoted/panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]);
 
 /// The most entries in a window that one workgroup updates. A larger one is factored in panels.
@@ -92,12 +93,22 @@ impl<T: Scalar> Elimination<'_, T> {
     }
 }
 
+/// What each column did to the rows below it.
+#[derive(Clone, Copy)]
+pub(super) enum Steps<'a, T> {
+    /// With how far below the diagonal each pivot was.
+    Exchanges(&'a Array<u32>),
+    /// With their scales.
+    Reflections(&'a Array<T>),
+}
+
 impl<T: Scalar> Sweeps<'_, T> {
-    pub(super) fn sweep_with_exchanges(
+    /// Records a sweep that takes one column at a time.
+    pub(super) fn sweep_by_columns(
         &self,
         rec: &mut Recorder<'_>,
         batch: &[Group],
-        exchanges: &Array<u32>,
+        kind: Steps<'_, T>,
         direction: Direction,
         mut x: ViewMut<'_, T>,
     ) -> Result<()> {
@@ -109,12 +120,17 @@ impl<T: Scalar> Sweeps<'_, T> {
             let (team, most) =
                 (Team::new(rec.gpu(), group, sides), most_steps::<T>(rec.gpu(), self.table, group, &cuts[0]));
             let (before, after) = if gathers { (lower, 0) } else { (0, lower.max(upper)) };
-            let iterations = lower.max(upper) / team.members + lower.min(team.members) + 5;
+            let iterations = 2 * lower.max(upper) / team.members + team.members / 5 + 6;
             for steps in launches::<T>(rec.gpu(), rows, iterations, most) {
                 for piece in self.pieces(group, &cuts, direction, steps.start.saturating_sub(before)..steps.end + after)
                 {
-                    let launch = bind_steps(rec.launch(SWEEP.of::<T>().with("team", team.name)), &steps, iterations);
-                    let launch = self.bind(launch, (group, &piece), direction, &mut x)?.read("exchanges", exchanges);
+                    let variant = SWEEP.of::<T>().with("team", team.name);
+                    let launch = match kind {
+                        Steps::Exchanges(all) => rec.launch(variant.with("steps", "exchanges")).read("exchanges", all),
+                        Steps::Reflections(all) => rec.launch(variant.with("steps", "reflections")).read("scales", all),
+                    };
+                    let launch =
+                        self.bind(bind_steps(launch, &steps, iterations), (group, &piece), direction, &mut x)?;
                     launch.invocations(piece.count() * sides * team.members)?;
                 }
             }

@@ -5,14 +5,19 @@ use std::sync::OnceLock;
 
 use super::layout::{Entries, Partition, State};
 use super::multiply::{Job, Measure, Solution};
+use super::orthogonal::Orthogonal;
 use super::pivoted::{Pivoted, PivotedPlan};
 use super::plan::automatic_partitions;
 use super::spike::Spike;
+use super::tree;
 use super::{Band, Factoring, Method, Options, Orientation, Precision, Solve};
 use crate::gpu::check_can_block;
 use crate::operator::check_vectors;
-use crate::scalar::epsilon;
+use crate::scalar::{epsilon, is_single};
 use crate::{Error, Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
+
+/// With this many partitions, the orthogonal method is faster than pivoting inside SPIKE's.
+const ORTHOGONAL_FIRST: usize = 256;
 
 /// The factors of a [`Band`], which they keep a handle to for their residuals.
 ///
@@ -37,6 +42,7 @@ pub struct Factors<T> {
     partitions: usize,
     boosted_pivots: usize,
     spike: Option<Spike<T>>,
+    orthogonal: Option<Orthogonal<T>>,
     /// A solve makes these if the partitioned factors let it down.
     pivoted: OnceLock<Pivoted<T>>,
 }
@@ -51,8 +57,9 @@ impl<T: Scalar> Factors<T> {
     pub fn with(band: &Band<T>, options: Options) -> Result<Self> {
         check_can_block()?;
         options.check()?;
-        let (band, pivoted) = (band.clone(), OnceLock::new());
-        let mut factors = Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike: None, pivoted };
+        let (band, spike, orthogonal, pivoted) = (band.clone(), None, None, OnceLock::new());
+        let mut factors =
+            Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike, orthogonal, pivoted };
         factors.factor().map(|()| factors)
     }
 
@@ -83,7 +90,8 @@ impl<T: Scalar> Factors<T> {
 
     /// The number of partitions in all the systems. The pivoted method has one for each.
     pub fn partitions(&self) -> usize {
-        if self.spike.is_some() { self.partitions } else { self.band.shape().systems() }
+        let whole = self.orthogonal.as_ref().map_or(self.band.shape().systems(), Orthogonal::partitions);
+        if self.spike.is_some() { self.partitions } else { whole }
     }
 
     /// The pivots that were too small and were replaced.
@@ -101,8 +109,14 @@ impl<T: Scalar> Factors<T> {
         let partitions = shape.partitions(|rows| self.options.factoring.partitions.unwrap_or_else(|| automatic(rows)));
         self.partitions = partitions.len();
         let earlier = self.pivoted.take();
+        // The default starts again from the fastest method, which needs the room.
+        self.orthogonal.take_if(|_| self.options.factoring.method == Method::Auto);
         for (index, &method) in self.candidates(&partitions).iter().enumerate() {
-            match self.try_method(method, &partitions, index > 0) {
+            let outcome = match method {
+                Method::Orthogonal => self.try_orthogonal(),
+                _ => self.try_spike(method, &partitions, index > 0),
+            };
+            match outcome {
                 Ok(true) => {
                     self.method = Some(method);
                     return Ok(());
@@ -112,12 +126,14 @@ impl<T: Scalar> Factors<T> {
                 Err(Error::Limit { .. } | Error::OutOfMemory { .. })
                     if self.options.factoring.method == Method::Auto =>
                 {
-                    break;
+                    if method != Method::Orthogonal {
+                        break;
+                    }
                 }
                 Err(error) => return Err(error),
             }
         }
-        self.spike = None;
+        (self.spike, self.orthogonal) = (None, None);
         self.pivoted = self.factor_pivoted(earlier)?.into();
         self.method = Some(Method::Pivoted);
         Ok(())
@@ -126,19 +142,24 @@ impl<T: Scalar> Factors<T> {
     /// The methods to try before pivoting over whole systems.
     fn candidates(&self, partitions: &[Partition]) -> Vec<Method> {
         let Options { factoring: Factoring { method, single_precision, .. }, cholesky, .. } = self.options;
+        use Method::{Exact, Orthogonal, PivotedPartitions, Truncated};
         let interfaces = partitions.iter().filter(|partition| partition.coupling > 0).count();
         match method {
             Method::Pivoted => vec![],
             // One check of a whole batch says little about its smaller systems.
             Method::Auto if self.band.shape().systems() != 1 && !cholesky && !single_precision => vec![],
-            Method::Auto if interfaces == 0 => vec![Method::Exact],
-            Method::Auto => vec![Method::Truncated, Method::Exact, Method::PivotedPartitions],
+            Method::Auto if interfaces == 0 => vec![Exact],
+            Method::Auto => match self.orthogonal_partitions() {
+                Some(ORTHOGONAL_FIRST..) => vec![Truncated, Exact, Orthogonal, PivotedPartitions],
+                Some(2..) => vec![Truncated, Exact, PivotedPartitions, Orthogonal],
+                _ => vec![Truncated, Exact, PivotedPartitions],
+            },
             named => vec![named],
         }
     }
 
     /// Factors the partitions, and says whether that will do. The exact method keeps those of the one it `follows`.
-    fn try_method(&mut self, method: Method, partitions: &[Partition], follows: bool) -> Result<bool> {
+    fn try_spike(&mut self, method: Method, partitions: &[Partition], follows: bool) -> Result<bool> {
         let Self { band, options, spike, .. } = self;
         let (gpu, is_automatic) = (band.gpu(), options.factoring.method == Method::Auto);
         options.report(method, 0, 0)?;
@@ -149,7 +170,7 @@ impl<T: Scalar> Factors<T> {
         if follows && method == Method::Exact { spike.make_exact(&mut rec) } else { spike.factor(&mut rec, band) }?;
         // The device starts while the probe is recorded.
         rec.flush()?;
-        let probe = is_automatic.then(|| probe(&mut rec, band, spike)).transpose()?;
+        let probe = is_automatic.then(|| probe(&mut rec, band, &*spike)).transpose()?;
         let words = rec.read(spike.state())?;
         rec.submit()?;
         let words = words.wait()?;
@@ -175,6 +196,32 @@ impl<T: Scalar> Factors<T> {
         Ok(measures.iter().all(|measure| is_accurate::<T>(measure, method, spike.is_single())))
     }
 
+    fn orthogonal_partitions(&self) -> Option<usize> {
+        tree::partitions(self.band.gpu(), self.band.shape(), self.options.factoring.partitions)
+    }
+
+    /// Factors by reflections, and says whether that will do.
+    fn try_orthogonal(&mut self) -> Result<bool> {
+        let Some(partitions) = self.orthogonal_partitions() else { return Ok(false) };
+        self.options.report(Method::Orthogonal, 0, 0)?;
+        self.spike = None;
+        let mut factors = self.orthogonal.take().map_or_else(|| Orthogonal::new(&self.band, partitions), Ok)?;
+        let mut rec = self.band.gpu().record();
+        factors.factor(&mut rec, &self.band)?;
+        rec.flush()?;
+        let is_automatic = self.options.factoring.method == Method::Auto;
+        let probe = is_automatic.then(|| probe(&mut rec, &self.band, &factors)).transpose()?;
+        let words = rec.read(factors.state())?;
+        rec.submit()?;
+        if !State::new::<T>(&words.wait()?).largest.is_finite() {
+            return Err(super::non_finite("the matrix"));
+        }
+        let measures = probe.map(Measure::wait::<T>).transpose()?.unwrap_or_default();
+        let will_do = measures.iter().all(|measure| is_accurate::<T>(measure, Method::Orthogonal, is_single::<T>()));
+        self.orthogonal = will_do.then_some(factors);
+        Ok(will_do)
+    }
+
     fn factor_pivoted(&self, earlier: Option<Pivoted<T>>) -> Result<Pivoted<T>> {
         let gpu = self.band.gpu();
         let allocate = || Pivoted::new(gpu, PivotedPlan::new::<T>(gpu, &self.band.shape().partitions(|_| 1))?);
@@ -187,7 +234,8 @@ impl<T: Scalar> Factors<T> {
     /// The factors that a solve starts with.
     pub(super) fn inverse(&self) -> Result<(Method, &dyn Solve<T>)> {
         let spike = self.spike.as_ref().map(|spike| spike as &dyn Solve<T>);
-        let inverse = spike.or(self.pivoted.get().map(|pivoted| pivoted as _));
+        let orthogonal = self.orthogonal.as_ref().map(|orthogonal| orthogonal as _);
+        let inverse = spike.or(orthogonal).or(self.pivoted.get().map(|pivoted| pivoted as _));
         self.method
             .zip(inverse)
             .ok_or_else(|| Error::invalid("the last update of these factors failed; update them again"))
@@ -204,10 +252,10 @@ impl<T: Scalar> Factors<T> {
 }
 
 /// Records solving for a random right-hand side, and measuring the result.
-fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, spike: &Spike<T>) -> Result<Readback<u32>> {
+fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, factors: &dyn Solve<T>) -> Result<Readback<u32>> {
     let (mut b, mut x) = (rec.scratch(band.size())?, rec.scratch(band.size())?);
     band.multiply(rec, Job::Probe, b.view_mut())?;
-    spike.solve(rec, b.view(), x.view_mut(), Orientation::Plain)?;
+    factors.solve(rec, b.view(), x.view_mut(), Orientation::Plain)?;
     band.measure(rec, Solution { b: b.view(), x: x.view(), orientation: Orientation::Plain })
 }
 

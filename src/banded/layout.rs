@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use super::block::{Block, Shelf, Square};
+use super::block::{Block, Shelf, Square, Stored};
 use super::dense::Copies;
-use super::eliminate::Sides;
+use super::eliminate::{Sides, reads_band};
 use super::pieces::check_window;
 use super::task::{Task, TaskList};
 use super::tasks::{Batch, Table, Tasks};
 use super::tuning::WIDE_TILE;
-use super::widths::Width;
 use super::{LARGEST_BANDWIDTH, Orientation};
 use crate::error::{check_length, check_limit};
 use crate::gpu::{Kernel, Panels, Tunable};
@@ -139,6 +138,17 @@ pub(super) struct Part {
 }
 
 impl Part {
+    /// The tasks that copy the diagonal block from a whole band.
+    fn copies_from_band(&self, tasks: &Tasks) -> impl Iterator<Item = Task> + use<> {
+        let (Partition { rows, lower, upper, .. }, stored) = (self.given, self.stored);
+        let (height, above) = (lower + upper + 1, if stored.stored == Stored::Both { upper } else { 0 });
+        let source = Block::new(self.rows.start as u64 * height as u64, height, height, rows).bottom(lower + above + 1);
+        let Block { base, down, across, .. } = stored.block;
+        let destination = Block { base: base - down * above as i64, across: across + down, ..stored.block };
+        let ranges = tasks.small_ranges(height.max(((across + down) / down) as usize), rows);
+        ranges.map(move |range| Task::copy(source.columns(&range), destination.columns(&range)))
+    }
+
     /// The diagonal block in a whole band.
     pub(super) fn source(&self) -> Square {
         Square::dense(self.in_band(self.rows.start, self.rows.start, self.rows.len()), 0)
@@ -167,6 +177,8 @@ pub(super) struct Layout {
     /// Whether the blocks have just the diagonals that were given.
     is_unpadded: bool,
     is_interleaved: bool,
+    /// Whether the kernels that factor the blocks can read them from a band.
+    reads_band: bool,
 }
 
 impl Layout {
@@ -175,8 +187,7 @@ impl Layout {
         check_limit("rows of a band", all_rows, super::MOST_ROWS)?;
         let widest = partitions.iter().map(|given| given.lower.max(given.upper).max(given.coupling)).max();
         check_limit("diagonals on one side of a band", widest.unwrap_or(0) as u64, LARGEST_BANDWIDTH as u64)?;
-        let (mut shelf, mut parts, mut from_band) =
-            (Shelf::default(), Vec::with_capacity(partitions.len()), TaskList::default());
+        let (mut shelf, mut parts) = (Shelf::default(), Vec::with_capacity(partitions.len()));
         let (mut rows, mut is_unpadded, mut is_interleaved) = (0, true, false);
         let alike = partitions.chunk_by(|a, b| (a.rows, a.lower, a.upper) == (b.rows, b.lower, b.upper));
         let together = |given: Partition| {
@@ -189,13 +200,6 @@ impl Layout {
             is_unpadded &= (lower, upper) == (run[0].lower, run[0].upper);
             is_interleaved |= run.len() > 1;
             for (&given, storage) in run.iter().zip(shelf.take_interleaved(run.len(), lower + upper + 1, run[0].rows)) {
-                let height = given.lower + given.upper + 1;
-                let copied = given.lower + given.upper.min(upper) + 1;
-                let source = Block::new(rows as u64 * height as u64, height, height, given.rows).bottom(copied);
-                let destination = storage.top(upper + given.lower + 1).bottom(copied);
-                let ranges = tasks.small_ranges(height.max(storage.rows), given.rows);
-                from_band.extend(ranges.map(|range| Task::copy(source.columns(&range), destination.columns(&range))));
-
                 let band = Square::band(storage, upper, rows);
                 let stored = if form == Form::Cholesky { band.mirrored() } else { band };
                 parts.push(Part { rows: rows..rows + given.rows, given, stored });
@@ -213,7 +217,13 @@ impl Layout {
         let factor = tasks.add(parts.iter().map(|part| Task::factor_from(part.stored, part.source().block)));
         let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
         let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
+        let is_plain = form == Form::Lu && is_unpadded && tasks.is_small(shelf.len());
+        let reads_band = is_plain && factor.iter().all(|group| reads_band::<T>(gpu, group));
+        let copies = parts.iter().filter(|_| !reads_band).flat_map(|part| part.copies_from_band(tasks));
+        let mut from_band = TaskList::default();
+        from_band.extend(copies);
         Ok(Self {
+            reads_band,
             form,
             parts,
             rows,
@@ -238,12 +248,17 @@ impl Layout {
         is_inside.then(|| stored.block.place(row - rows.start, column - rows.start) as u32)
     }
 
-    /// The band, if the kernels that factor these blocks can read them from it, so that they need no [`fill`](Self::fill).
-    pub(super) fn readable<'e, T: Scalar>(&self, entries: &Entries<'e, T>) -> Option<View<'e, T>> {
-        let is_readable = self.is_unpadded && self.form == Form::Lu && self.factor.iter().all(|group| group.width != Width::Wide);
-        match entries {
-            Entries::Band(band) if is_readable => Some(*band),
-            _ => None,
+    /// Gives the band, if the blocks can be factored straight from it. Otherwise it records putting them in `blocks`.
+    pub(super) fn stage<'e, T: Scalar>(
+        &self,
+        rec: &mut Recorder<'_>,
+        table: &Table,
+        entries: &Entries<'e, T>,
+        blocks: &mut Array<T>,
+    ) -> Result<Option<View<'e, T>>> {
+        match *entries {
+            Entries::Band(band) if self.reads_band => Ok(Some(band)),
+            _ => self.fill(rec, table, entries, blocks).map(|()| None),
         }
     }
 

@@ -12,6 +12,7 @@ mod factors;
 mod layout;
 mod multiply;
 mod options;
+mod orthogonal;
 mod panels;
 mod partitioned;
 mod pieces;
@@ -25,6 +26,7 @@ mod spike;
 mod task;
 mod tasks;
 mod tips;
+mod tree;
 pub mod tridiagonal;
 mod tuning;
 mod widths;
@@ -76,6 +78,8 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &exchange::FACTOR,
     &exchange::PANEL,
     &exchange::SWEEP,
+    &orthogonal::PANEL,
+    &orthogonal::UPDATE,
     &tridiagonal::ROWS,
     &tridiagonal::LINKS,
     &tridiagonal::DETERMINANT,

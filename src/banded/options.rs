@@ -10,7 +10,7 @@ use crate::{Error, Result, Scalar};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// The first of the last four methods that proves accurate for the matrix. A batch is pivoted.
+    /// The fastest of the last five methods that proves accurate for the matrix. A batch is pivoted.
     #[default]
     Auto,
     /// The partitions alone, with nothing to join them.
@@ -23,6 +23,9 @@ pub enum Method {
     PivotedPartitions,
     /// LU with row exchanges over the whole of each system, as LAPACK does it.
     Pivoted,
+    /// QR by partitions that share their columns, which suits any band, even one whose diagonal blocks are singular.
+    /// A [`Spike`](crate::solve::Spike) cannot use it.
+    Orthogonal,
 }
 
 impl Method {
@@ -35,6 +38,7 @@ impl Method {
             Self::Exact => "exact",
             Self::PivotedPartitions => "pivoted_partitions",
             Self::Pivoted => "pivoted",
+            Self::Orthogonal => "orthogonal",
         }
     }
 }
@@ -180,9 +184,11 @@ impl Options {
             )));
         }
         let Factoring { method, single_precision, .. } = self.factoring;
-        if matches!(method, Method::Pivoted | Method::PivotedPartitions) && (self.cholesky || single_precision) {
+        if matches!(method, Method::Pivoted | Method::PivotedPartitions | Method::Orthogonal)
+            && (self.cholesky || single_precision)
+        {
             return Err(Error::invalid(
-                "the pivoted methods have no Cholesky or single-precision form; choose another",
+                "the pivoted and orthogonal methods have no Cholesky or single-precision form; choose another",
             ));
         }
         Ok(())

@@ -12,7 +12,8 @@ use crate::{Array, Recorder, Result, Scalar};
 pub(super) static UPDATE: Kernel = Kernel::new("banded/factor/wide_update")
     .types(&[SCALARS])
     .tuning(&[&WIDE_TILE, &BLOCK_PATCH, &BLOCK_SIDE])
-    .workgroup(&BLOCK_WORKGROUP);
+    .workgroup(&BLOCK_WORKGROUP)
+    .indexes_within_bounds();
 
 /// Scratch for one panel of each of a group's matrices, as `shaders/banded/factor/packed.wgsl` lays it out.
 pub(super) struct Panels<'g, T> {

@@ -94,27 +94,34 @@ impl<T: Scalar> Partitioned<T> {
 
     /// Records the factorisation of new values.
     pub(crate) fn factor(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
+        self.start(rec, entries)?;
+        self.finish(rec, entries)
+    }
+
+    /// Records the first few launches of a factorisation, which keep the device busy while the rest are recorded.
+    pub(super) fn start(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
         self.in_use = 0;
+        let Self { plan, table, factors, state, reduced, threshold, .. } = self;
+        entries.measure(rec, state)?;
+        // UL is needed only for its tips, so it goes first and LU then takes its place.
+        let Some(batch) = reduced[0].plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) else { return Ok(()) };
+        let (band, boost) =
+            (plan.layout.stage(rec, table, entries, factors)?, Boost { threshold: *threshold, relative: true });
+        Elimination { table: &reduced[0].table, factors, state, boost }.factor_from(rec, batch, band)
+    }
+
+    pub(super) fn finish(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
         let Self { plan, table, factors, exchanges, couplings, state, .. } = self;
         let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
-        entries.measure(rec, state)?;
         entries.fill(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
         rec.fill(&mut reduced.tips, T::ZERO)?;
-        let band = plan.layout.readable(entries);
-        let fill = |rec: &mut Recorder<'_>, factors: &mut Array<T>| match band {
-            Some(_) => Ok(()),
-            None => plan.layout.fill(rec, table, entries, factors),
-        };
-        // UL is needed only for its tips, so it goes first and LU then takes its place.
-        if let Some(batch) = reduced.plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) {
-            fill(rec, factors)?;
-            Elimination { table: &reduced.table, factors, state, boost }.factor_from(rec, batch, band)?;
+        if reduced.plan.factor_ul.is_some() {
             let sweeps = Sweeps { table: &reduced.table, factors, exchanges: None, sides: Sides::FIXED };
             reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips)?;
             // Only the factors that are kept count in what is reported.
             rec.fill(state.slice_mut(1..)?, 0)?;
         }
-        fill(rec, factors)?;
+        let band = plan.layout.stage(rec, table, entries, factors)?;
         let mut elimination = Elimination { table, factors, state, boost };
         match exchanges {
             Some(exchanges) => elimination.factor(rec, &plan.layout.factor, Some(exchanges)),
@@ -177,10 +184,12 @@ impl<T: Scalar> Partitioned<T> {
             return Ok(());
         }
         let mut unknowns = rec.scratch(unknowns * sides.count)?;
-        rec.fill(&mut unknowns, T::ZERO)?;
         // The transpose takes the same steps in the opposite order.
         let reverse = orientation != Orientation::Plain;
-        let copies = Copies { add: true, reverse, ..Copies::new(&reduced.table, sides) };
+        if reverse {
+            rec.fill(&mut unknowns, T::ZERO)?;
+        }
+        let copies = Copies { add: reverse, reverse, ..Copies::new(&reduced.table, sides) };
         let products = Products { left: Some(self.couplings.view()), ..Products::new(&reduced.table, sides) };
         let pass_on = |rec: &mut Recorder<'_>, coupled: bool, source: View<'_, T>, mut sum: ViewMut<'_, T>| {
             (0..2).try_for_each(|end| match coupled {

@@ -62,11 +62,6 @@ impl Cuts {
         Self(Panels::new(view.len()).of(view, 1).map(|panel| panel.end).collect())
     }
 
-    /// Those of an array that is not used.
-    pub(super) fn none() -> Self {
-        Self(Vec::new())
-    }
-
     fn are_several(&self) -> bool {
         self.0.len() > 1
     }

@@ -37,14 +37,14 @@ pub(crate) enum Coupling {
 }
 
 impl Coupling {
-    /// `None` for the method that has no partitions.
+    /// `None` for the methods that are not SPIKE.
     pub(crate) fn of(method: Method, tips: Tips) -> Option<Self> {
         match method {
             Method::BlockDiagonal => Some(Self::None),
             Method::Truncated => Some(Self::Truncated(tips)),
             Method::Auto | Method::Exact => Some(Self::Exact),
             Method::PivotedPartitions => Some(Self::Pivoted),
-            Method::Pivoted => None,
+            Method::Orthogonal | Method::Pivoted => None,
         }
     }
 }
@@ -129,7 +129,8 @@ pub(super) struct Links {
     pub(super) reduction: Reduction,
     /// The length of the reduced system.
     pub(super) unknowns: usize,
-    /// From each end of the partitions' rows of a vector to the reduced system. A short partition's ends overlap.
+    /// From each end of the partitions' rows of a vector to the reduced system. A short partition's ends
+    /// overlap. If there is none, the first batch has both.
     pub(super) gather: [Batch; 2],
     /// From the reduced system back to each end, through the coupling blocks.
     pub(super) couple: [Batch; 2],
@@ -165,7 +166,8 @@ impl Links {
             is_inner(index) || is_inner(index - 1)
         };
         let ul = |spike: &Spike<'_>, block: Square| ul_of(block, spike.near.rows, is_truncated(spike.part));
-        let factor = |spike: &Spike<'_>| Task::factor_from(ul(spike, spike.part.stored), ul(spike, spike.part.source()).block);
+        let factor =
+            |spike: &Spike<'_>| Task::factor_from(ul(spike, spike.part.stored), ul(spike, spike.part.source()).block);
         let uses_ul = coupling == Coupling::Truncated(Tips::LuUl) && !permuted;
         let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(factor)));
         let top = match uses_ul {
@@ -177,6 +179,11 @@ impl Links {
             false => TipPlan::corner(&mut tasks, &v, End::Bottom, |spike| spike.part.stored),
         };
         let reduction = Reduction::new(&mut tasks, interfaces, &mut tips);
+        if layout.parts.windows(2).all(|pair| pair[0].given.coupling + pair[1].given.coupling <= pair[1].given.rows) {
+            for [first, second] in [&mut gather, &mut couple] {
+                first.0.append(&mut second.0);
+            }
+        }
         let (gather, couple) = (gather.map(|list| tasks.add_list(list)), couple.map(|list| tasks.add_list(list)));
         Self { tasks, factor_ul, top, bottom, tips, reduction, unknowns, gather, couple }
     }

@@ -38,7 +38,10 @@ impl<T: Scalar> Spike<T> {
 
     pub(super) fn factor(&mut self, rec: &mut Recorder<'_>, band: &Band<T>) -> Result<()> {
         if let Self::Full(factors) = self {
-            return factors.factor(rec, &Entries::Band(band.values()));
+            let entries = Entries::Band(band.values());
+            factors.start(rec, &entries)?;
+            rec.flush()?;
+            return factors.finish(rec, &entries);
         }
         let rounded = rounded(rec, band.values())?;
         with_factors!(self, factors => factors.factor(rec, &Entries::Band(rounded.view().cast())))

@@ -132,7 +132,7 @@ impl Run {
 }
 
 /// Tasks in order. Equal partitions make long runs, so planning thousands of them touches little memory.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct TaskList(pub(super) Vec<Run>);
 
 impl TaskList {

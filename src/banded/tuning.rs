@@ -46,6 +46,9 @@ pub(super) static WINDOWS: [Tunable; 5] = [window(3), window(5), window(7), wind
 /// The columns in a panel of a wide band: a power of two from 4, whose square is at most four times the panel's workgroup.
 pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16)
     .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
+/// The columns in a panel of a QR factorisation.
+pub(super) static REFLECTIONS: Tunable = Tunable::new("TILE", 16, 16)
+    .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
 /// A block of a product is this many tiles each way, and a tile has an entry for each invocation.
 pub(super) static BLOCK_PATCH: Tunable = Tunable::new("BLOCK_PATCH", 4, 4).fitted(patch);
 pub(super) static BLOCK_SIDE: Tunable = Tunable::new("SIDE", 8, 8);

@@ -13,8 +13,11 @@ pub(super) static FACTOR_NARROW: Kernel =
     Kernel::new("banded/factor/narrow").types(&[SCALARS]).tuning(&[&NARROW]).workgroup(&NARROW_WORKGROUP);
 pub(super) static SWEEP_NARROW: Kernel =
     Kernel::new("banded/sweep/narrow").types(&[SCALARS]).tuning(&[&NARROW, &SWEEP_ROWS]).workgroup(&NARROW_WORKGROUP);
-pub(super) static WIDE_PANEL: Kernel =
-    Kernel::new("banded/factor/wide_panel").types(&[SCALARS]).tuning(&[&WIDE_TILE]).workgroup(&PANEL_WORKGROUP);
+pub(super) static WIDE_PANEL: Kernel = Kernel::new("banded/factor/wide_panel")
+    .types(&[SCALARS])
+    .tuning(&[&WIDE_TILE])
+    .workgroup(&PANEL_WORKGROUP)
+    .indexes_within_bounds();
 
 /// One of the sizes in which a shader is built. Its one choice only names it.
 pub(super) struct Build {
@@ -31,7 +34,7 @@ impl Build {
 macro_rules! build {
     ($path:literal, $name:expr, $tuning:expr, $workgroup:expr) => {{
         let kernel = Kernel::new($path).types(&[SCALARS]).choices(&[("size", &[$name])]);
-        Build { kernel: kernel.tuning($tuning).workgroup($workgroup), name: $name }
+        Build { kernel: kernel.tuning($tuning).workgroup($workgroup).indexes_within_bounds(), name: $name }
     }};
 }
 
@@ -49,7 +52,12 @@ macro_rules! tiles {
             columns: &$columns,
             workgroup: &$workgroup,
             one_side: build!("banded/sweep/tiles", $name, &[&$columns, &ONE_SIDE], &$workgroup),
-            several_sides: build!("banded/sweep/tiles", concat!($name, "_sides"), &[&$columns, &SEVERAL_SIDES], &$workgroup),
+            several_sides: build!(
+                "banded/sweep/tiles",
+                concat!($name, "_sides"),
+                &[&$columns, &SEVERAL_SIDES],
+                &$workgroup
+            ),
         }
     };
 }
@@ -67,7 +75,11 @@ pub(super) struct Window {
 
 macro_rules! window {
     ($name:literal, $side:expr, $tiles:expr, $columns:expr, $workgroup:expr) => {
-        Window { factor: build!("banded/factor/medium", $name, &[&$columns, &$side], &$workgroup), side: &$side, tiles: &$tiles }
+        Window {
+            factor: build!("banded/factor/medium", $name, &[&$columns, &$side], &$workgroup),
+            side: &$side,
+            tiles: &$tiles,
+        }
     };
 }
 
@@ -100,7 +112,8 @@ impl Width {
     /// Each from the narrowest up, with the widest band that it takes and the columns in its panel.
     pub(super) fn all<T: Scalar>(gpu: &Gpu) -> Vec<(Self, usize, usize)> {
         let medium = MEDIUM.iter().enumerate().map(|(index, window)| (Self::Medium(index), window.widest::<T>(gpu)));
-        let all = [(Self::Narrow, gpu.tuned_for::<T>(&NARROW))].into_iter().chain(medium).chain([(Self::Wide, usize::MAX)]);
+        let all =
+            [(Self::Narrow, gpu.tuned_for::<T>(&NARROW))].into_iter().chain(medium).chain([(Self::Wide, usize::MAX)]);
         all.map(|(width, widest)| (width, widest, width.tile::<T>(gpu))).collect()
     }
 

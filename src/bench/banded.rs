@@ -24,6 +24,7 @@ pub(super) static CASES: &[Case] = &[
         "The same for 10^6 rows and K = 32, with random entries that need row exchanges",
         |size| updated(HostBand::new(size.count(1_000_000, 1000), 32, |index, _, _| 10.0 * inputs::unit(6, index))),
     ),
+    Case::new("banded/exchanged", "The same with a zero diagonal, and partitions that are singular", exchanged),
     Case::new("banded/laplacian", "The same for the 5-point Laplacian on a 32 x 31,250 grid", laplacian),
 ];
 
@@ -48,6 +49,16 @@ impl HostBand {
         columns.map(move |column| (column, self.values[column * 2 * self.width + self.width + row]))
     }
 
+    /// Makes one entry of each row, in this column, the sum of the sizes of the rest.
+    fn dominated_at(mut self, column: fn(usize) -> usize) -> Self {
+        let others = |row| self.row(row).filter(move |&(at, _)| at != column(row)).map(|(_, value)| value.abs());
+        let sums: Vec<f64> = (0..self.rows).into_par_iter().map(|row| others(row).sum()).collect();
+        for (row, sum) in sums.into_iter().enumerate() {
+            self.values[column(row) * 2 * self.width + self.width + row] = sum;
+        }
+        self
+    }
+
     /// ‖b − Ax‖ / (‖A‖ ‖x‖) in the largest norm.
     fn backward_error(&self, b: &[f64], x: &[f64]) -> f64 {
         let largest = |values: Vec<f64>| values.into_iter().map(f64::abs).max_by(f64::total_cmp).unwrap_or(0.0);
@@ -60,13 +71,14 @@ impl HostBand {
 
 /// Entries are uniform in [−10, 10), and the diagonal is the sum of the sizes of the rest of its row.
 fn dominant(size: Size, rows: usize, width: usize) -> HostBand {
-    let entry = |index, row, column| if row == column { 0.0 } else { 10.0 * inputs::unit(6, index) };
-    let mut band = HostBand::new(size.count(rows, 1000), width, entry);
-    let sums = (0..band.rows).into_par_iter().map(|row| band.row(row).map(|(_, value)| value.abs()).sum());
-    for (row, sum) in sums.collect::<Vec<f64>>().into_iter().enumerate() {
-        band.values[row * (2 * width + 1) + width] = sum;
-    }
-    band
+    HostBand::new(size.count(rows, 1000), width, |index, _, _| 10.0 * inputs::unit(6, index)).dominated_at(|row| row)
+}
+
+/// Entries stand only where the row and the column differ in parity, so every diagonal block with an odd number of rows is
+/// singular. Exchanging each pair of rows would make the band dominant.
+fn exchanged(size: Size) -> Result<Job> {
+    let entry = |index, row: usize, column| if (row ^ column) % 2 == 1 { 10.0 * inputs::unit(6, index) } else { 0.0 };
+    updated(HostBand::new(size.count(1_000_000, 2100), 32, entry).dominated_at(|row| row ^ 1))
 }
 
 fn laplacian(size: Size) -> Result<Job> {

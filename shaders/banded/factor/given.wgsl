@@ -1,4 +1,5 @@
 // The matrix that a narrow or medium factorisation starts from. It is read from the band, or in place if that is unused.
+// Only a factorisation that takes one launch reads the band.
 
 #read source: T
 

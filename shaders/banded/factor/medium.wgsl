@@ -2,7 +2,8 @@
 // D and the inverses of its parts of L and U, so that a sweep needs only products.
 //
 // One workgroup owns one matrix, and a step is TILE columns. The window is PATCH x PATCH tiles, and an invocation holds
-// the same entry of each. Traffic: the band is read once and written once.
+// the same entry of each. It sums the updates, and adds the matrix's own entries as they come into the panel, which
+// rounds a large diagonal less often. Traffic: the band is read once and written once.
 
 #use banded/factor/pivots
 #use banded/factor/given
@@ -23,15 +24,25 @@ fn is_held(a: Square, row: u32, column: u32) -> bool {
     return (max(row, column) < a.rows) & (row + upper - column <= a.lower + upper);
 }
 
-fn load(a: Square, block: Block, is_in_place: bool, row: u32, column: u32) -> T {
-    var value = t_zero();
-    if is_held(a, row, column) & is_in_place {
-        value = factors_at(place(block, row, column));
+// An invocation's entries of a panel: those of its tiles down from the diagonal, and then those across.
+alias Panel = array<T, 2u * PATCH>;
+
+// What lies outside the band is rubbish.
+fn load_panel(given: Block, row: u32, column: u32) -> Panel {
+    var panel: Panel;
+    let corner = place(given, row, column);
+    if source_len() == 0u {
+        #for k in 0..PATCH
+        panel[$k] = factors_at(corner + $k * TILE * given.down);
+        panel[PATCH + $k] = factors_at(corner + $k * TILE * given.across);
+        #end
+    } else {
+        #for k in 0..PATCH
+        panel[$k] = source_at(corner + $k * TILE * given.down);
+        panel[PATCH + $k] = source_at(corner + $k * TILE * given.across);
+        #end
     }
-    if is_held(a, row, column) & !is_in_place {
-        value = source_at(place(block, row, column));
-    }
-    return value;
+    return panel;
 }
 
 fn store(a: Square, row: u32, column: u32, value: T) {
@@ -62,53 +73,48 @@ fn eliminate(a: Square, boost: Boost, window: ptr<function, Window>, p: u32, i: 
     #loop r in 0..PATCH
     left[$r] = t_mul(edges[p % 2u][i + $r * TILE], scale);
     #end
+    // Right of its diagonal, a Hermitian matrix's row is its column's mirror image.
+    let row = select(SPAN, 0u, is_hermitian(a)) + j;
+    let is_mirrored = is_hermitian(a) & (j > p);
+    let first = edges[p % 2u][select(SPAN, 0u, is_mirrored) + j];
+    let first_right = t_select(first, t_conj(first), is_mirrored);
+    let corner = t_fma(left[0], first_right, (*window)[0][0]);
+    left[0] = t_select(t_zero(), left[0], i > p);
+    let kept = t_select((*window)[0][0], corner, (i != p) & (j != p) & (max(i, j) > p));
     #loop c in 0..PATCH
     {
-        // Right of its diagonal, a Hermitian matrix's row is its column's mirror image.
-        let is_mirrored = is_hermitian(a) & (($c != 0u) | (j > p));
-        let entry = edges[p % 2u][select(SPAN, 0u, is_mirrored) + j + $c * TILE];
-        let right = t_select(entry, t_conj(entry), is_mirrored);
+        let entry = edges[p % 2u][row + $c * TILE];
+        let right = t_select(t_zero(), t_select(entry, t_conj(entry), is_hermitian(a)), ($c != 0u) | (j > p));
         #loop r in 0..PATCH
-        {
-            let is_past = (($r != 0u) | (i > p)) & (($c != 0u) | (j > p));
-            if is_past | (($r + $c == 0u) & (i != p) & (j != p) & (max(i, j) > p)) {
-                (*window)[$c][$r] = t_fma(left[$r], right, (*window)[$c][$r]);
-            }
-        }
+        (*window)[$c][$r] = t_fma(left[$r], right, (*window)[$c][$r]);
         #end
     }
     #end
+    (*window)[0][0] = kept;
 }
 
 fn run(group: u32, lane: u32) {
     let stored = square_of(group);
     let a = with_lower_stored(stored);
     let given = given_block(group, stored);
-    let is_in_place = source_len() == 0u;
     let boost = matrix_boost();
     let i = lane % TILE;
     let j = lane / TILE % TILE;
     let first = params.first_step * TILE;
-    let end = params.end_step * TILE;
+    let end = min(params.end_step * TILE, a.rows);
 
-    // A later launch takes up the window that the one before it left.
-    var window: Window;
-    var start = given;
-    if first != 0u {
-        start = a.block;
-    }
-    #loop c in 1..PATCH
-    #loop r in 1..PATCH
-    window[$c - 1u][$r - 1u] = load(a, start, is_in_place | (first != 0u), first + i + ($r - 1u) * TILE, first + j + ($c - 1u) * TILE);
-    #end
-    #end
-    for (var top = first; top < min(end, a.rows); top += TILE) {
+    var window = Window();
+    var panel = load_panel(given, first + i, first + j);
+    for (var top = first; top < end; top += TILE) {
         #loop k in 0..PATCH
-        window[LAST][$k] = load(a, given, is_in_place, top + i + $k * TILE, top + j + LAST * TILE);
-        if $k != LAST {
-            window[$k][LAST] = load(a, given, is_in_place, top + i + LAST * TILE, top + j + $k * TILE);
+        window[0][$k] = t_add(window[0][$k], t_select(t_zero(), panel[$k], is_held(a, top + i + $k * TILE, top + j)));
+        if $k != 0u {
+            window[$k][0] = t_add(window[$k][0], t_select(t_zero(), panel[PATCH + $k], is_held(a, top + i, top + j + $k * TILE)));
         }
         #end
+        if top + TILE < end {
+            panel = load_panel(given, top + TILE + i, top + TILE + j);
+        }
         for (var p = 0u; p < min(TILE, a.rows - top); p++) {
             eliminate(a, boost, &window, p, i, j);
         }
@@ -128,13 +134,23 @@ fn run(group: u32, lane: u32) {
         window[$c - 1u][$r - 1u] = window[$c][$r];
         #end
         #end
+        #for k in 0..PATCH
+        window[LAST][$k] = t_zero();
+        window[$k][LAST] = t_zero();
+        #end
         workgroupBarrier();
     }
-    if end < a.rows {
-        #loop c in 1..PATCH
+
+    // A later launch takes up the matrix from here.
+    for (var column = end + j; column < min(end + LAST * TILE, a.rows); column += TILE) {
         #loop r in 1..PATCH
-        store(a, end + i + ($r - 1u) * TILE, end + j + ($c - 1u) * TILE, window[$c - 1u][$r - 1u]);
+        {
+            let row = end + i + ($r - 1u) * TILE;
+            store(a, row, column, t_add(factors_at(place(a.block, row, column)), window[0][$r - 1u]));
+        }
         #end
+        #for c in 1..PATCH
+        window[$c - 1u] = window[$c];
         #end
     }
 }

@@ -10,10 +10,10 @@
 // Rows j - NARROW to j + NARROW of column j.
 alias Column = array<T, 2u * NARROW + 1u>;
 
-// What lies outside the band is rubbish. A column that an earlier launch finished comes from the factors.
+// What lies outside the band is rubbish.
 fn load_column(a: Square, given: Block, j: u32) -> Column {
     var column: Column;
-    if source_len() == 0u || j < params.first_step {
+    if source_len() == 0u {
         column[NARROW] = diagonal_of(a, j);
         #for k in 0..NARROW
         column[$k] = factors_at(place(a.block, j + $k - NARROW, j));

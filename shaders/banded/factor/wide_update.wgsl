@@ -26,6 +26,7 @@ fn run(group: u32, lane: u32) {
     task = own;
     let a = square_of(own);
     let corner = patch_corner(block, size.x, lane);
+    var sums = patch_of_product(corner, TILE);
     // Past the last line, the last is read again.
     var rows: array<u32, BLOCK_PATCH>;
     var columns: array<u32, BLOCK_PATCH>;
@@ -33,13 +34,11 @@ fn run(group: u32, lane: u32) {
     rows[$k] = lines_at(line_at(own, LEFT, min(corner.x + $k * SIDE, size.x - 1u)));
     columns[$k] = lines_at(line_at(own, RIGHT, min(corner.y + $k * SIDE, size.y - 1u)));
     #end
-    var sums: Patch;
-    #for c in 0..BLOCK_PATCH
-    #for r in 0..BLOCK_PATCH
-    sums[$c][$r] = factors_at(place(a.block, rows[$r], columns[$c]));
+    #loop c in 0..BLOCK_PATCH
+    #loop r in 0..BLOCK_PATCH
+    sums[$c][$r] = t_sub(factors_at(place(a.block, rows[$r], columns[$c])), sums[$c][$r]);
     #end
     #end
-    subtract_product(&sums, corner, TILE);
     #for c in 0..BLOCK_PATCH
     #for r in 0..BLOCK_PATCH
     if all(corner + vec2u($r, $c) * SIDE < size) & is_stored(a, rows[$r], columns[$c]) {

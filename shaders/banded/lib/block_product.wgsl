@@ -1,4 +1,4 @@
-// A workgroup subtracts a product from a block of BLOCK x BLOCK entries. The kernel gives the operands by
+// A workgroup finds BLOCK x BLOCK entries of a product. The kernel gives the operands by
 // `left_entry(row, k)` and `right_entry(k, column)`, which may be rubbish outside the result.
 //
 // The block is BLOCK_PATCH x BLOCK_PATCH tiles of SIDE x SIDE, and an invocation holds the same entry of each.
@@ -18,7 +18,8 @@ fn patch_corner(block: u32, rows: u32, lane: u32) -> vec2u {
     return vec2u(block % down, block / down) * BLOCK + vec2u(lane % SIDE, lane / SIDE);
 }
 
-fn subtract_product(sums: ptr<function, Patch>, corner: vec2u, depth: u32) {
+fn patch_of_product(corner: vec2u, depth: u32) -> Patch {
+    var sums = Patch();
     let i = corner.x % SIDE;
     let j = corner.y % SIDE;
     var fetched_left: array<T, BLOCK_PATCH>;
@@ -38,13 +39,13 @@ fn subtract_product(sums: ptr<function, Patch>, corner: vec2u, depth: u32) {
         for (var k = 0u; k < SIDE && next != 0u; k++) {
             var left: array<T, BLOCK_PATCH>;
             #for r in 0..BLOCK_PATCH
-            left[$r] = t_neg(lefts[k][i + $r * SIDE]);
+            left[$r] = lefts[k][i + $r * SIDE];
             #end
             #loop c in 0..BLOCK_PATCH
             {
                 let right = rights[k][j + $c * SIDE];
                 #loop r in 0..BLOCK_PATCH
-                (*sums)[$c][$r] = t_fma(left[$r], right, (*sums)[$c][$r]);
+                sums[$c][$r] = t_fma(left[$r], right, sums[$c][$r]);
                 #end
             }
             #end
@@ -58,4 +59,5 @@ fn subtract_product(sums: ptr<function, Patch>, corner: vec2u, depth: u32) {
             workgroupBarrier();
         }
     }
+    return sums;
 }

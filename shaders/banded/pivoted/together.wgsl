@@ -1,9 +1,11 @@
 // A team that is a whole workgroup.
 
 const TEAM = WORKGROUP;
+const TEAM_PARTS = 8u;
 
 var<workgroup> team_keys: array<atomic<u32>, 2>;
-var<workgroup> team_values: array<T, TEAM>;
+// Each member's value, and then TEAM_PARTS partial sums.
+var<workgroup> team_values: array<T, TEAM + TEAM_PARTS>;
 
 fn team_index(group: u32, lane: u32) -> u32 {
     return group;
@@ -33,13 +35,21 @@ fn team_max(member: u32, turn: u32, key: u32) -> u32 {
     return atomicLoad(&team_keys[turn % 2u]);
 }
 
-// The sum over the first `members`, for the first of them. Calls have a `team_sync` between them.
+// The sum over the first `members`. Calls have a `team_sync` between them.
 fn team_total(member: u32, members: u32, value: T) -> T {
     team_values[member] = value;
     workgroupBarrier();
-    var sum = value;
-    for (var other = 1u; other < min(members, TEAM) && member == 0u; other++) {
-        sum = t_add(sum, team_values[other]);
+    if member < TEAM_PARTS {
+        var part = t_zero();
+        for (var other = member; other < min(members, TEAM); other += TEAM_PARTS) {
+            part = t_add(part, team_values[other]);
+        }
+        team_values[TEAM + member] = part;
+    }
+    workgroupBarrier();
+    var sum = t_zero();
+    for (var part = 0u; part < TEAM_PARTS; part++) {
+        sum = t_add(sum, team_values[TEAM + part]);
     }
     return sum;
 }

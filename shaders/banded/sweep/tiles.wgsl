@@ -9,6 +9,52 @@
 // The tile's rows of x as they were given, and then as solved and negated.
 var<workgroup> staged: array<array<array<T, SIDES>, TILE>, 2>;
 
+// With few matrices and narrow panels, one right-hand side would mostly wait. So each turn loads the next one's row.
+const LOADS_AHEAD = SIDES == 1u && WORKGROUP == 128u;
+
+// What an invocation loads for its row of a panel.
+struct Loaded {
+    // Rubbish where the row has none.
+    entries: array<T, TILE>,
+    pivot: T,
+    given: array<T, SIDES>,
+}
+
+// How far below the top of a panel an invocation's row is.
+fn offset_of(panel: u32, start: u32, lane: u32) -> u32 {
+    return start + (lane - panel * TILE) % WORKGROUP;
+}
+
+// Only a wide band has more rows in a panel than there are invocations.
+fn is_crowded(system: System) -> bool {
+    return WORKGROUP > 128u && TILE + system.a.lower > WORKGROUP;
+}
+
+// Whether the row is not in the invocation's registers from the panel before.
+fn is_new(system: System, panel: u32, offset: u32) -> bool {
+    return is_crowded(system) | (panel == params.first_step) | (offset >= system.a.lower);
+}
+
+fn load(loaded: ptr<function, Loaded>, system: System, first_side: u32, panel: u32, offset: u32) {
+    let block = lower_triangle(system.a).block;
+    let top = panel * TILE - system.a.skew % TILE;
+    let row = top + offset;
+    if row < system.a.rows && offset < TILE + system.a.lower {
+        let origin = place(block, row, top);
+        #for k in 0..TILE
+        (*loaded).entries[$k] = factors_at(origin + $k * block.across);
+        #end
+        if is_new(system, panel, offset) {
+            #for s in 0..SIDES
+            (*loaded).given[$s] = x_at(place(system.sides, row, min(first_side + $s, system.columns - 1u)));
+            #end
+        }
+        if offset < TILE && params.backward == 0u {
+            (*loaded).pivot = diagonal_of(system.a, row);
+        }
+    }
+}
+
 fn run(group: u32, lane: u32) {
     let groups_per_task = (params.columns + SIDES - 1u) / SIDES;
     let system = system_of(group / groups_per_task, params.backward != 0u);
@@ -16,74 +62,70 @@ fn run(group: u32, lane: u32) {
     if first_side >= system.columns {
         return;
     }
-    let last_side = system.columns - 1u;
     let triangle = lower_triangle(system.a);
     let skew = system.a.skew % TILE;
-    let is_crowded = TILE + triangle.width > WORKGROUP;
+    var loaded: Loaded;
+    if LOADS_AHEAD {
+        load(&loaded, system, first_side, params.first_step, offset_of(params.first_step, 0u, lane));
+    }
 
     var values: array<T, SIDES>;
     for (var panel = params.first_step; panel < params.end_step && panel * TILE < triangle.rows + skew; panel++) {
         // Rows before the first wrap around, and so count as past the last.
         let top = panel * TILE - skew;
         for (var start = 0u; start < min(TILE + triangle.width, triangle.rows - top); start += WORKGROUP) {
-            let offset = start + (lane - panel * TILE) % WORKGROUP;
+            let offset = offset_of(panel, start, lane);
             let row = top + offset;
             let is_inside = row < triangle.rows && offset < TILE + triangle.width;
-            var entries = array<T, TILE>();
-            var pivot = t_one();
-            if is_inside {
-                // The panel's columns in which the row has an entry.
-                let first = max(max(offset, triangle.width) - triangle.width, select(0u, skew, panel == 0u));
-                let count = offset - first;
-                let origin = place(triangle.block, row, top);
-                #for k in 0..TILE
-                if $k - first < count {
-                    entries[$k] = factors_at(origin + $k * triangle.block.across);
-                }
-                #end
-                if is_crowded || panel == params.first_step || offset >= triangle.width {
-                    #for s in 0..SIDES
-                    values[$s] = x_at(place(system.sides, row, min(first_side + $s, last_side)));
-                    #end
-                }
-                if offset < TILE && params.backward == 0u {
-                    pivot = diagonal_of(system.a, row);
-                }
+            if !LOADS_AHEAD {
+                load(&loaded, system, first_side, panel, offset);
+            }
+            // The panel's columns in which the row has an entry.
+            let first = max(max(offset, triangle.width) - triangle.width, select(0u, skew, panel == 0u));
+            var entries: array<T, TILE>;
+            #for k in 0..TILE
+            entries[$k] = oriented(kept_if(triangle, loaded.entries[$k], ($k >= first) & ($k < offset)));
+            #end
+            #for s in 0..SIDES
+            values[$s] = t_select(values[$s], t_select(t_zero(), loaded.given[$s], is_inside), is_new(system, panel, offset));
+            #end
+            let pivot = loaded.pivot;
+            if LOADS_AHEAD {
+                load(&loaded, system, first_side, panel + 1u, offset_of(panel + 1u, 0u, lane));
             }
             if start == 0u {
                 if offset < TILE {
-                    #for s in 0..SIDES
-                    staged[0][offset][$s] = t_select(t_zero(), values[$s], is_inside);
-                    #end
+                    staged[0][offset] = values;
                 }
                 workgroupBarrier();
             }
+
             // The tile's own rows go first, and then those below it.
-            let phase = u32(offset >= TILE);
             for (var turn = u32(start != 0u); turn < 2u; turn++) {
-                if turn == phase && is_inside {
+                if turn == u32(offset >= TILE) && is_inside {
+                    var sums = array<T, SIDES>();
                     #loop k in 0..TILE
-                    {
-                        let entry = oriented(kept_if(triangle, entries[$k], true));
-                        #loop s in 0..SIDES
-                        values[$s] = t_fma(entry, staged[turn][$k][$s], values[$s]);
-                        #end
-                    }
+                    #loop s in 0..SIDES
+                    sums[$s] = t_fma(entries[$k], staged[turn][$k][$s], sums[$s]);
+                    #end
+                    #end
+                    #loop s in 0..SIDES
+                    values[$s] = t_add(values[$s], sums[$s]);
                     #end
                 }
                 if turn == 0u {
                     if offset < TILE {
                         #for s in 0..SIDES
-                        staged[1][offset][$s] = t_select(t_zero(), t_neg(values[$s]), is_inside);
+                        staged[1][offset][$s] = t_neg(values[$s]);
                         #end
                     }
                     workgroupBarrier();
                 }
             }
-            if is_inside && (offset < TILE || is_crowded || panel + 1u == params.end_step) {
+            if is_inside && (offset < TILE || is_crowded(system) || panel + 1u == params.end_step) {
                 let scale = finishing_factor(pivot, params.backward != 0u || offset >= TILE);
                 #loop s in 0..SIDES
-                if first_side + $s <= last_side {
+                if first_side + $s < system.columns {
                     x_set(place(system.sides, row, first_side + $s), t_mul(values[$s], scale));
                 }
                 #end

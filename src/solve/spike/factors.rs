@@ -9,7 +9,7 @@ use crate::banded::{
     Coupling, Entries, Factoring, Method, Orientation, Partitioned, Pivoted, PivotedPlan, Plan, Precision, Solve,
     in_precision, with_factors,
 };
-use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Array, Error, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// Factors before anything is allocated.
 pub(super) enum Design {
@@ -24,6 +24,9 @@ impl Design {
         method: Method,
         options: &Factoring,
     ) -> Result<Self> {
+        if method == Method::Orthogonal {
+            return Err(Error::invalid("the orthogonal method is only for a banded::Band; choose another"));
+        }
         let design = match (options.is_rounded::<T>(), T::COMPLEX) {
             (false, _) => Self::of::<T>,
             (true, false) => Self::of::<f32>,

@@ -53,9 +53,22 @@ fn singular_partitions_of_a_regular_matrix_do_no_harm() {
     let exchanges = HostBand::new(42, 1, 1, |i, j| f64::from(i == j ^ 1));
     for host in [HostBand::toeplitz(42, &[1.0, 0.0, 1.0]), exchanges] {
         for partitions in [2, 6, 14] {
-            method_for(&host, Options::new().partitions(partitions));
+            assert_ne!(method_for(&host, Options::new().partitions(partitions)), Method::Pivoted);
         }
     }
+}
+
+#[test]
+fn a_band_that_needs_exchanges_across_its_cuts_is_reflected() {
+    let host = HostBand::<f64>::random(3, 606, 4, 4, 1.0);
+    let host =
+        HostBand::new(
+            606,
+            5,
+            5,
+            |i, j| if (i ^ j) % 2 == 1 && (i ^ 1).abs_diff(j) <= 4 { host.at(i ^ 1, j) } else { 0.0 },
+        );
+    assert_eq!(method_for(&host, Options::new().partitions(6)), Method::Orthogonal);
 }
 
 #[test]

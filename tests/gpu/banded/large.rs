@@ -65,6 +65,7 @@ fn a_medium_band_is_solved_by_every_method() {
     }
     let host = scrambled(&HostBand::random(4, 900, 4, 4, 2.0));
     assert_solves(&host, &upload(narrow_gpu(), &host), named(Method::PivotedPartitions, 9));
+    assert_solves(&host, &upload(narrow_gpu(), &host), named(Method::Orthogonal, 9));
 }
 
 #[test]

@@ -9,8 +9,8 @@ use proptest::prelude::*;
 use super::host::{HostBand, apply, assert_solves_every_way, distance, solve, try_solve};
 use crate::support::{Random, epsilon, gpu, host_product, seeded};
 
-/// Rows and bandwidths for the narrow, medium and wide kernels.
-const SHAPES: [(usize, usize, usize); 3] = [(203, 2, 1), (331, 11, 19), (397, 53, 40)];
+/// Rows and bandwidths for the narrow kernels, the small and large medium ones, and the wide ones.
+const SHAPES: [(usize, usize, usize); 4] = [(203, 2, 1), (331, 11, 19), (397, 53, 40), (523, 100, 115)];
 
 /// Checks one application against the host's solution, and then every kind of solve.
 #[track_caller]
@@ -41,8 +41,18 @@ fn one_partition_is_a_plain_lu() {
 }
 
 #[test]
+fn bands_on_both_sides_of_each_window_are_factored() {
+    for width in [8, 16, 32, 48, 80, 112].into_iter().flat_map(|widest| [widest, widest + 1]) {
+        let (host, b) =
+            (HostBand::<f32>::random(1, 2 * width + 21, width, width, 1.0), Random(3).scalars(2 * width + 21));
+        let factors = Factors::with(&host.upload(), Options::new().method(Method::Exact).partitions(1)).unwrap();
+        assert!(distance(&apply(&factors, &b), &host.solve(&b)) < 2e-6, "{factors:?}");
+    }
+}
+
+#[test]
 fn the_exact_method_needs_no_decay() {
-    for ((rows, lower, upper), partitions) in SHAPES.into_iter().zip([23, 12, 5]) {
+    for ((rows, lower, upper), partitions) in SHAPES.into_iter().zip([23, 12, 5, 3]) {
         let host = slowly_decaying::<f64>(2, rows, lower, upper);
         assert_is_exact(&host, &Options::new().method(Method::Exact).partitions(partitions));
     }
@@ -89,6 +99,39 @@ fn pivoted_partitions_solve_bands_with_zero_diagonals() {
         let (factors, b) = (Factors::with(&host.upload(), options).unwrap(), Random(3).scalars(rows));
         assert!(host.relative_residual(&b, &apply(&factors, &b)) < 1e-9);
         assert!(assert_solves_every_way(&host, &factors, 2) <= 1);
+    }
+}
+
+#[track_caller]
+fn assert_reflects<T: Scalar>(host: &HostBand<T>, partitions: usize) {
+    let options = Options::new().method(Method::Orthogonal).partitions(partitions).max_refinements(0);
+    assert_solves_every_way(host, &Factors::with(&host.upload(), options).unwrap(), 2);
+}
+
+#[test]
+fn the_orthogonal_method_needs_no_refinement_where_blocks_are_singular() {
+    assert_reflects(&HostBand::<f64>::toeplitz(1000, &[1.0, 0.0, 1.0]), 37);
+    for (rows, lower, upper, partitions) in [(400, 2, 2, 20), (300, 11, 9, 7), (330, 50, 45, 2), (9, 4, 4, 1)] {
+        assert_reflects(&HostBand::<f64>::random(5, rows, lower, upper, 0.0), partitions);
+    }
+    assert_reflects(&HostBand::<Complex<f32>>::random(5, 200, 6, 6, 0.0), 5);
+    for scale in [1e-280, 1e280] {
+        assert_reflects(&HostBand::<f64>::random(5, 90, 2, 2, 0.0).map(|_, _, value| scale * value), 3);
+    }
+}
+
+/// With row exchanges in place of the reflections, this band's spikes grow by 10⁵.
+#[test]
+fn the_orthogonal_method_is_stable_on_a_shifted_laplacian() {
+    assert_reflects(&HostBand::<f64>::laplacian(2056, 8, 3.7), 8);
+}
+
+#[test]
+fn a_band_with_too_few_rows_or_diagonals_to_reflect_is_pivoted() {
+    for host in [HostBand::<f64>::random(1, 8, 4, 4, 0.1), HostBand::random(1, 8, 0, 0, 1.0)] {
+        let factors = Factors::with(&host.upload(), Options::new().method(Method::Orthogonal)).unwrap();
+        assert_eq!(factors.method(), Method::Pivoted);
+        assert_solves_every_way(&host, &factors, 1);
     }
 }
 
@@ -139,7 +182,7 @@ fn cholesky_solves_hermitian_bands_of_every_width() {
         let mirror = half.transposed(true);
         assert_is_exact(&half.map(|i, j, value| if i >= j { value } else { mirror.at(i, j) }), &options.cholesky(true));
     }
-    for (rows, width) in [(101, 2), (170, 11), (230, 50)] {
+    for (rows, width) in [(101, 2), (170, 11), (230, 50), (250, 113)] {
         check::<f64>(rows, width, Options::new().method(Method::Exact).partitions(4));
         check::<Complex<f32>>(rows, width, Options::new().method(Method::Truncated).partitions(2));
     }
@@ -244,5 +287,16 @@ proptest! {
     ) {
         let host = slowly_decaying::<f64>(seed, rows, lower, upper);
         assert_is_exact(&host, &Options::new().method(Method::Exact).partitions(partitions));
+    }
+
+    #[test]
+    fn any_shape_and_partitioning_is_solved_by_reflections(
+        seed: u64,
+        rows in 1..160usize,
+        lower in 0..20usize,
+        upper in 0..20usize,
+        partitions in 1..40usize,
+    ) {
+        assert_reflects(&HostBand::<f64>::random(seed, rows, lower, upper, 0.4), partitions);
     }
 }
