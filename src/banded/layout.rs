@@ -78,8 +78,8 @@ impl<T: Scalar> Entries<'_, T> {
         })
     }
 
-    /// Records filling an array whose positions start at `first`. `from_band` copies its part of a band.
-    pub(super) fn fill(
+    /// Records writing the values to an array whose positions start at `first`. `from_band` copies its part of a band.
+    pub(super) fn place(
         &self,
         rec: &mut Recorder<'_>,
         copies: Copies<'_>,
@@ -87,7 +87,6 @@ impl<T: Scalar> Entries<'_, T> {
         first: u32,
         destination: &mut Array<T>,
     ) -> Result<()> {
-        rec.fill(&mut *destination, T::ZERO)?;
         match *self {
             Self::Band(band) => copies.record(rec, from_band, band, destination.view_mut()),
             Self::Sparse { positions, values } => {
@@ -275,7 +274,7 @@ impl Layout {
         match *entries {
             Entries::Band(band) if self.is_unpadded && !self.is_interleaved => rec.copy(band, blocks),
             Entries::Band(band) if self.is_unpadded => copies.record(rec, &self.from_band, band, blocks.view_mut()),
-            _ => entries.fill(rec, copies, &self.from_band, 0, blocks),
+            _ => rec.fill(&mut *blocks, T::ZERO).and_then(|()| entries.place(rec, copies, &self.from_band, 0, blocks)),
         }
     }
 

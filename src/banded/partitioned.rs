@@ -113,13 +113,15 @@ impl<T: Scalar> Partitioned<T> {
     pub(super) fn finish(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
         let Self { plan, table, factors, exchanges, couplings, state, .. } = self;
         let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
-        entries.fill(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
-        rec.fill(&mut reduced.tips, T::ZERO)?;
+        // The other entries of the coupling blocks stay zero.
+        entries.place(rec, Copies::new(table, Sides::FIXED), &plan.couplings_from_band, FIRST_COUPLING, couplings)?;
         if reduced.plan.factor_ul.is_some() {
             let sweeps = Sweeps { table: &reduced.table, factors, exchanges: None, sides: Sides::FIXED };
-            reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips)?;
+            reduced.plan.top.record(rec, &sweeps, None, couplings, &mut reduced.tips, 0)?;
             // Only the factors that are kept count in what is reported.
             rec.fill(state.slice_mut(1..)?, 0)?;
+        } else {
+            rec.fill(&mut reduced.tips, T::ZERO)?;
         }
         let band = plan.layout.stage(rec, table, entries, factors)?;
         let mut elimination = Elimination { table, factors, state, boost };
@@ -150,7 +152,7 @@ impl<T: Scalar> Partitioned<T> {
         let Reduced { plan, table, tips, .. } = reduced;
         let sweeps = Sweeps { table, factors: &self.factors, exchanges: self.exchanges.as_ref(), sides: Sides::FIXED };
         for end in plan.factor_ul.is_none().then_some(&plan.top).into_iter().chain([&plan.bottom]) {
-            end.record(rec, &sweeps, self.places.as_ref().map(Array::view), &self.couplings, tips)?;
+            end.record(rec, &sweeps, self.places.as_ref().map(Array::view), &self.couplings, tips, plan.scratch_len())?;
         }
         reduced.factor(rec, &mut self.state)
     }

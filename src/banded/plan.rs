@@ -187,6 +187,11 @@ impl Links {
         let (gather, couple) = (gather.map(|list| tasks.add_list(list)), couple.map(|list| tasks.add_list(list)));
         Self { tasks, factor_ul, top, bottom, tips, reduction, unknowns, gather, couple }
     }
+
+    /// Both ends ask for this much, so that one buffer serves them in turn.
+    pub(super) fn scratch_len(&self) -> usize {
+        self.top.scratch_len().max(self.bottom.scratch_len())
+    }
 }
 
 /// The part of a block whose UL gives the top of W. What lies further down reaches the tip by decaying there and
@@ -255,7 +260,7 @@ impl Plan {
         let places = blocks.places.as_ref().map_or(0, Vec::len);
         let exchanges = if blocks.layout.form == Form::Exchanges { blocks.layout.rows + links.unknowns / 2 } else { 0 };
         let held = [blocks.layout.len, blocks.couplings.len(), links.tips.len(), links.reduction.systems.len()];
-        let scratch = [links.top.scratch_len(), links.bottom.scratch_len(), links.unknowns, places];
+        let scratch = [links.scratch_len(), links.unknowns, places];
         let numbers = held.into_iter().chain(scratch).map(move |len| element_bytes.saturating_mul(len as u64));
         numbers.chain([blocks.tasks.bytes(), links.tasks.bytes(), 4 * places as u64, 4 * exchanges as u64])
     }

@@ -7,6 +7,7 @@ use super::partitioned::Partitioned;
 use super::plan::{Coupling, Plan};
 use super::precision::rounded;
 use super::{Band, Method, Options, Precision, in_precision, with_factors};
+use crate::gpu::traced;
 use crate::scalar::is_single;
 use crate::{Gpu, Recorder, Result, Scalar, View};
 
@@ -20,7 +21,8 @@ fn allocate<U: Scalar>(
 ) -> Result<Partitioned<U>> {
     let form = if options.cholesky { Form::Cholesky } else { Form::Lu };
     let coupling = Coupling::of(method, options.factoring.tips).unwrap_or(Coupling::Pivoted);
-    let mut factors = Partitioned::new(gpu, Plan::with_form::<U>(gpu, partitions, None, coupling, form)?)?;
+    let plan = traced(format_args!("planning"), || Plan::with_form::<U>(gpu, partitions, None, coupling, form))?;
+    let mut factors = Partitioned::new(gpu, plan)?;
     factors.threshold = options.boost.unwrap_or(factors.threshold);
     Ok(factors)
 }

@@ -105,7 +105,7 @@ impl TipPlan {
         }
     }
 
-    /// Records finding the tips with the partitions' factors.
+    /// Records finding the tips with the partitions' factors. Whole spikes take `scratch_len` elements of scratch.
     pub(super) fn record<T: Scalar>(
         &self,
         rec: &mut Recorder<'_>,
@@ -113,6 +113,7 @@ impl TipPlan {
         places: Option<View<'_, u32>>,
         couplings: &Array<T>,
         tips: &mut Array<T>,
+        scratch_len: usize,
     ) -> Result<()> {
         let copies = Copies { places, ..Copies::new(sweeps.table, Sides::FIXED) };
         match self {
@@ -120,8 +121,8 @@ impl TipPlan {
                 copies.record(rec, seed, couplings.view(), tips.view_mut())?;
                 sweeps.solve(rec, sweep, tips.view_mut())
             }
-            Self::Whole { seed, forward, backward, gather, len } => {
-                let mut spikes = rec.scratch(*len)?;
+            Self::Whole { seed, forward, backward, gather, .. } => {
+                let mut spikes = rec.scratch(scratch_len)?;
                 rec.fill(&mut spikes, T::ZERO)?;
                 copies.record(rec, seed, couplings.view(), spikes.view_mut())?;
                 sweeps.sweep(rec, forward, Direction::Forward, spikes.view_mut())?;

@@ -78,7 +78,7 @@ fn dominant(size: Size, rows: usize, width: usize) -> HostBand {
 /// singular. Exchanging each pair of rows would make the band dominant.
 fn exchanged(size: Size) -> Result<Job> {
     let entry = |index, row: usize, column| if (row ^ column) % 2 == 1 { 10.0 * inputs::unit(6, index) } else { 0.0 };
-    updated(HostBand::new(size.count(1_000_000, 2100), 32, entry).dominated_at(|row| row ^ 1))
+    updated(HostBand::new(size.count(1_000_000, 2100), size.pick(32, 6), entry).dominated_at(|row| row ^ 1))
 }
 
 fn laplacian(size: Size) -> Result<Job> {

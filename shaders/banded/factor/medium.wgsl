@@ -51,9 +51,8 @@ fn store(a: Square, row: u32, column: u32, value: T) {
     }
 }
 
-// Eliminates with pivot `p` of the first tile, where the invocation holds row `i` and column `j`. In that tile it is a
-// Gauss-Jordan step on each triangle. Scaling the pivot's own row and column is left to the end.
-fn eliminate(a: Square, boost: Boost, window: ptr<function, Window>, p: u32, i: u32, j: u32) {
+// Shares the column and the row of pivot `p` of the first tile, where the invocation holds row `i` and column `j`.
+fn publish(a: Square, boost: Boost, window: ptr<function, Window>, p: u32, i: u32, j: u32) {
     if j == p {
         #for r in 0..PATCH
         edges[p % 2u][i + $r * TILE] = (*window)[0][$r];
@@ -67,30 +66,36 @@ fn eliminate(a: Square, boost: Boost, window: ptr<function, Window>, p: u32, i: 
             reciprocals[p] = t_div(t_one(), boosted(a, (*window)[0][0], boost));
         }
     }
-    workgroupBarrier();
+}
+
+// Eliminates with that pivot. In the first tile it is a Gauss-Jordan step on each triangle. Scaling the pivot's own row and
+// column is left to the end.
+fn eliminate(a: Square, boost: Boost, window: ptr<function, Window>, p: u32, i: u32, j: u32) {
     let scale = t_neg(reciprocals[p]);
     var left: array<T, PATCH>;
-    #loop r in 0..PATCH
-    left[$r] = t_mul(edges[p % 2u][i + $r * TILE], scale);
-    #end
-    // Right of its diagonal, a Hermitian matrix's row is its column's mirror image.
-    let row = select(SPAN, 0u, is_hermitian(a)) + j;
-    let is_mirrored = is_hermitian(a) & (j > p);
-    let first = edges[p % 2u][select(SPAN, 0u, is_mirrored) + j];
-    let first_right = t_select(first, t_conj(first), is_mirrored);
-    let corner = t_fma(left[0], first_right, (*window)[0][0]);
-    left[0] = t_select(t_zero(), left[0], i > p);
-    let kept = t_select((*window)[0][0], corner, (i != p) & (j != p) & (max(i, j) > p));
-    #loop c in 0..PATCH
+    var right: array<T, PATCH>;
+    #loop k in 0..PATCH
     {
-        let entry = edges[p % 2u][row + $c * TILE];
-        let right = t_select(t_zero(), t_select(entry, t_conj(entry), is_hermitian(a)), ($c != 0u) | (j > p));
-        #loop r in 0..PATCH
-        (*window)[$c][$r] = t_fma(left[$r], right, (*window)[$c][$r]);
-        #end
+        left[$k] = t_mul(edges[p % 2u][i + $k * TILE], scale);
+        // Right of its diagonal, a Hermitian matrix's row is its column's mirror image.
+        let is_mirrored = is_hermitian(a) & (($k != 0u) | (j > p));
+        let entry = edges[p % 2u][select(SPAN, 0u, is_mirrored) + j + $k * TILE];
+        right[$k] = t_select(entry, t_conj(entry), is_mirrored);
     }
     #end
-    (*window)[0][0] = kept;
+    let corner = t_fma(left[0], right[0], (*window)[0][0]);
+    (*window)[0][0] = t_select((*window)[0][0], corner, (i != p) & (j != p) & (max(i, j) > p));
+    #loop k in 1..PATCH
+    (*window)[0][$k] = t_fma(left[$k], t_select(t_zero(), right[0], j > p), (*window)[0][$k]);
+    (*window)[$k][0] = t_fma(t_select(t_zero(), left[0], i > p), right[$k], (*window)[$k][0]);
+    #end
+    // The next pivot is inverted while the other invocations go on with the rest.
+    publish(a, boost, window, p + 1u, i, j);
+    #loop c in 1..PATCH
+    #loop r in 1..PATCH
+    (*window)[$c][$r] = t_fma(left[$r], right[$c], (*window)[$c][$r]);
+    #end
+    #end
 }
 
 fn run(group: u32, lane: u32) {
@@ -115,7 +120,9 @@ fn run(group: u32, lane: u32) {
         if top + TILE < end {
             panel = load_panel(given, top + TILE + i, top + TILE + j);
         }
+        publish(a, boost, &window, 0u, i, j);
         for (var p = 0u; p < min(TILE, a.rows - top); p++) {
+            workgroupBarrier();
             eliminate(a, boost, &window, p, i, j);
         }
 

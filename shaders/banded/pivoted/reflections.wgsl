@@ -6,13 +6,20 @@
 fn reflect_rows(scale: T, v: Block, head: u32, step: u32, count: u32, member: u32) {
     // A reflection is its own adjoint.
     let is_conjugated = params.orientation == 1u;
+    if t_is_zero(scale) {
+        return;
+    }
+    // The first turn finds the product with v, and the second subtracts that much of v.
     var total = t_zero();
+    var own = t_zero();
     for (var turn = 0u; turn < 2u; turn++) {
         var share = t_zero();
         for (var r = member; r <= count; r += TEAM) {
             let entry = t_select(factors_at(place(v, r, 0u)), t_one(), r == 0u);
             let factor = t_select(entry, t_conj(entry), is_conjugated == (turn == 1u));
-            let own = x_at(head + r * step);
+            if turn == 0u || count >= TEAM {
+                own = x_at(head + r * step);
+            }
             share = t_fma(factor, t_select(own, total, turn == 1u), t_select(share, own, turn == 1u));
             if turn == 1u {
                 x_set(head + r * step, share);

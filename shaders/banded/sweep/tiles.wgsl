@@ -14,7 +14,7 @@ const LOADS_AHEAD = SIDES == 1u && WORKGROUP == 128u;
 
 // What an invocation loads for its row of a panel.
 struct Loaded {
-    // Rubbish where the row has none.
+    // Where the row has none they are zero, or rubbish if they were loaded ahead.
     entries: array<T, TILE>,
     pivot: T,
     given: array<T, SIDES>,
@@ -35,6 +35,11 @@ fn is_new(system: System, panel: u32, offset: u32) -> bool {
     return is_crowded(system) | (panel == params.first_step) | (offset >= system.a.lower);
 }
 
+fn has_entry(system: System, panel: u32, offset: u32, column: u32) -> bool {
+    let first = max(max(offset, system.a.lower) - system.a.lower, select(0u, system.a.skew % TILE, panel == 0u));
+    return (column >= first) & (column < offset);
+}
+
 fn load(loaded: ptr<function, Loaded>, system: System, first_side: u32, panel: u32, offset: u32) {
     let block = lower_triangle(system.a).block;
     let top = panel * TILE - system.a.skew % TILE;
@@ -42,7 +47,9 @@ fn load(loaded: ptr<function, Loaded>, system: System, first_side: u32, panel: u
     if row < system.a.rows && offset < TILE + system.a.lower {
         let origin = place(block, row, top);
         #for k in 0..TILE
-        (*loaded).entries[$k] = factors_at(origin + $k * block.across);
+        if LOADS_AHEAD | has_entry(system, panel, offset, $k) {
+            (*loaded).entries[$k] = factors_at(origin + $k * block.across);
+        }
         #end
         if is_new(system, panel, offset) {
             #for s in 0..SIDES
@@ -78,13 +85,12 @@ fn run(group: u32, lane: u32) {
             let row = top + offset;
             let is_inside = row < triangle.rows && offset < TILE + triangle.width;
             if !LOADS_AHEAD {
+                loaded = Loaded();
                 load(&loaded, system, first_side, panel, offset);
             }
-            // The panel's columns in which the row has an entry.
-            let first = max(max(offset, triangle.width) - triangle.width, select(0u, skew, panel == 0u));
             var entries: array<T, TILE>;
             #for k in 0..TILE
-            entries[$k] = oriented(kept_if(triangle, loaded.entries[$k], ($k >= first) & ($k < offset)));
+            entries[$k] = oriented(kept_if(triangle, loaded.entries[$k], !LOADS_AHEAD | has_entry(system, panel, offset, $k)));
             #end
             #for s in 0..SIDES
             values[$s] = t_select(values[$s], t_select(t_zero(), loaded.given[$s], is_inside), is_new(system, panel, offset));
