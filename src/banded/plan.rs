@@ -15,13 +15,14 @@ pub(crate) const FIRST_COUPLING: u32 = 1 << 31;
 
 /// The number of partitions that suits one system.
 pub(crate) fn automatic_partitions(gpu: &Gpu, rows: usize, bandwidth: usize) -> usize {
-    /// About what fills a large GPU when each takes a workgroup, and when each takes an invocation.
-    const ENOUGH: usize = 128;
+    /// About what fills a large GPU when each takes an invocation.
     const MOST: usize = 16_384;
     /// Spikes cost more than this few partitions save.
     const TOO_FEW: usize = 3;
+    // The same when each takes a workgroup. The largest windows take all the registers of a multiprocessor.
+    let enough = if (49..=112).contains(&bandwidth) { 128 } else { 256 };
     let long = rows / (gpu.tuned(&PARTITION_LENGTH) * bandwidth.max(8));
-    let count = long.max((2 * long).min(ENOUGH)).min(MOST);
+    let count = long.max((2 * long).min(enough)).min(MOST);
     if count <= TOO_FEW { 1 } else { count }
 }
 

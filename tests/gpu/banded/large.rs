@@ -71,7 +71,7 @@ fn a_medium_band_is_solved_by_every_method() {
 #[test]
 fn a_wide_band_is_solved_with_and_without_row_exchanges() {
     let small = open(Gpu::builder().limit(Limit::BindingBytes, 64 << 10));
-    let host = HostBand::random(5, 1000, 66, 64, 2.0);
+    let host = HostBand::random(5, 1000, 114, 30, 2.0);
     assert_solves(&host, &upload(&small, &host), named(Method::Exact, 3));
     let host = scrambled(&host);
     assert_solves(&host, &upload(&small, &host), named(Method::Pivoted, 1));

@@ -121,9 +121,9 @@ fn the_orthogonal_method_needs_no_refinement_where_blocks_are_singular() {
 }
 
 #[test]
-fn single_precision_bands_are_reflected_and_joined_by_large_products() {
+fn single_precision_bands_are_reflected_and_factored_in_blocks() {
     assert_reflects(&HostBand::<f32>::random(5, 100, 5, 4, 0.0), 3);
-    assert_is_exact(&slowly_decaying::<f32>(2, 130, 33, 26), &Options::new().method(Method::Exact).partitions(3));
+    assert_is_exact(&slowly_decaying::<f32>(2, 300, 113, 26), &Options::new().method(Method::Exact).partitions(2));
 }
 
 /// With row exchanges in place of the reflections, this band's spikes grow by 10⁵.

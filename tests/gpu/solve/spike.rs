@@ -80,6 +80,8 @@ fn closer_coupling_takes_fewer_iterations() {
     let apart = count(Method::BlockDiagonal, Tips::LuUl);
     assert!([Tips::LuUl, Tips::LuOnly].into_iter().all(|tips| (2..apart).contains(&count(Method::Truncated, tips))));
     assert_eq!([Method::Exact, Method::Pivoted].map(|method| count(method, Tips::LuUl)), [1, 1]);
+    let refused = Spike::with(gpu(), &a, SpikeOptions::new().method(Method::Orthogonal));
+    assert!(matches!(refused, Err(Error::InvalidArgument { .. })));
 }
 
 #[test]
