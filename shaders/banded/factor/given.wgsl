@@ -5,10 +5,11 @@
 
 // A Hermitian matrix is factored in its lower triangle, so one that stores the other is transposed.
 fn with_lower_stored(a: Square) -> Square {
+    var turned = a;
     if (a.stored & LOWER_STORED) == 0u {
-        return transposed(a);
+        turned = transposed(a);
     }
-    return a;
+    return turned;
 }
 
 // Where the entries of `with_lower_stored(a)` come from.
