@@ -31,11 +31,15 @@ struct Reflection {
 fn reflection_of(diagonal: T, squares: Real) -> Reflection {
     let square = t_real_dot_add(diagonal, diagonal, real_zero());
     // The diagonal's size, the column's, and their sum. Each is then inverted.
-    var sizes = array(square, real_add(square, squares), real_zero());
+    let total = real_add(square, squares);
+    var sizes: array<Real, 3>;
     var inverses: array<Real, 3>;
     #loop k in 0..3
-    sizes[$k] = real_select(real_sqrt(sizes[$k]), real_add(sizes[0], sizes[1]), $k == 2u);
-    inverses[$k] = real_select(real_div(real_one(), sizes[$k]), real_zero(), real_is_zero(sizes[$k]));
+    {
+        let given = real_select(total, square, $k == 0u);
+        sizes[$k] = real_select(real_sqrt(given), real_add(sizes[0], sizes[1]), $k == 2u);
+        inverses[$k] = real_select(real_div(real_one(), sizes[$k]), real_zero(), real_is_zero(given));
+    }
     #end
     let phase = t_select(t_scale(inverses[0], diagonal), t_one(), real_is_zero(square));
     return Reflection(real_mul(sizes[2], inverses[1]), t_scale(real_neg(sizes[1]), phase), t_scale(inverses[2], t_conj(phase)));

@@ -2,34 +2,25 @@
 
 #read scales: T
 
-// Reflects `count` rows and their head. `v` is the place of the head's entry, and rows are `step` apart in `x`.
+// Entry `r` of v. A reflection is its own adjoint, and its transpose is its conjugate.
+fn reflector(v: Block, r: u32) -> T {
+    let entry = t_select(factors_at(place(v, r, 0u)), t_one(), r == 0u);
+    return t_select(entry, t_conj(entry), params.orientation == 1u);
+}
+
+// Reflects the row at `head` and the `count` after it, which are `step` apart in `x`.
 fn reflect_rows(scale: T, v: Block, head: u32, step: u32, count: u32, member: u32) {
-    // A reflection is its own adjoint.
-    let is_conjugated = params.orientation == 1u;
-    if t_is_zero(scale) {
-        return;
-    }
-    // The first turn finds the product with v, and the second subtracts that much of v.
-    var total = t_zero();
-    var own = t_zero();
-    for (var turn = 0u; turn < 2u; turn++) {
+    if !t_is_zero(scale) {
         var share = t_zero();
         for (var r = member; r <= count; r += TEAM) {
-            let entry = t_select(factors_at(place(v, r, 0u)), t_one(), r == 0u);
-            let factor = t_select(entry, t_conj(entry), is_conjugated == (turn == 1u));
-            if turn == 0u || count >= TEAM {
-                own = x_at(head + r * step);
-            }
-            share = t_fma(factor, t_select(own, total, turn == 1u), t_select(share, own, turn == 1u));
-            if turn == 1u {
-                x_set(head + r * step, share);
-            }
+            share = t_fma(t_conj(reflector(v, r)), x_at(head + r * step), share);
         }
-        if turn == 0u {
-            total = t_scale(real_neg(t_re(scale)), team_total(member, count + 1u, share));
+        let amount = t_scale(real_neg(t_re(scale)), team_total(member, count + 1u, share));
+        for (var r = member; r <= count; r += TEAM) {
+            x_set(head + r * step, t_fma(reflector(v, r), amount, x_at(head + r * step)));
         }
+        team_sync();
     }
-    team_sync();
 }
 
 fn apply_column(a: Square, j: u32, vector: Block, member: u32) {
