@@ -28,21 +28,24 @@ fn store(place: u32, sums: vec4u) { counts_set_pack(place, array(sums.x, sums.y,
 
 fn store_totals(pack: u32, totals: vec4u) { store(counts_len() / 4u - ROW_PACKS + pack, totals); }
 
+// Every invocation takes the loop, since FXC would otherwise refuse the barriers that depend on the same count.
 fn scan_alone(pack: u32) {
     var totals = vec4u();
     for (var stretch = 0u; stretch < params.stretches; stretch++) {
-        let own = load(place_of(stretch, pack));
-        store(place_of(stretch, pack), totals);
-        totals += own;
+        if pack < ROW_PACKS {
+            let own = load(place_of(stretch, pack));
+            store(place_of(stretch, pack), totals);
+            totals += own;
+        }
     }
-    store_totals(pack, totals);
+    if pack < ROW_PACKS {
+        store_totals(pack, totals);
+    }
 }
 
 fn run(group: u32, lane: u32) {
     if params.are_few != 0u {
-        if lane < ROW_PACKS {
-            scan_alone(lane);
-        }
+        scan_alone(lane);
         return;
     }
     var totals = vec4u();
