@@ -49,8 +49,8 @@ def test_what_cannot_be_found_is_refused():
 )
 def test_eigsh_picks_what_arpack_does_from_an_indefinite_spectrum(which, sigma):
     A = sp.csc_array(K - 1.99 * sp.eye_array(30))
-    expected = np.sort(sla.eigsh(A, 3, sigma=sigma, which=which)[0])
-    assert_allclose(lanework.scipy.eigsh(A, 3, sigma=sigma, which=which, return_eigenvectors=False), expected)
+    options = {"sigma": sigma, "which": which, "return_eigenvectors": False}
+    assert_allclose(lanework.scipy.eigsh(A, 3, **options), sla.eigsh(A, 3, **options))
 
 
 def test_a_large_operator_is_never_stored():
