@@ -43,7 +43,9 @@ fn kernel_of(variant: &str) -> &str {
 fn note(program: &Program) {
     LAUNCHES.set(LAUNCHES.get() + 1);
     let Some(log) = &*LOG else { return };
-    let (mut log, kernel) = (log.lock().unwrap(), kernel_of(&program.name));
+    // A user's own kernel is named for their error messages.
+    let kernel = if program.files.contains("gpu/custom") { "gpu/custom" } else { kernel_of(&program.name) };
+    let mut log = log.lock().unwrap();
     if log.unlaunched.remove(kernel) {
         let names: String = log.unlaunched.iter().flat_map(|name| [name, "\n"]).collect();
         std::fs::write(&log.unlaunched_path, names).unwrap();
