@@ -16,8 +16,9 @@ fn assert_restores(packed: &[u8], plain: &[u8]) {
 /// A software adapter takes another kernel for this unless it is told not to.
 #[test]
 fn leaping_over_codes_restores_what_the_oracle_does_and_refuses_the_rest() {
-    let leaping = open(Gpu::builder());
-    internals::retune(&leaping, &[("BZIP2_ALWAYS_LEAPS", 1)]);
+    let (leaping, walking) = (open(Gpu::builder()), open(Gpu::builder()));
+    internals::retune(&leaping, &[("BZIP2_GAIT", 1)]);
+    internals::retune(&walking, &[("BZIP2_GAIT", 2)]);
     let parts = [noise(1, 110_000, 256), prose(2, 3000), b"z".to_vec(), noise(3, 49, 256), noise(4, 50, 256)];
     let packed = Vec::from_iter(parts.iter().flat_map(|part| oracle_pack(part, 1)));
     assert_same(&decompress(&leaping, &packed, u64::MAX).unwrap(), &parts.concat(), "the leaping reader's text");
@@ -28,7 +29,7 @@ fn leaping_over_codes_restores_what_the_oracle_does_and_refuses_the_rest() {
         flipped[place] ^= 0x10;
         for damaged in [&flipped[..], &packed[..place]] {
             let [leapt, usual] =
-                [&leaping, gpu()].map(|gpu| decompress(gpu, damaged, u64::MAX).unwrap_err().to_string());
+                [&leaping, &walking].map(|gpu| decompress(gpu, damaged, u64::MAX).unwrap_err().to_string());
             assert!(leapt == usual && oracle_unpack(damaged).is_err(), "{leapt}, against {usual}");
         }
     }

@@ -13,8 +13,8 @@ use crate::gpu::Tunable;
 use crate::primitives::{Scan, Sum};
 use crate::{AdapterKind, Array, Recorder, Result, View, ViewMut};
 
-/// 1 makes a software adapter leap over codes too, although it is far quicker to walk.
-static ALWAYS_LEAPS: Tunable = Tunable::new("BZIP2_ALWAYS_LEAPS", 0, 0);
+/// 1 makes any adapter leap over codes, and 2 walk. Otherwise only a software adapter walks, which is far quicker there.
+static GAIT: Tunable = Tunable::new("BZIP2_GAIT", 0, 0);
 
 /// The words of lengths and books for each candidate.
 const TABLE_WORDS: usize = TABLES * (ALPHABET + BOOK_WORDS);
@@ -145,7 +145,10 @@ impl Survey<'_> {
                 .workgroups(count)
         })?;
         huffman::books(rec, lengths.view(), ALPHABET, self.books.view_mut())?;
-        let walks = rec.gpu().adapter().kind == AdapterKind::Software && rec.gpu().tuned(&ALWAYS_LEAPS) == 0;
+        let walks = match rec.gpu().tuned(&GAIT) {
+            0 => rec.gpu().adapter().kind == AdapterKind::Software,
+            forced => forced == 2,
+        };
         run_until(rec, &mut self.cursors, DONE, |rec, cursors| {
             let launch = rec
                 .launch(if walks { WALK.plain() } else { LEAP.plain() })
