@@ -24,12 +24,17 @@ pub struct Colouring {
     starts: Vec<u32>,
 }
 
+/// Waits for the number of colours, which leave none out below the last.
+pub(super) fn count_colours(rec: &mut Recorder<'_>, colours: &Array<u32>) -> Result<usize> {
+    let mut last = rec.scratch(1)?;
+    reduce(rec, colours, &mut last, Max)?;
+    Ok((rec.wait_for(last.view())?[0] as usize + 1).min(colours.len()))
+}
+
 impl Colouring {
     /// Groups indices by their colours, which leave none out below the last, and waits for that.
     pub(crate) fn of(rec: &mut Recorder<'_>, colours: Array<u32>) -> Result<Self> {
-        let mut last = rec.scratch(1)?;
-        reduce(rec, &colours, &mut last, Max)?;
-        let count = (rec.wait_for(last.view())?[0] as usize + 1).min(colours.len());
+        let count = count_colours(rec, &colours)?;
         Self::of_count(rec, colours, count)
     }
 

@@ -1,7 +1,7 @@
 //! The levels of a triangle: sets of rows that need only the rows of earlier sets.
 
 use crate::gpu::Kernel;
-use crate::primitives::{Max, reduce};
+use crate::sparse::colouring::count_colours;
 use crate::sparse::{NOWHERE, Pattern};
 use crate::{Array, Recorder, Result, View, dense};
 
@@ -53,9 +53,7 @@ impl Pattern {
             first = end.min(!summary[1] as usize);
             end = rows.min(first + SMALLEST_WINDOW.max(LOOK_AHEAD * summary[0] as usize));
         }
-        let mut last = rec.scratch(1)?;
-        reduce(rec, &levels, &mut last, Max)?;
-        Ok(Levels { count: rows.min(rec.wait_for(last.view())?[0] as usize + 1), of_rows: levels })
+        Ok(Levels { count: count_colours(rec, &levels)?, of_rows: levels })
     }
 
     /// For each entry, the lower of the levels of its row and its column.
