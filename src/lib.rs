@@ -65,6 +65,8 @@ pub mod internals;
 pub mod interop;
 pub mod io;
 pub mod lattice;
+#[cfg(doctest)]
+mod manual;
 mod operator;
 pub mod primitives;
 mod progress;
@@ -85,7 +87,3 @@ pub use num_complex::Complex;
 pub use operator::{Operator, Reducer};
 pub use registry::Family;
 pub use scalar::{ConvertsTo, Element, Number, Real, Scalar, Value, WgslType};
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct ReadmeExample;

@@ -13,6 +13,7 @@ mod everywhere;
 mod faults;
 mod folders;
 mod formats;
+mod manual;
 mod matrix;
 mod multigrid;
 mod ranks;

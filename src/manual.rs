@@ -1,0 +1,11 @@
+//! Makes the Rust examples of the README and the manual into doctests. tests/cli/manual.rs checks that no page is missing.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {
+        $(#[doc = include_str!(concat!("../", $path))] mod $name {})*
+    };
+}
+
+pages! {
+    readme: "README.md",
+}
