@@ -1,5 +1,5 @@
 // Row i of each item is the source's row `chosen[i]`, or zero if there is no such row.
-// The source may be one panel of its rows. Only the first panel writes the zeros.
+// The source may be one section of its rows. Only the first section writes the zeros.
 // One invocation owns one pack. Traffic: the result read once and written once.
 
 #use bits/cell

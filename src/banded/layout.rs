@@ -11,7 +11,7 @@ use super::tasks::{Batch, Table, Tasks};
 use super::tuning::WIDE_TILE;
 use super::{LARGEST_BANDWIDTH, Orientation};
 use crate::error::{check_length, check_limit};
-use crate::gpu::{Kernel, Panels, Tunable};
+use crate::gpu::{Kernel, Sections, Tunable};
 use crate::scalar::{SCALARS, is_single};
 use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
@@ -72,9 +72,9 @@ impl<T: Scalar> Entries<'_, T> {
         let (Self::Band(values) | Self::Sparse { values, .. }) = *self;
         let each = rec.gpu().tuned(&VALUES);
         rec.fill(&mut *state, 0)?;
-        Panels::new(values.len()).of(values, 1).try_for_each(|panel| {
-            let launch = rec.launch(LARGEST.of::<T>()).read("values", values.rows(&panel, 1)?);
-            launch.write("state", &mut *state).invocations(panel.len().div_ceil(each))
+        Sections::new(values.len()).of(values, 1).try_for_each(|section| {
+            let launch = rec.launch(LARGEST.of::<T>()).read("values", values.rows(&section, 1)?);
+            launch.write("state", &mut *state).invocations(section.len().div_ceil(each))
         })
     }
 
@@ -91,14 +91,14 @@ impl<T: Scalar> Entries<'_, T> {
             Self::Band(band) => copies.record(rec, from_band, band, destination.view_mut()),
             Self::Sparse { positions, values } => {
                 check_length("the list of values", values.len(), positions.len())?;
-                for part in Panels::new(destination.len()).of(&*destination, 1) {
-                    for panel in Panels::new(values.len()).of(values, 1).of(positions, 1) {
+                for part in Sections::new(destination.len()).of(&*destination, 1) {
+                    for section in Sections::new(values.len()).of(values, 1).of(positions, 1) {
                         rec.launch(SCATTER.of::<T>())
                             .param("first", first + part.start as u32)
-                            .read("positions", positions.rows(&panel, 1)?)
-                            .read("values", values.rows(&panel, 1)?)
+                            .read("positions", positions.rows(&section, 1)?)
+                            .read("values", values.rows(&section, 1)?)
                             .write("destination", destination.slice_mut(part.clone())?)
-                            .invocations(panel.len())?;
+                            .invocations(section.len())?;
                     }
                 }
                 Ok(())
@@ -284,8 +284,8 @@ impl Layout {
         (b, mut x): (View<'_, T>, ViewMut<'_, T>),
         mut solve: impl FnMut(View<'_, T>, ViewMut<'_, T>) -> Result<()>,
     ) -> Result<()> {
-        let mut panels = Panels::new(b.len() / self.rows.max(1)).of(b, self.rows).of(&x, self.rows);
-        panels.try_for_each(|sides| solve(b.rows(&sides, self.rows)?, x.rows_mut(&sides, self.rows)?))
+        let mut sections = Sections::new(b.len() / self.rows.max(1)).of(b, self.rows).of(&x, self.rows);
+        sections.try_for_each(|sides| solve(b.rows(&sides, self.rows)?, x.rows_mut(&sides, self.rows)?))
     }
 
     /// The right-hand sides in a vector of this length.

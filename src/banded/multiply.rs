@@ -6,7 +6,7 @@ use super::layout::size_with_key;
 use super::pieces::{columns_at_once, halves, is_whole};
 use super::tuning::TERMS;
 use super::{Band, Orientation};
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Sections};
 use crate::operator::check_vectors;
 use crate::scalar::SCALARS;
 use crate::{Operator, Readback, Recorder, Result, Scalar, View, ViewMut};
@@ -85,13 +85,13 @@ impl<T: Scalar> Band<T> {
             let columns = if orientation == Orientation::Plain { near(rows) } else { rows.clone() };
             columns.start * height..columns.end * height
         };
-        let all_sides = Panels::new(x.map_or(1, |x| x.len() / size.max(1))).of_some(x, size).of_some(b, size);
+        let all_sides = Sections::new(x.map_or(1, |x| x.len() / size.max(1))).of_some(x, size).of_some(b, size);
         for sides in all_sides.of_some(y.as_ref().map(ViewMut::view), size) {
             let in_vectors = |rows: &Range<usize>| sides.start * size + rows.start..(sides.end - 1) * size + rows.end;
             // Several right-hand sides share a segment, but a single one may not fit in one.
             let [first_b, first_y] = [b, y.as_ref().map(ViewMut::view)]
                 .map(|vectors| vectors.map(|all| all.rows(&(sides.start..sides.start + 1), size)).transpose());
-            let ranges = Panels::new(size).of_some(first_b?, 1).of_some(first_y?, 1);
+            let ranges = Sections::new(size).of_some(first_b?, 1).of_some(first_y?, 1);
             let least = columns_at_once::<T>(rec.gpu(), height);
             for rows in ranges.flat_map(|rows| halves(rows, least, &|rows| is_whole(self.values(), in_band(rows)))) {
                 let words = sides.start * Measure::WORDS..sides.end * Measure::WORDS;

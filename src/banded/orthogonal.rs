@@ -15,7 +15,7 @@ use super::tree::Tree;
 use super::tuning::{REFLECTIONS, SMALL_WORKGROUP};
 use super::{Band, Orientation, Solve};
 use crate::error::check_limit;
-use crate::gpu::{Kernel, Panels, Work};
+use crate::gpu::{Kernel, Sections, Work};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 
@@ -206,7 +206,7 @@ impl<T: Scalar> Solve<T> for Orthogonal<T> {
         mut x: ViewMut<'_, T>,
         orientation: Orientation,
     ) -> Result<()> {
-        Panels::new(b.len() / self.size).of(b, self.size).of(&x, self.size).try_for_each(|run| {
+        Sections::new(b.len() / self.size).of(b, self.size).of(&x, self.size).try_for_each(|run| {
             let sides = Sides { count: run.len(), orientation };
             self.solve_sides(rec, b.rows(&run, self.size)?, x.rows_mut(&run, self.size)?, sides)
         })

@@ -9,7 +9,7 @@ use super::block::Block;
 use super::task::Task;
 use super::tasks::{Group, Table};
 use crate::error::check_limit;
-use crate::gpu::{Launch, Panels};
+use crate::gpu::{Launch, Sections};
 use crate::{Array, Element, Gpu, Result, View};
 
 /// The elements of a segment of an array of `T`.
@@ -59,7 +59,7 @@ pub(super) struct Cuts(Vec<usize>);
 impl Cuts {
     pub(super) fn of<'v, T: Element>(view: impl Into<View<'v, T>>) -> Self {
         let view = view.into();
-        Self(Panels::new(view.len()).of(view, 1).map(|panel| panel.end).collect())
+        Self(Sections::new(view.len()).of(view, 1).map(|section| section.end).collect())
     }
 
     fn are_several(&self) -> bool {

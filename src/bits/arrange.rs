@@ -3,7 +3,7 @@
 use std::ops::RangeBounds;
 
 use super::block::{Source, Target};
-use super::cuts::{cuts, item_panels, row_panels};
+use super::cuts::{cuts, item_sections, row_sections};
 use super::place::{Operation, Placement};
 use super::transpose::transpose;
 use super::{BitMatrix, Triangle};
@@ -102,7 +102,7 @@ impl BitMatrix {
         let columns = self.columns().saturating_mul(other.columns());
         let mut result = Self::zeros(rec.gpu(), rows, columns)?;
         // Each row of this matrix makes one item of the result.
-        for own_rows in row_panels(&[self.source()]) {
+        for own_rows in row_sections(&[self.source()]) {
             let a = self.source().split(self.rows()).items(own_rows.clone());
             let (b, mut product) =
                 (other.source().repeated(own_rows.len()), result.target().split(self.rows()).items(own_rows));
@@ -147,11 +147,11 @@ pub(super) fn select_rows(
     if source.area.rows == 0 {
         return Placement::new(Operation::Copy).zeros(rec, destination);
     }
-    for items in item_panels(&[destination.source(), source]) {
+    for items in item_sections(&[destination.source(), source]) {
         let (source, mut destination) = (source.items(items.clone()), destination.target().items(items.clone()));
-        for rows in row_panels(&[destination.source()]) {
+        for rows in row_sections(&[destination.source()]) {
             let chosen = chosen.slice(items.start * area.rows + rows.start..(items.end - 1) * area.rows + rows.end)?;
-            for source_rows in row_panels(&[source]) {
+            for source_rows in row_sections(&[source]) {
                 rec.launch(SELECT_ROWS.plain())
                     .size("first_source_row", source_rows.start)
                     .size("source_rows", source_rows.len())

@@ -126,7 +126,7 @@ impl<Words> Block<Words> {
 }
 
 impl<'a> Source<'a> {
-    /// The words of the block's own rows. A launch binds only those, so that a panel takes one segment.
+    /// The words of the block's own rows. A launch binds only those, so that a section takes one segment.
     pub(super) fn tight(self) -> View<'a, u32> {
         self.words.within(self.area.reach())
     }

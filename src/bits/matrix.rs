@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::HostBitMatrix;
 use super::block::{Area, Block, Source, Target, pitch};
-use super::cuts::row_panels;
+use super::cuts::row_sections;
 use super::host::checked_words;
 use super::place::{Operation, Placement};
 use crate::error::check_length;
@@ -85,7 +85,7 @@ impl BitMatrix {
         // From the density's last binary digit to its first, AND with a fair coin halves the chance of a one,
         // and OR halves it and adds a half.
         for digit in digits.trailing_zeros()..32 {
-            for rows in row_panels(&[coins.source()]) {
+            for rows in row_sections(&[coins.source()]) {
                 random.bits(rec, coins.target().rows(rows).tight())?;
             }
             let operation = if digits >> digit & 1 == 1 { Operation::Or } else { Operation::And };

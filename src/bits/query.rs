@@ -2,7 +2,7 @@
 
 use super::BitMatrix;
 use super::block::Pack;
-use super::cuts::row_panels;
+use super::cuts::row_sections;
 use crate::Result;
 use crate::gpu::{Kernel, Tunable};
 use crate::primitives::{Sum, reduce};
@@ -29,7 +29,7 @@ impl BitMatrix {
         let (mut rec, size) = (self.gpu().record(), self.rows().min(self.columns()));
         let mut first = rec.scratch::<u32>(1)?;
         rec.fill(&mut first, u32::MAX)?;
-        for part in row_panels(&[self.source().rows(0..size)]) {
+        for part in row_sections(&[self.source().rows(0..size)]) {
             rec.launch(FIRST_DIAGONAL.plain())
                 .size("size", part.len())
                 .size("corner", part.start)
@@ -42,9 +42,9 @@ impl BitMatrix {
 
     fn count_differences(&self, other: Option<&Self>) -> Result<u64> {
         let mut rec = self.gpu().record();
-        let panels = row_panels(&[self.source(), other.unwrap_or(self).source()]);
-        let mut totals = rec.scratch::<u64>(panels.clone().count())?;
-        for (index, rows) in panels.enumerate() {
+        let sections = row_sections(&[self.source(), other.unwrap_or(self).source()]);
+        let mut totals = rec.scratch::<u64>(sections.clone().count())?;
+        for (index, rows) in sections.enumerate() {
             let [own, other] =
                 [Some(self), other].map(|matrix| Some(matrix?.source().rows(rows.clone()).tight().cast::<Pack>()));
             let groups =

@@ -1,7 +1,7 @@
 //! Transposing a block.
 
 use super::block::{Block, PACK_BITS, Source, Target};
-use super::cuts::{item_panels, row_panels};
+use super::cuts::{item_sections, row_sections};
 use super::place::{Operation, Placement};
 use crate::gpu::Kernel;
 use crate::{Recorder, Result};
@@ -10,10 +10,10 @@ pub(super) static TRANSPOSE: Kernel = Kernel::new("bits/transpose");
 
 /// The destination is whole matrices, and its padding is written too.
 pub(super) fn transpose(rec: &mut Recorder<'_>, source: Source<'_>, mut destination: Target<'_>) -> Result<()> {
-    for items in item_panels(&[source, destination.source()]) {
+    for items in item_sections(&[source, destination.source()]) {
         let (source, mut destination) = (source.items(items.clone()), destination.target().items(items).padded());
-        for columns in row_panels(&[destination.source()]) {
-            for rows in row_panels(&[source]) {
+        for columns in row_sections(&[destination.source()]) {
+            for rows in row_sections(&[source]) {
                 let end = if rows.end == source.area.rows { destination.area.columns } else { rows.end };
                 let place = destination.target().rows(columns.clone()).columns(rows.start..end);
                 transpose_part(rec, source.rows(rows).columns(columns.clone()), place)?;

@@ -1,7 +1,7 @@
 //! Converting arrays between floating-point types.
 
 use super::shader::Kernel;
-use super::{Panels, Recorder, View, ViewMut};
+use super::{Recorder, Sections, View, ViewMut};
 use crate::error::check_length;
 use crate::scalar::FLOATS;
 use crate::{ConvertsTo, Element, Result, Scalar};
@@ -51,15 +51,15 @@ impl Recorder<'_> {
         mut destination: ViewMut<'_, U>,
     ) -> Result<()> {
         if source.is_empty() {
-            return self.convert_panel(source, destination);
+            return self.convert_section(source, destination);
         }
-        Panels::new(source.len())
+        Sections::new(source.len())
             .of(source, 1)
             .of(&destination, 1)
-            .try_for_each(|panel| self.convert_panel(source.rows(&panel, 1)?, destination.rows_mut(&panel, 1)?))
+            .try_for_each(|section| self.convert_section(source.rows(&section, 1)?, destination.rows_mut(&section, 1)?))
     }
 
-    fn convert_panel<T: Element, U: Element>(
+    fn convert_section<T: Element, U: Element>(
         &mut self,
         source: View<'_, T>,
         destination: ViewMut<'_, U>,

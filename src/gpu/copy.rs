@@ -1,7 +1,7 @@
 //! Copying and filling arrays.
 
 use super::shader::Kernel;
-use super::{Panels, Recorder, View, ViewMut};
+use super::{Recorder, Sections, View, ViewMut};
 use crate::error::check_length;
 use crate::scalar::{BUILT_IN, COPIED};
 use crate::{Element, Result};
@@ -28,12 +28,12 @@ impl Recorder<'_> {
         parts: usize,
     ) -> Result<()> {
         check_length("the destination of the copy", destination.len(), source.len())?;
-        let panels = Panels::new(source.len() / parts.max(1)).of(source, parts).of(&destination, parts);
-        if panels.are_several() {
+        let sections = Sections::new(source.len() / parts.max(1)).of(source, parts).of(&destination, parts);
+        if sections.are_several() {
             destination.check_apart_from(source, "the source and the destination of a copy")?;
-            return panels.into_iter().try_for_each(|panel| {
-                let length = self.panel_length(length, &panel)?;
-                let (from, to) = (source.rows(&panel, parts)?, destination.rows_mut(&panel, parts)?);
+            return sections.into_iter().try_for_each(|section| {
+                let length = self.section_length(length, &section)?;
+                let (from, to) = (source.rows(&section, parts)?, destination.rows_mut(&section, parts)?);
                 self.copy_up_to(from, to, length.as_ref().map(Into::into), parts)
             });
         }
@@ -59,8 +59,8 @@ impl Recorder<'_> {
     pub fn fill<'v, T: Element>(&mut self, destination: impl Into<ViewMut<'v, T>>, value: T) -> Result<()> {
         let mut destination = destination.into();
         destination.view().check_on(self.gpu(), "the array to fill")?;
-        Panels::new(destination.len()).of(&destination, 1).try_for_each(|panel| {
-            let part = destination.rows_mut(&panel, 1)?;
+        Sections::new(destination.len()).of(&destination, 1).try_for_each(|section| {
+            let part = destination.rows_mut(&section, 1)?;
             let packs = part.view().packs();
             self.launch(FILL.of::<T>()).param("value", value).write("destination", part).invocations(packs)
         })

@@ -18,7 +18,6 @@ mod launch;
 mod lifetime;
 mod marks;
 mod memory;
-mod panels;
 mod parameters;
 mod parts;
 mod pool;
@@ -31,6 +30,7 @@ mod recycle;
 #[cfg(feature = "internals")]
 pub(crate) mod sabotage;
 mod scratch;
+mod sections;
 pub(crate) mod shader;
 mod staging;
 mod storage;
@@ -58,10 +58,10 @@ pub use launch::Launch;
 #[cfg(feature = "internals")]
 pub use launch::WATCHER;
 pub use memory::MemoryUse;
-pub(crate) use panels::Panels;
 pub use readback::Readback;
 pub use receipt::Receipt;
 pub use recorder::Recorder;
+pub(crate) use sections::Sections;
 pub(crate) use shader::{Kernel, Tunable};
 pub use timing::Timing;
 pub(crate) use trace::traced;
@@ -89,7 +89,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &custom::CUSTOM,
     &grid::FOLD_GRID,
     &marks::MARK,
-    &panels::PANEL_LENGTH,
+    &sections::SECTION_LENGTH,
 ];
 
 /// An open device. Clones share it, and threads may use it at once.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::memory::Allocation;
 use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
-use super::{Gpu, Panels, Recorder, ViewMut};
+use super::{Gpu, Recorder, Sections, ViewMut};
 use crate::error::check_length;
 use crate::{Element, Result};
 
@@ -21,10 +21,12 @@ impl<T: Element> ViewMut<'_, T> {
     pub fn write(&mut self, data: &[T]) -> Result<()> {
         check_length("the data to upload", data.len(), self.len())?;
         self.0.span().check(self.0.gpu(), wgpu::BufferUsages::COPY_DST, "the array to write")?;
-        Panels::new(data.len()).of(self.0, 1).try_for_each(|panel| self.rows_mut(&panel, 1)?.write_panel(&data[panel]))
+        Sections::new(data.len())
+            .of(self.0, 1)
+            .try_for_each(|section| self.rows_mut(&section, 1)?.write_section(&data[section]))
     }
 
-    fn write_panel(&mut self, data: &[T]) -> Result<()> {
+    fn write_section(&mut self, data: &[T]) -> Result<()> {
         let region = self.0.region();
         let gpu = region.gpu;
         // Transfers move whole words. A kernel sets the narrow elements that share a word with the view's neighbours.

@@ -9,7 +9,7 @@ use super::listing::particles_at_once;
 use super::ranks::Ranks;
 use super::sites::Sites;
 use super::slab::Slab;
-use crate::gpu::{Kernel, Panels, block_on};
+use crate::gpu::{Kernel, Sections, block_on};
 use crate::{Readback, Recorder, Result};
 
 pub(super) static CROSS: Kernel = Kernel::new("lattice/cross");
@@ -50,7 +50,7 @@ impl Sites {
         let mut departures = Vec::new();
         for (index, slab) in self.slabs.iter().enumerate() {
             for Ghost { stored, plane } in self.outer_ghosts(index) {
-                for run in Panels::new(stored.len()).at_most(slab.longest_run()) {
+                for run in Sections::new(stored.len()).at_most(slab.longest_run()) {
                     let (first_site, stored) =
                         (plane * stored.len() + run.start, stored.start + run.start..stored.start + run.end);
                     // Scratch of a few sizes is found in the pool again.

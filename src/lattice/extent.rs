@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::ranks::Ranks;
 use super::{Lattice, MOST_PARTICLES_IN_SITE};
 use crate::error::check_limit;
-use crate::gpu::{Launch, Panels};
+use crate::gpu::{Launch, Sections};
 use crate::{Gpu, Result};
 
 /// The words of a site, outside the pool.
@@ -115,8 +115,8 @@ impl Extent {
         check_limit("particles in the lattice's `overflow` on this adapter", fixed as u64 / 2, limit as u64)?;
 
         let cut = |planes: Range<usize>, at_once: usize| {
-            let panels = Panels::new(planes.len()).at_most(at_once);
-            panels.map(move |panel| self.with(planes.start + panel.start..planes.start + panel.end))
+            let sections = Sections::new(planes.len()).at_most(at_once);
+            sections.map(move |section| self.with(planes.start + section.start..planes.start + section.end))
         };
         if stays_whole {
             return Ok(cut(self.planes.clone(), ((most - spare) / replicate_words).max(1) * depth).collect());

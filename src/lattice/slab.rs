@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::Model;
 use super::extent::{Extent, most_words};
 use super::faults::{self, Fault};
-use crate::gpu::{Kernel, Launch, Panels};
+use crate::gpu::{Kernel, Launch, Sections};
 use crate::{Array, Gpu, Result};
 
 pub(super) static CENSUS: Kernel = Kernel::new("lattice/census");
@@ -74,15 +74,15 @@ impl Slab {
         let bins = bins + replicate as usize * (self.extent.replicates().len() - 1);
         let mut counts = rec.scratch::<u32>(bins * species)?;
         rec.fill(&mut counts, 0)?;
-        for panel in Panels::new(counts.len()).of(&counts, 1) {
+        for section in Sections::new(counts.len()).of(&counts, 1) {
             Self::over(&self.extent, self.extent.describe(rec.launch(CENSUS.plain())), &sites)
                 .param("species_count", species as u32)
                 .param("weights", [x, y, z, replicate])
                 .param("region_weight", region)
-                .param("first_count", panel.start as u32)
+                .param("first_count", section.start as u32)
                 .read("before", &self.twins[0])
                 .read("regions", &self.regions)
-                .write("counts", counts.slice_mut(panel)?)
+                .write("counts", counts.slice_mut(section)?)
                 .workgroups(sites.len().div_ceil(CENSUS_SITES))?;
         }
         rec.wait_for_async(counts.view()).await

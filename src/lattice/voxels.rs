@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::mesh::Corner;
 use super::{Lattice, Mesh, Shape};
 use crate::error::check_limit;
-use crate::gpu::{Kernel, Panels, Work};
+use crate::gpu::{Kernel, Sections, Work};
 use crate::io::reserve;
 use crate::primitives::{Scan, Sum};
 use crate::{Array, Error, Gpu, Result};
@@ -46,7 +46,7 @@ impl Shape {
 
         let (mut inside, mut inverted) = (Vec::new(), 0);
         reserve(&mut inside, lattice.sites())?;
-        for rows in Panels::new(height * depth).at_most((rays.words_at_once / (width + 1)).max(1)) {
+        for rows in Sections::new(height * depth).at_most((rays.words_at_once / (width + 1)).max(1)) {
             let surfaces = rays.count_surfaces(rows)?;
             let sites = surfaces.chunks(width + 1).flat_map(|row| &row[..width]);
             inverted += sites.clone().filter(|count| count.cast_signed() < 0).count();

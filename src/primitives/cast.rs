@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, Not};
 
 use crate::error::check_length;
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Sections};
 use crate::scalar::PARTS;
 use crate::{Element, Number, Recorder, Result, View, ViewMut};
 
@@ -31,8 +31,8 @@ pub fn cast<'v, T: Number + PartialOrd + Not<Output = T>, U: Number + BitAnd>(
     let (input, mut output) = (input.into(), output.into());
     check_length("the output of a cast", output.len(), input.len())?;
     let is_signed = !T::ZERO < T::ZERO;
-    for panel in Panels::new(input.len()).of(input, 1).of(&output, 1) {
-        let (input, words) = (input.rows(&panel, 1)?, output.rows_mut(&panel, 1)?.cast::<u32>());
+    for section in Sections::new(input.len()).of(input, 1).of(&output, 1) {
+        let (input, words) = (input.rows(&section, 1)?, output.rows_mut(&section, 1)?.cast::<u32>());
         let sizes = (size_of::<T>(), size_of::<U>());
         match size_of::<T>() {
             1 => launch(rec, input.cast::<u8>(), words, sizes, is_signed),

@@ -47,7 +47,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &scan::passes::TOTALS,
     &scan::passes::TILES,
     &compact::TILES,
-    &compact::panels::LENGTHS,
+    &compact::sections::LENGTHS,
     &runs::PLACE,
     &runs::ADVANCE,
     &gather::GATHER,

@@ -4,7 +4,7 @@ use super::combine::{BUILT_IN_OPERATORS, Operation, operator_applies};
 use super::scan::passes::Passes;
 use super::{Combine, fold};
 use crate::error::check_length;
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Sections};
 use crate::scalar::NUMBERS;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
@@ -46,11 +46,11 @@ fn record<T: Element>(
     result: ViewMut<'_, T>,
     operation: Operation,
 ) -> Result<()> {
-    let panels = Panels::new(input.len()).of(input, 1);
-    if panels.are_several() {
-        let mut totals = rec.scratch::<T>(panels.clone().count())?;
-        for (index, panel) in panels.enumerate() {
-            record(rec, input.rows(&panel, 1)?, totals.slice_mut(index..=index)?, operation)?;
+    let sections = Sections::new(input.len()).of(input, 1);
+    if sections.are_several() {
+        let mut totals = rec.scratch::<T>(sections.clone().count())?;
+        for (index, section) in sections.enumerate() {
+            record(rec, input.rows(&section, 1)?, totals.slice_mut(index..=index)?, operation)?;
         }
         return record(rec, totals.view(), result, operation);
     }

@@ -1,7 +1,7 @@
-//! Moving what a sort or a compaction made of one panel to its places in an output of many.
+//! Moving what a sort or a compaction made of one section to its places in an output of many.
 
 use crate::error::check_limit;
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Sections};
 use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
@@ -46,21 +46,21 @@ impl Runs<'_> {
         mut output: ViewMut<'_, T>,
         parts: usize,
     ) -> Result<()> {
-        Panels::new(output.len() / parts).of(&output, parts).try_for_each(|panel| {
-            let most_moved = source.len().min(panel.len() * parts);
+        Sections::new(output.len() / parts).of(&output, parts).try_for_each(|section| {
+            let most_moved = source.len().min(section.len() * parts);
             rec.launch(PLACE.of::<T>())
                 .param("parts", parts as u32)
-                .param("first", panel.start as u32)
+                .param("first", section.start as u32)
                 .read("starts", self.starts)
                 .read("lengths", self.lengths)
                 .read("source", source)
-                .write("output", output.rows_mut(&panel, parts)?)
+                .write("output", output.rows_mut(&section, parts)?)
                 .workgroups(most_moved.div_ceil(16 * Kernel::WORKGROUP).min(MOST_GROUPS))
         })
     }
 }
 
-/// Records moving each of `starts` past its run, to where the next panel's begins.
+/// Records moving each of `starts` past its run, to where the next section's begins.
 pub(super) fn advance(rec: &mut Recorder<'_>, starts: ViewMut<'_, u32>, lengths: View<'_, u32>) -> Result<()> {
     rec.launch(ADVANCE.plain()).read("lengths", lengths).write("starts", starts).workgroups(1)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::pattern::{Pattern, Profile};
-use super::{Value, panels};
+use super::{Value, sections};
 use crate::error::{check_length, check_limit};
 use crate::gpu::block_on;
 use crate::io::{Entry, Triplets, reserve};
@@ -189,7 +189,7 @@ fn upload_pattern(gpu: &Gpu, width: usize, offsets: &[u32], columns: &[u32]) -> 
         has_empty_rows: rows().any(<[u32]>::is_empty),
         gap_in_diagonal: rows().enumerate().position_first(lacks_diagonal),
     };
-    Ok(Pattern::new(width, gpu.upload(offsets)?, gpu.upload(columns)?, profile, panels::cuts(gpu, offsets)))
+    Ok(Pattern::new(width, gpu.upload(offsets)?, gpu.upload(columns)?, profile, sections::cuts(gpu, offsets)))
 }
 
 impl<T: Value> fmt::Debug for Csr<T> {

@@ -1,6 +1,6 @@
 //! The diagonal, a row or a column, as a dense vector.
 
-use super::panels::Panel;
+use super::sections::Section;
 use super::{Csr, Value};
 use crate::error::check_length;
 use crate::gpu::{Kernel, block_on};
@@ -49,11 +49,11 @@ impl<T: Value> Csr<T> {
         step: [usize; 2],
         mut output: ViewMut<'_, T>,
     ) -> Result<()> {
-        let (is_split, whole) = (self.pattern.is_split(size_of::<T>()), [Panel::whole(&self.pattern)]);
+        let (is_split, whole) = (self.pattern.is_split(size_of::<T>()), [Section::whole(&self.pattern)]);
         if is_split {
             rec.fill(&mut output, T::ZERO)?;
         }
-        for Panel { rows, entries, pattern } in if is_split { self.pattern.panels()? } else { &whole } {
+        for Section { rows, entries, pattern } in if is_split { self.pattern.sections()? } else { &whole } {
             let places = match step[0] {
                 0 if rows.contains(&first[0]) => 0..output.len(),
                 0 => continue,

@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::layout::{self, Layout};
-use super::panels::Panel;
 use super::pattern::{Origin, Pattern};
 use super::plan::{self, Plan};
 use super::product::Schedule;
 use super::product::popular::PopularColumns;
 use super::product::terms::Term;
 use super::product::tiles::Tiles;
+use super::sections::Section;
 use super::slots::{Narrow, Slots};
 use super::{Csr, Format, Storage, Value};
 use crate::gpu::block_on;
@@ -46,8 +46,8 @@ pub struct Matrix<T> {
 }
 
 pub(super) struct Part<T> {
-    /// Which panel it is a part of, and that panel's rows.
-    panel: usize,
+    /// Which section it is a part of, and that section's rows.
+    section: usize,
     pub(super) rows: Range<usize>,
     pub(super) places: Places,
     pub(super) slots: Slots<T>,
@@ -75,7 +75,7 @@ impl<T: Value> Part<T> {
     async fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>, slots: Slots<T>) -> Result<Self> {
         let is_split = pattern.is_split(size_of::<T>());
         let popular = if is_split { None } else { PopularColumns::find(rec, pattern, &pattern.columns).await? };
-        Ok(Self { panel: 0, rows: 0..pattern.rows(), places: Places::Csr(pattern.clone(), popular), slots })
+        Ok(Self { section: 0, rows: 0..pattern.rows(), places: Places::Csr(pattern.clone(), popular), slots })
     }
 
     pub(super) fn terms(&self) -> Result<Vec<Term<'_, T>>> {
@@ -107,16 +107,16 @@ impl<T: Value> Matrix<T> {
     }
 
     async fn filled(mut rec: Recorder<'_>, matrix: &Csr<T>, plan: Plan, narrow: Option<Narrow>) -> Result<Self> {
-        let (Plan { format, block, panels }, pattern) = (plan, &matrix.pattern);
+        let (Plan { format, block, sections }, pattern) = (plan, &matrix.pattern);
         let mut parts = Vec::new();
         if format == Format::Csr {
             let slots = Slots::zeros(&mut rec, pattern.entries(), narrow)?;
             parts.push(Part::csr(&mut rec, pattern, slots).await?);
         }
-        for (panel, (rows, layouts)) in panels.into_iter().enumerate() {
+        for (section, (rows, layouts)) in sections.into_iter().enumerate() {
             for layout in layouts {
                 let slots = Slots::zeros(&mut rec, layout.slots(), narrow)?;
-                parts.push(Part { panel, rows: rows.clone(), slots, places: Places::Other(layout) });
+                parts.push(Part { section, rows: rows.clone(), slots, places: Places::Other(layout) });
             }
         }
         let mut converted = Self { block, ..Self::with_parts(pattern, format, parts) };
@@ -139,9 +139,9 @@ impl<T: Value> Matrix<T> {
     /// A value that overflows a narrow type becomes an infinity.
     pub fn update(&mut self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<()> {
         self.source.check(matrix)?;
-        let panels = plan::panels(rec, &matrix.pattern, self.format, self.block, T::WGSL)?;
-        self.parts.iter_mut().try_for_each(|Part { panel, places, slots, .. }| {
-            let Panel { entries, pattern, .. } = &panels[*panel];
+        let sections = plan::sections(rec, &matrix.pattern, self.format, self.block, T::WGSL)?;
+        self.parts.iter_mut().try_for_each(|Part { section, places, slots, .. }| {
+            let Section { entries, pattern, .. } = &sections[*section];
             let values = matrix.values().rows(entries, 1)?.cast();
             slots.write(rec, |rec, words| match places {
                 Places::Csr(..) => rec.copy(values, words),

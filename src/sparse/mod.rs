@@ -54,10 +54,10 @@ mod magnitudes;
 mod matrix;
 mod multiply;
 pub mod ordering;
-mod panels;
 mod pattern;
 mod plan;
 mod product;
+mod sections;
 mod select;
 mod sizes;
 mod slots;
@@ -131,7 +131,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &multiply::PIECES,
     &multiply::WIDE.columns,
     &multiply::WIDE.values,
-    &panels::CLIP_OFFSETS,
+    &sections::CLIP_OFFSETS,
     &pattern::FIND,
     &pattern::PROFILE,
     &product::tiles::CARRIES,

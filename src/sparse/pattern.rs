@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::Csr;
-use super::panels::{Panel, cuts_on_device};
 use super::product::tiles::RowEnds;
+use super::sections::{Section, cuts_on_device};
 use crate::gpu::{Kernel, Launch, Tunable, block_on};
 use crate::primitives::{Sort, upper_bound};
 use crate::{Array, Error, Gpu, Recorder, Result, View};
@@ -24,9 +24,9 @@ pub(crate) struct Pattern {
     pub(crate) offsets: Array<u32>,
     pub(crate) columns: Array<u32>,
     pub(crate) profile: Profile,
-    /// The row in which each panel but the first starts. Without them, a pattern is never split.
+    /// The row in which each section but the first starts. Without them, a pattern is never split.
     pub(super) cuts: Vec<usize>,
-    panels: OnceLock<Vec<Panel>>,
+    sections: OnceLock<Vec<Section>>,
     row_ends: OnceLock<RowEnds>,
     /// The transposed pattern, and the entry of this one that each of its entries is.
     transposed: OnceLock<(Arc<Pattern>, Array<u32>)>,
@@ -73,8 +73,8 @@ impl Pattern {
         profile: Profile,
         cuts: Vec<usize>,
     ) -> Arc<Self> {
-        let (panels, row_ends, transposed) = Default::default();
-        Arc::new(Self { width, offsets, columns, profile, cuts, panels, row_ends, transposed })
+        let (sections, row_ends, transposed) = Default::default();
+        Arc::new(Self { width, offsets, columns, profile, cuts, sections, row_ends, transposed })
     }
 
     /// Submits the work that fills the arrays, and waits for their profile.
@@ -166,9 +166,9 @@ impl Pattern {
         block_on(rec.first_misfit(mirrored.view(), self.entries(), false)).map(|missing| missing.is_none())
     }
 
-    /// The panels of a pattern that [is split](Self::is_split).
-    pub(super) fn panels(&self) -> Result<&[Panel]> {
-        self.made_once(&self.panels, |rec| self.split(rec, 1)).map(Vec::as_slice)
+    /// The sections of a pattern that [is split](Self::is_split).
+    pub(super) fn sections(&self) -> Result<&[Section]> {
+        self.made_once(&self.sections, |rec| self.split(rec, 1)).map(Vec::as_slice)
     }
 
     /// The tables of the product by tiles.

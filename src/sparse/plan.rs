@@ -10,8 +10,8 @@ use super::layout::ell::Ell;
 use super::layout::mcsr::Mcsr;
 use super::layout::sell::Slicing;
 use super::layout::{Layout, Request, dense};
-use super::panels::Panel;
 use super::pattern::Pattern;
+use super::sections::Section;
 use super::{Format, Storage};
 use crate::error::check_limit;
 use crate::{Error, Recorder, Result, WgslType};
@@ -27,23 +27,23 @@ const OVERHANG_WEIGHT: f64 = 1.5;
 
 type Layouts = Vec<Box<dyn Layout>>;
 
-/// A format, and for each panel its rows and the layouts whose sum it is. CSR has none, since the pattern is its layout.
+/// A format, and for each section its rows and the layouts whose sum it is. CSR has none, since the pattern is its layout.
 pub(super) struct Plan {
     pub(super) format: Format,
     pub(super) block: Option<usize>,
-    pub(super) panels: Vec<(Range<usize>, Layouts)>,
+    pub(super) sections: Vec<(Range<usize>, Layouts)>,
 }
 
-/// Records making the panels that a format lays out one by one. CSR and MCSR take a matrix whole.
-pub(super) fn panels(
+/// Records making the sections that a format lays out one by one. CSR and MCSR take a matrix whole.
+pub(super) fn sections(
     rec: &mut Recorder<'_>,
     pattern: &Arc<Pattern>,
     format: Format,
     block: Option<usize>,
     element: WgslType,
-) -> Result<Vec<Panel>> {
+) -> Result<Vec<Section>> {
     if !pattern.is_split(element.bytes) || matches!(format, Format::Csr | Format::Mcsr) {
-        return Ok(vec![Panel::whole(pattern)]);
+        return Ok(vec![Section::whole(pattern)]);
     }
     pattern.split(rec, block.unwrap_or(1))
 }
@@ -65,7 +65,7 @@ impl Plan {
         }
         let chosen = match element.is_i32() {
             true => Format::Csr.into(),
-            false => choose(rec, first_panel(pattern, value_bytes, element)?, element).await?,
+            false => choose(rec, first_section(pattern, value_bytes, element)?, element).await?,
         };
         match Self::in_format(rec, pattern, value_bytes, chosen, element).await {
             Err(Error::FormatRefused { .. } | Error::Limit { .. }) if is_split => {
@@ -85,21 +85,21 @@ impl Plan {
     ) -> Result<Self> {
         let block = match (format, block) {
             (Format::Bcsr, Some(side)) => Some(check_side(side)?),
-            (Format::Bcsr, None) => Some(best_side(rec, first_panel(pattern, value_bytes, element)?).await?.0),
+            (Format::Bcsr, None) => Some(best_side(rec, first_section(pattern, value_bytes, element)?).await?.0),
             _ => None,
         };
         let mut laid_out = Vec::new();
-        for panel in panels(rec, pattern, format, block, element)? {
-            let request = Request { pattern: &panel.pattern, value_bytes };
-            laid_out.push((panel.rows, lay_out(rec, request, format, block.unwrap_or(1), element).await?));
+        for section in sections(rec, pattern, format, block, element)? {
+            let request = Request { pattern: &section.pattern, value_bytes };
+            laid_out.push((section.rows, lay_out(rec, request, format, block.unwrap_or(1), element).await?));
         }
-        Ok(Self { format, block, panels: laid_out })
+        Ok(Self { format, block, sections: laid_out })
     }
 }
 
-/// The first panel, which stands for all in what there is to choose.
-fn first_panel(pattern: &Pattern, value_bytes: usize, element: WgslType) -> Result<Request<'_>> {
-    let pattern = if pattern.is_split(element.bytes) { &pattern.panels()?[0].pattern } else { pattern };
+/// The first section, which stands for all in what there is to choose.
+fn first_section(pattern: &Pattern, value_bytes: usize, element: WgslType) -> Result<Request<'_>> {
+    let pattern = if pattern.is_split(element.bytes) { &pattern.sections()?[0].pattern } else { pattern };
     Ok(Request { pattern, value_bytes })
 }
 
@@ -131,7 +131,7 @@ async fn lay_out(
             let (sell, overhang) = Slicing::new(rec, pattern).await?.build(rec, pattern).await?;
             with_overhang(boxed(sell), overhang)
         }
-        Format::Dense => dense::panels(request, element.bytes)?.into_iter().map(boxed).collect(),
+        Format::Dense => dense::sections(request, element.bytes)?.into_iter().map(boxed).collect(),
     })
 }
 

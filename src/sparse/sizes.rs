@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::layout::Bind;
 use super::matrix::Places;
-use super::panels::Panel;
 use super::pattern::Pattern;
 use super::product::Values;
+use super::sections::Section;
 use super::{Csr, Matrix};
 use crate::gpu::{Kernel, Work};
 use crate::operator::{Gathering, Stored};
@@ -50,7 +50,7 @@ fn gather_csr<T: Scalar>(
     if !pattern.is_split(size_of::<T>()) {
         return gather(rec, (pattern, &(0..pattern.rows()), values), gathering);
     }
-    pattern.panels()?.iter().try_for_each(|Panel { rows, entries, pattern }| {
+    pattern.sections()?.iter().try_for_each(|Section { rows, entries, pattern }| {
         gather(rec, (pattern.as_ref(), rows, values.rows(entries, 1)?), gathering)
     })
 }

@@ -4,7 +4,7 @@ use super::csr::{check_entries_fit, check_vectors_fit};
 use super::pattern::Pattern;
 use super::{Assembly, Csr, Value};
 use crate::error::check_length;
-use crate::gpu::{Kernel, Panels, block_on};
+use crate::gpu::{Kernel, Sections, block_on};
 use crate::scalar::REALS;
 use crate::{Error, Real, Recorder, Result, Scalar, View};
 
@@ -128,19 +128,19 @@ async fn check_rows(
 
 /// The first number that is finite and above `largest`, or without that, the first that is not finite.
 async fn first_part<R: Real>(numbers: View<'_, R>, largest: Option<R>) -> Result<Option<usize>> {
-    for panel in Panels::new(numbers.len()).of(numbers, 1) {
+    for section in Sections::new(numbers.len()).of(numbers, 1) {
         let first = numbers
             .gpu()
             .record()
             .first_fault(|rec, fault| {
                 let launch = rec.launch(MAGNITUDES.of::<R>()).flag("wants_large", largest.is_some());
                 let launch =
-                    launch.param("largest", largest.unwrap_or(R::ZERO)).read("numbers", numbers.rows(&panel, 1)?);
-                launch.write("fault", fault).invocations(panel.len())
+                    launch.param("largest", largest.unwrap_or(R::ZERO)).read("numbers", numbers.rows(&section, 1)?);
+                launch.write("fault", fault).invocations(section.len())
             })
             .await?;
         if let Some(first) = first {
-            return Ok(Some(panel.start + first));
+            return Ok(Some(section.start + first));
         }
     }
     Ok(None)

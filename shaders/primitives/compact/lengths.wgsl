@@ -1,9 +1,9 @@
-// How many elements of a panel were kept and how many were not, from the count in `lengths[0]`. One invocation does it.
+// How many elements of a section were kept and how many were not, from the count in `lengths[0]`. One invocation does it.
 
 #use lib/length
 
 #param capacity: u32
-// The first elements, which belong to the panel before and are always kept.
+// The first elements, which belong to the section before and are always kept.
 #param overlap: u32
 #write lengths: u32
 

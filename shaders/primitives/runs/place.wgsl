@@ -1,6 +1,6 @@
-// Moves runs of items from a panel of a job, where they lie end to end, to their places in one panel of its output.
+// Moves runs of items from a section of a job, where they lie end to end, to their places in one section of its output.
 //
-// Each workgroup works out which part of each run lands in that panel. The invocations then share those items out,
+// Each workgroup works out which part of each run lands in that section. The invocations then share those items out,
 // and find an item's run by bisection. Traffic: what is moved, once each way.
 
 #use lib/counting

@@ -7,7 +7,7 @@
 
 // The inclusive scan of the totals of all tiles but the last.
 #read prefixes: T
-// 1 if the total of the earlier panels comes first in that scan.
+// 1 if the total of the earlier sections comes first in that scan.
 #param carried: u32
 
 fn run(group: u32, lane: u32) {

@@ -7,7 +7,7 @@
 #param row_step: u32
 #param column_step: u32
 #param element_words: u32
-// Whether a place with no entry is left as it is, for another panel may have it.
+// Whether a place with no entry is left as it is, for another section may have it.
 #param skips_absent: u32
 #read values: u32
 #write output: u32

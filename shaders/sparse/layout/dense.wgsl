@@ -1,4 +1,4 @@
-// A panel of a dense matrix: `width` whole columns, one after another.
+// A section of a dense matrix: `width` whole columns, one after another.
 
 #use sparse/layout/entry
 

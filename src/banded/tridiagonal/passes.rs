@@ -6,7 +6,7 @@
 use super::Tridiagonal;
 use super::batch::{Batch, Class};
 use crate::gpu::shader::Target;
-use crate::gpu::{Kernel, Launch, Panels, Tunable};
+use crate::gpu::{Kernel, Launch, Sections, Tunable};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut, WgslType};
 
@@ -73,20 +73,20 @@ pub(super) fn record<T: Scalar>(
         let own_diagonals =
             [matrix.lower, matrix.diagonal, matrix.upper].map(|view| (!matrix.one_matrix).then_some(view));
         let stride = if class.row_stride == 1 { class.system_stride } else { 0 };
-        let panels = Panels::new(class.count).of(b, stride).of(&x, stride);
-        let panels = own_diagonals.into_iter().fold(panels, |panels, view| panels.of_some(view, stride));
-        if !panels.are_several() {
+        let sections = Sections::new(class.count).of(b, stride).of(&x, stride);
+        let sections = own_diagonals.into_iter().fold(sections, |sections, view| sections.of_some(view, stride));
+        if !sections.are_several() {
             Passes { matrix, class, status }.run(rec, b, x.view_mut())?;
             continue;
         }
-        for systems in panels {
+        for systems in sections {
             let elements = systems.start * stride..(systems.end - 1) * stride + class.longest;
             let class = Class { first: systems.start, count: systems.len(), ..class };
             let mut views = [matrix.lower, matrix.diagonal, matrix.upper, b];
             for view in &mut views[if matrix.one_matrix { 3 } else { 0 }..] {
                 *view = view.slice(elements.clone())?;
             }
-            solve_panel(rec, Passes { matrix, class, status }, views, x.slice_mut(elements)?)?;
+            solve_section(rec, Passes { matrix, class, status }, views, x.slice_mut(elements)?)?;
         }
     }
     Ok(())
@@ -94,7 +94,7 @@ pub(super) fn record<T: Scalar>(
 
 /// Solves with these diagonals and right-hand sides. A system that crosses into another segment goes through scratch,
 /// since its five arrays would take more bindings than WebGPU promises.
-fn solve_panel<T: Scalar>(
+fn solve_section<T: Scalar>(
     rec: &mut Recorder<'_>,
     passes: Passes<'_, T>,
     views: [View<'_, T>; 4],

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::bits::arrange::select_rows;
 use crate::bits::block::{Area, Block, PACK_BITS, Pack, Source, Target};
-use crate::bits::cuts::row_panels;
+use crate::bits::cuts::row_sections;
 use crate::bits::{Product, Semiring};
 use crate::gpu::{Kernel, Tunable};
 use crate::primitives::{Scan, Sum};
@@ -100,7 +100,7 @@ impl Pivots {
             .steps(steps.depth)
             .workgroups(items * rows.div_ceil(Kernel::WORKGROUP))?;
         if let Some((mut lower, multipliers)) = panel.lower.zip(multipliers) {
-            for rows in row_panels(&[lower.source()]) {
+            for rows in row_sections(&[lower.source()]) {
                 rec.launch(LOWER.plain())
                     .size("words", lower.area.columns.div_ceil(32))
                     .read("rank", &self.ranks)
@@ -176,7 +176,7 @@ impl Pivots {
     pub(super) fn first_open_column(&self, rec: &mut Recorder<'_>, block: Source<'_>) -> Result<Option<usize>> {
         let mut first = rec.scratch::<u32>(1)?;
         rec.fill(&mut first, u32::MAX)?;
-        for rows in row_panels(&[block]) {
+        for rows in row_sections(&[block]) {
             rec.launch(FIRST_COLUMN.plain())
                 .read("unused", self.unused.slice(rows.clone())?)
                 .read_packs("matrix", block.rows(rows.clone()))

@@ -1,8 +1,8 @@
 //! Products over GF(2) and the Boolean semiring: the options, and their checks.
 
 pub(super) mod cubic;
-mod panels;
 mod passes;
+mod sections;
 pub(super) mod strassen;
 pub(super) mod survey;
 pub(super) mod tables;
@@ -10,7 +10,7 @@ mod tensor;
 
 use std::ops::{Bound, RangeBounds};
 
-pub(super) use panels::strip_width;
+pub(super) use sections::strip_width;
 
 use super::BitMatrix;
 use super::block::Source;

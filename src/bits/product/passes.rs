@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::tables::{self, Tables};
 use super::{Method, Product, cubic, tensor};
 use crate::bits::block::{Area, Block, PACK_BITS, Source, Target, pitch};
-use crate::bits::cuts::row_panels;
+use crate::bits::cuts::row_sections;
 use crate::bits::place::{Operation, Placement};
 use crate::bits::transpose::transpose;
 use crate::cuda::dispatch::{self, ProductShape};
@@ -38,8 +38,8 @@ enum Kind {
 }
 
 impl Product {
-    /// Records the panel `c` of the product, which starts at this row and column. `b` has only its columns.
-    pub(super) fn add_panel(
+    /// Records the section `c` of the product, which starts at this row and column. `b` has only its columns.
+    pub(super) fn add_section(
         &self,
         rec: &mut Recorder<'_>,
         [a, b]: [Source<'_>; 2],
@@ -113,7 +113,7 @@ impl Product {
     fn passes(&self, b: Source<'_>, inner: usize, step: usize) -> Vec<Range<usize>> {
         let mut starts = vec![0];
         if !self.b.transposed {
-            starts.extend(row_panels(&[b]).map(|rows| rows.start / PACK_BITS * PACK_BITS));
+            starts.extend(row_sections(&[b]).map(|rows| rows.start / PACK_BITS * PACK_BITS));
         }
         starts.push(inner);
         let stretches = starts.windows(2).map(|pair| (pair[0], pair[1]));

@@ -1,6 +1,6 @@
 //! Why a replicate of `shaders/lattice/kinetics.wgsl` has stopped.
 
-use super::Panel;
+use super::Section;
 use super::memory::Layout;
 use super::network::channels;
 use crate::lattice::Model;
@@ -9,9 +9,9 @@ use crate::lattice::placement::LARGEST_COUNT;
 use crate::{Error, Result};
 
 /// The error of the replicate with this number.
-pub(super) async fn of(panels: &[Panel], course: &Course, replicate: usize) -> Result<Error> {
+pub(super) async fn of(sections: &[Section], course: &Course, replicate: usize) -> Result<Error> {
     let (own, mut clock) = (replicate - course.replicates.start, [[0; 4]; 2]);
-    for Panel { replicates, clocks, .. } in panels.iter().filter(|panel| panel.replicates.contains(&own)) {
+    for Section { replicates, clocks, .. } in sections.iter().filter(|section| section.replicates.contains(&own)) {
         for (part, words) in clock.iter_mut().enumerate() {
             let at = part * replicates.len() + own - replicates.start;
             *words = clocks.slice(at..=at)?.to_vec_async().await?[0];

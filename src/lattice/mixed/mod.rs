@@ -20,7 +20,7 @@ use super::extent::most_words;
 use super::faults::{self, Fault};
 use super::ranks::{Ranks, least};
 use crate::error::check_limit;
-use crate::gpu::{Panels, Tunable};
+use crate::gpu::{Sections, Tunable};
 use crate::{Array, Gpu, Result};
 use memory::Layout;
 use scan::Scan;
@@ -47,7 +47,7 @@ pub(super) struct Mixed {
     replicates: usize,
     species: usize,
     /// This rank's replicates, in order.
-    panels: Vec<Panel>,
+    sections: Vec<Section>,
     faults: Array<u32>,
     method: Option<Method>,
     /// Whether the events and reports have yet to see counts that the host has set.
@@ -61,7 +61,7 @@ enum Method {
 }
 
 /// Replicates whose arrays each fit a binding.
-struct Panel {
+struct Section {
     replicates: Range<usize>,
     /// By species and then by replicate.
     counts: Array<u32>,
@@ -119,10 +119,10 @@ impl Mixed {
         let widest = species.max(4 * clock_parts).max(memory_words).max(sum_words);
         check_limit("words in one array of a replicate", widest as u64, most_words(gpu) as u64)?;
         let own = ranks.share(ranks.rank(), replicates);
-        let panels = Panels::new(own.len()).at_most(most_words(gpu) / widest).map(|panel| {
-            let (first, len) = (course.replicates.start + own.start + panel.start, panel.len());
-            Ok(Panel {
-                replicates: own.start + panel.start..own.start + panel.end,
+        let sections = Sections::new(own.len()).at_most(most_words(gpu) / widest).map(|section| {
+            let (first, len) = (course.replicates.start + own.start + section.start, section.len());
+            Ok(Section {
+                replicates: own.start + section.start..own.start + section.end,
                 counts: gpu.upload(&model.starting_counts(course.seed, first..first + len)?)?,
                 clocks: gpu.zeros(clock_parts * len)?,
                 samples: gpu.zeros(0)?,
@@ -130,8 +130,8 @@ impl Mixed {
                 memory: gpu.upload(&Vec::from_iter(memory.iter().flat_map(|&word| std::iter::repeat_n(word, len))))?,
             })
         });
-        let (panels, faults) = (panels.collect::<Result<_>>()?, gpu.zeros(FIRST_FAILED + 1)?);
-        Ok(Self { replicates, species, panels, faults, method: None, is_unsettled: true })
+        let (sections, faults) = (sections.collect::<Result<_>>()?, gpu.zeros(FIRST_FAILED + 1)?);
+        Ok(Self { replicates, species, sections, faults, method: None, is_unsettled: true })
     }
 
     pub(super) fn gpu(&self) -> &Gpu {
@@ -145,36 +145,36 @@ impl Mixed {
 
     /// By replicate and then by species.
     pub(super) async fn counts(&self, ranks: &dyn Ranks) -> Result<Vec<u32>> {
-        self.by_replicate(|panel| &panel.counts, ranks).await
+        self.by_replicate(|section| &section.counts, ranks).await
     }
 
     /// The words that each replicate keeps for its events.
     pub(super) async fn memory(&self, ranks: &dyn Ranks) -> Result<Vec<u32>> {
-        self.by_replicate(|panel| &panel.memory, ranks).await
+        self.by_replicate(|section| &section.memory, ranks).await
     }
 
-    async fn by_replicate(&self, array: fn(&Panel) -> &Array<u32>, ranks: &dyn Ranks) -> Result<Vec<u32>> {
+    async fn by_replicate(&self, array: fn(&Section) -> &Array<u32>, ranks: &dyn Ranks) -> Result<Vec<u32>> {
         let mut own = Vec::new();
-        for panel in &self.panels {
-            own.extend(transposed(&array(panel).view().to_vec_async().await?, panel.replicates.len()));
+        for section in &self.sections {
+            own.extend(transposed(&array(section).view().to_vec_async().await?, section.replicates.len()));
         }
         ranks.join(own)
     }
 
     pub(super) fn set_counts(&mut self, all: &[u32]) -> Result<()> {
-        self.set_by_replicate(|panel| &mut panel.counts, all)
+        self.set_by_replicate(|section| &mut section.counts, all)
     }
 
     pub(super) fn set_memory(&mut self, all: &[u32]) -> Result<()> {
-        self.set_by_replicate(|panel| &mut panel.memory, all)
+        self.set_by_replicate(|section| &mut section.memory, all)
     }
 
-    fn set_by_replicate(&mut self, array: fn(&mut Panel) -> &mut Array<u32>, all: &[u32]) -> Result<()> {
+    fn set_by_replicate(&mut self, array: fn(&mut Section) -> &mut Array<u32>, all: &[u32]) -> Result<()> {
         let each = all.len() / self.replicates;
         self.is_unsettled = true;
-        self.panels.iter_mut().try_for_each(|panel| {
-            let own = &all[panel.replicates.start * each..panel.replicates.end * each];
-            array(panel).write(&transposed(own, each))
+        self.sections.iter_mut().try_for_each(|section| {
+            let own = &all[section.replicates.start * each..section.replicates.end * each];
+            array(section).write(&transposed(own, each))
         })
     }
 
@@ -204,7 +204,7 @@ impl Mixed {
         self.settle(course, ranks).await?;
         let set_bits = self.run(course, Some(seconds), steps, ranks).await?;
         course.report(seconds * steps as f64)?;
-        samples::read(&self.panels, [steps, self.replicates, self.species], set_bits, ranks).await
+        samples::read(&self.sections, [steps, self.replicates, self.species], set_bits, ranks).await
     }
 
     /// With no `seconds`, it only settles. Returns every bit that a sample has set.
@@ -222,7 +222,7 @@ impl Mixed {
         let budget = ((1 << 30) / self.replicates.div_ceil(ranks.count())).min(1 << 17);
         let mut rec = gpu.record();
         rec.fill(&mut self.faults, 0)?;
-        for Panel { counts, clocks, samples, .. } in &mut self.panels {
+        for Section { counts, clocks, samples, .. } in &mut self.sections {
             if samples.len() < steps * counts.len() {
                 *samples = rec.unwritten(steps * counts.len())?;
             }
@@ -232,12 +232,12 @@ impl Mixed {
         loop {
             for _ in 0..launches {
                 round = round % u32::MAX + 1;
-                for panel in &mut self.panels {
-                    let replicates = panel.replicates.clone();
+                for section in &mut self.sections {
+                    let replicates = section.replicates.clone();
                     let launch = match method {
-                        Method::Scan(scan) => scan.describe(rec.launch(SCAN.plain()), panel, budget),
+                        Method::Scan(scan) => scan.describe(rec.launch(SCAN.plain()), section, budget),
                         Method::Tree(tree) => tree
-                            .describe(tree.launch(&mut rec), panel, budget)
+                            .describe(tree.launch(&mut rec), section, budget)
                             .flag("purpose", seconds.is_none())
                             .read_some("ends", ends.as_ref().map(Array::view)),
                     };
@@ -253,7 +253,7 @@ impl Mixed {
             let words = rec.wait_for_async(self.faults.view()).await?;
             course.check(Fault::earliest(&words[..UNFINISHED], 0), ranks)?;
             if words[FIRST_FAILED] != 0 {
-                return Err(failure::of(&self.panels, course, !words[FIRST_FAILED] as usize).await?);
+                return Err(failure::of(&self.sections, course, !words[FIRST_FAILED] as usize).await?);
             }
             if least(ranks, usize::from(words[UNFINISHED] != round))? == 1 {
                 return Ok(words[SAMPLE_BITS]);

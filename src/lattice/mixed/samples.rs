@@ -1,6 +1,6 @@
 //! Bringing the counts of a well-mixed model back to the host.
 
-use super::Panel;
+use super::Section;
 use crate::gpu::Kernel;
 use crate::lattice::counts::Samples;
 use crate::lattice::ranks::Ranks;
@@ -13,15 +13,15 @@ const WORTH_NARROWING: usize = 1 << 16;
 
 /// The samples of all ranks, by step, replicate and species. `set_bits` has every bit that one of this rank's has.
 pub(super) async fn read(
-    panels: &[Panel],
+    sections: &[Section],
     [steps, replicates, species]: [usize; 3],
     set_bits: u32,
     ranks: &dyn Ranks,
 ) -> Result<Samples> {
     let mut parts = Vec::new();
-    for Panel { samples, counts, .. } in panels {
+    for Section { samples, counts, .. } in sections {
         let samples = samples.slice(..steps * counts.len())?;
-        if panels.len() == 1 && ranks.count() == 1 && samples.len() >= WORTH_NARROWING && set_bits < 1 << 16 {
+        if sections.len() == 1 && ranks.count() == 1 && samples.len() >= WORTH_NARROWING && set_bits < 1 << 16 {
             return narrowed(samples, if set_bits < 1 << 8 { 8 } else { 16 }).await;
         }
         parts.push(samples.to_vec_async().await?);

@@ -1,6 +1,6 @@
 //! The method for a small network of mass action, which adds up all rates at every firing.
 
-use super::Panel;
+use super::Section;
 use crate::gpu::{Kernel, Launch};
 use crate::lattice::Model;
 use crate::lattice::tables::integer_rate;
@@ -37,7 +37,7 @@ impl Scan {
     pub(super) fn describe<'a, 'e>(
         &'a self,
         launch: Launch<'a, 'e>,
-        panel: &'a mut Panel,
+        section: &'a mut Section,
         budget: usize,
     ) -> Launch<'a, 'e> {
         let gpu = self.list.gpu();
@@ -45,7 +45,7 @@ impl Scan {
         let budget = if gpu.adapter().kind == AdapterKind::Software { 20_000 } else { budget };
         let turns = (budget.min(gpu.most_steps::<u32>()) / self.work).max(1);
         let launch = launch.param("turns", turns as u32).read("reactions", &self.list).read("changes", &self.changes);
-        let Panel { counts, clocks, samples, .. } = panel;
+        let Section { counts, clocks, samples, .. } = section;
         launch.write("clocks", clocks).write("counts", counts).write("samples", samples).steps(turns * self.work)
     }
 }

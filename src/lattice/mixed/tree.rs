@@ -1,6 +1,6 @@
 //! The method for any network, which keeps its rates in a tree of sums and has a kernel made for the model.
 
-use super::Panel;
+use super::Section;
 use super::memory::Layout;
 use super::network::{Network, channels};
 use crate::gpu::shader::Text;
@@ -51,14 +51,14 @@ impl Tree {
     pub(super) fn describe<'a, 'e>(
         &'a self,
         launch: Launch<'a, 'e>,
-        panel: &'a mut Panel,
+        section: &'a mut Section,
         budget: usize,
     ) -> Launch<'a, 'e> {
         let (gpu, Self { network, layout, .. }) = (self.tables.gpu(), self);
         let budget = if gpu.adapter().kind == AdapterKind::Software { MOST_TURNS_IN_SOFTWARE } else { budget };
         // The last task of a launch may overrun its fuel.
         let fuel = budget.min((gpu.most_steps::<u32>() / STEPS_IN_TURN).saturating_sub(network.longest)).max(1);
-        let Panel { replicates, counts, clocks, samples, sums, memory } = panel;
+        let Section { replicates, counts, clocks, samples, sums, memory } = section;
         launch
             .param("fuel", fuel as u32)
             .param("replicates", replicates.len() as u32)

@@ -1,6 +1,6 @@
 //! Keeping some elements of an array, in order.
 
-pub(super) mod panels;
+pub(super) mod sections;
 
 use std::marker::PhantomData;
 
@@ -8,7 +8,7 @@ use super::Wgsl;
 use super::look_back::{self, POLLS, SILENT_TILES, WINDOW};
 use crate::error::check_length;
 use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Panels, Tunable};
+use crate::gpu::{Kernel, Sections, Tunable};
 use crate::scalar::{BUILT_IN, ORDERED, Source};
 use crate::{Element, Number, Recorder, Result, View, ViewMut, WgslType};
 
@@ -213,17 +213,17 @@ impl<'a, T: Element, A: Element> Compact<'a, T, A> {
         if let Some(length) = self.length {
             count.check_apart_from(length, "the length and the count of a compaction")?;
         }
-        let mut panels = Panels::new(input.len()).of(input, 1);
+        let mut sections = Sections::new(input.len()).of(input, 1);
         if let Test::Flagged(flags) = self.test {
-            panels = panels.of(flags, 1);
+            sections = sections.of(flags, 1);
         }
         let outputs = match &also {
-            Also::Nothing => Panels::new(input.len()),
-            Also::Rest(rest) => Panels::new(input.len()).of(rest, 1),
-            Also::Indices(indices, _) => Panels::new(input.len()).of(indices, 1),
+            Also::Nothing => Sections::new(input.len()),
+            Also::Rest(rest) => Sections::new(input.len()).of(rest, 1),
+            Also::Indices(indices, _) => Sections::new(input.len()).of(indices, 1),
         };
-        if panels.are_several() || outputs.of(&output, 1).are_several() {
-            return self.record_panels(rec, panels, input, output, also, count);
+        if sections.are_several() || outputs.of(&output, 1).are_several() {
+            return self.record_sections(rec, sections, input, output, also, count);
         }
         self.launch(rec, input, output, also, count)
     }

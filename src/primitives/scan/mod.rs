@@ -14,8 +14,8 @@
 //! # Ok::<(), lanework::Error>(())
 //! ```
 
-mod panels;
 pub(super) mod passes;
+mod sections;
 
 use std::marker::PhantomData;
 

@@ -4,7 +4,7 @@
 //! tiles' totals, scans those, and then scans the tiles, which fixes the order of the arithmetic.
 
 use crate::gpu::shader::Variant;
-use crate::gpu::{Kernel, Launch, Panels, Tunable};
+use crate::gpu::{Kernel, Launch, Sections, Tunable};
 use crate::primitives::combine::{BUILT_IN_OPERATORS, OPERATORS, Operation, SAMPLE_OPERATOR, operator_applies};
 use crate::primitives::look_back::{self, POLLS, SILENT_TILES, WINDOW};
 use crate::scalar::{INTEGERS, NUMBERS, Source};
@@ -136,9 +136,9 @@ impl<'a> Passes<'a> {
         input: Option<View<'_, T>>,
         output: ViewMut<'_, T>,
     ) -> Result<()> {
-        let panels = Panels::new(output.len()).of(&output, 1).of_some(input, 1).of_some(self.flags, 1);
-        if panels.are_several() {
-            return self.record_panels(rec, panels, input, output);
+        let sections = Sections::new(output.len()).of(&output, 1).of_some(input, 1).of_some(self.flags, 1);
+        if sections.are_several() {
+            return self.record_sections(rec, sections, input, output);
         }
         let (len, tile) = (output.len(), ordered_tile::<T>(rec.gpu()));
         let is_exact = INTEGERS.contains(&T::WGSL) && self.operation.is_built_in();
@@ -176,7 +176,7 @@ impl<'a> Passes<'a> {
         Passes { swapped: self.swapped, flags: heads.map(Into::into), ..Passes::new(self.operation) }
     }
 
-    /// Scans each tile on top of its prefix. If a total is `carried` from earlier panels, the first tile has one too.
+    /// Scans each tile on top of its prefix. If a total is `carried` from earlier sections, the first tile has one too.
     pub(super) fn tiles<T: Element>(
         &self,
         rec: &mut Recorder<'_>,

@@ -13,8 +13,8 @@
 //! ```
 
 pub(super) mod key;
-mod panels;
 pub(super) mod passes;
+mod sections;
 pub(super) mod segmented;
 pub(super) mod shapes;
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::key::{Key, ORDERS};
 use super::shapes::Shape;
-use crate::gpu::{Kernel, Launch, Panels, Tunable};
+use crate::gpu::{Kernel, Launch, Sections, Tunable};
 use crate::primitives::key_bits::{KEY_BITS, for_key, is_key};
 use crate::primitives::{Scan, Sum};
 use crate::scalar::PARTS;
@@ -94,14 +94,14 @@ impl<'a> Passes<'a> {
         let shift = self.bits.start + number as u32 * DIGIT_BITS;
         let (end_bit, descending, shape, length) = (self.bits.end, self.descending, self.shape, self.length);
         let pass = Pass { number, shift, end_bit, descending, shape, length, first_index: 0 };
-        let mut panels = Panels::new(keys.len()).of(keys, 1).of_some(sorted.as_ref().map(ViewMut::view), 1);
+        let mut sections = Sections::new(keys.len()).of(keys, 1).of_some(sorted.as_ref().map(ViewMut::view), 1);
         if let Some(Values { from, to, parts }) = &values {
-            panels = panels.of_some(*from, *parts).of(to, *parts);
+            sections = sections.of_some(*from, *parts).of(to, *parts);
         }
-        if panels.are_several() {
+        if sections.are_several() {
             // Passes rest in twos, so all or none must be free to.
             self.varying = None;
-            return super::panels::record(rec, pass, keys, sorted, values);
+            return super::sections::record(rec, pass, keys, sorted, values);
         }
         let counts = pass.count(rec, keys, self.varying.as_mut())?;
         if number > 0 && self.varying.is_some() {
@@ -140,7 +140,7 @@ impl Counts {
     }
 }
 
-/// One pass over one panel.
+/// One pass over one section.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
     pub(super) number: usize,
@@ -150,7 +150,7 @@ pub(super) struct Pass<'a> {
     pub(super) descending: bool,
     pub(super) shape: &'static Shape,
     pub(super) length: Option<View<'a, u32>>,
-    /// The index of the panel's first key.
+    /// The index of the section's first key.
     pub(super) first_index: u32,
 }
 

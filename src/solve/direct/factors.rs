@@ -6,7 +6,7 @@ use super::DirectProgress;
 use super::kernels::{ASSEMBLE, LOAD, PIVOT, PRODUCT};
 use super::layout::Layout;
 use super::tasks::BLOCK;
-use crate::gpu::{Panels, Work};
+use crate::gpu::{Sections, Work};
 use crate::progress::Watcher;
 use crate::scalar::is_single;
 use crate::{Array, Recorder, Result, Scalar, View};
@@ -89,7 +89,7 @@ impl<F: Scalar> Factors<F> {
         let (mut rec, mut stores) = (values.gpu().record(), Vec::new());
         for store in &layout.batches.stores {
             let mut panels = rec.filled(F::ZERO, store.len as usize)?;
-            for part in Panels::new(values.len()).of(&values, 1).of(&locations, 1) {
+            for part in Sections::new(values.len()).of(&values, 1).of(&locations, 1) {
                 rec.launch(LOAD.of::<F>())
                     .param("first_front", store.fronts.start as u32)
                     .param("end_front", store.fronts.end as u32)

@@ -4,7 +4,7 @@ use super::DirectProgress;
 use super::factors::{Factors, Perturbation, PivotCounts};
 use super::kernels::{LOCATE, MEASURE, REORDER, RESCALE, SCALE_ENTRIES};
 use super::layout::Layout;
-use crate::gpu::Panels;
+use crate::gpu::Sections;
 use crate::progress::Watcher;
 use crate::sparse::Csr;
 use crate::{Array, Error, Recorder, Result, Scalar, View, ViewMut};
@@ -43,7 +43,7 @@ impl<T: Scalar> ScaledFactors<T> {
         let (mut exponents, mut values) = (gpu.upload(&layout.analysis.0.exponents)?, rec.unwritten(matrix.entries())?);
         let mut largest = rec.filled(0u32, exponents.len())?;
         for is_last in (0..=SCALING_SWEEPS).map(|sweep| sweep == SCALING_SWEEPS) {
-            for part in Panels::new(rows.len())
+            for part in Sections::new(rows.len())
                 .of(&rows, 1)
                 .of(matrix.column_indices(), 1)
                 .of(matrix.values(), 1)
@@ -172,7 +172,7 @@ fn locate<T: Scalar>(
     rows: Array<u32>,
 ) -> Result<Array<[u32; 2]>> {
     let (mut locations, mut stray) = (rec.unwritten(matrix.entries())?, rec.filled(0u32, 1)?);
-    for part in Panels::new(rows.len()).of(&rows, 1).of(matrix.column_indices(), 1).of(&locations, 1) {
+    for part in Sections::new(rows.len()).of(&rows, 1).of(matrix.column_indices(), 1).of(&locations, 1) {
         layout
             .describe(rec.launch(LOCATE.plain()))
             .param("first_entry", part.start as u32)

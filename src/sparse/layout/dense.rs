@@ -1,4 +1,4 @@
-//! Dense storage, column by column, in panels that each fit a binding.
+//! Dense storage, column by column, in sections that each fit a binding.
 
 use super::{Bind, Layout, Request, Size};
 use crate::gpu::{Kernel, Launch};
@@ -9,25 +9,25 @@ use crate::{Result, View};
 
 pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dense", &rows::SMALL_BATCHES);
 
-pub(in crate::sparse) struct Panel {
+pub(in crate::sparse) struct Section {
     height: usize,
     first_column: usize,
     width: usize,
 }
 
-/// At least one panel. Each fits a binding with values of `element_bytes`.
-pub(in crate::sparse) fn panels(request: Request<'_>, element_bytes: usize) -> Result<Vec<Panel>> {
+/// At least one section. Each fits a binding with values of `element_bytes`.
+pub(in crate::sparse) fn sections(request: Request<'_>, element_bytes: usize) -> Result<Vec<Section>> {
     let (height, columns) = (request.pattern.rows(), request.pattern.width);
     let size =
         Size { format: Format::Dense, slots: height as u64 * columns as u64, index_bytes: 0, allowance: 1 << 28 };
     request.check(size, || format!("the matrix is {height} x {columns}"))?;
     let binding = request.pattern.gpu().capabilities().binding_bytes as usize / 16 * 16;
     let width = (binding / element_bytes / height.max(1)).max(1);
-    let panel = |first_column: usize| Panel { height, first_column, width: width.min(columns - first_column) };
-    Ok((0..columns.max(1)).step_by(width).map(panel).collect())
+    let section = |first_column: usize| Section { height, first_column, width: width.min(columns - first_column) };
+    Ok((0..columns.max(1)).step_by(width).map(section).collect())
 }
 
-impl Bind for Panel {
+impl Bind for Section {
     fn name(&self) -> &'static str {
         "dense"
     }
@@ -38,7 +38,7 @@ impl Bind for Panel {
     }
 }
 
-impl Layout for Panel {
+impl Layout for Section {
     fn slots(&self) -> usize {
         self.height * self.width
     }

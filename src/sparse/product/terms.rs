@@ -1,11 +1,11 @@
-//! A product as a sum of terms: the parts of a format, in each panel of the matrix.
+//! A product as a sum of terms: the parts of a format, in each section of the matrix.
 
 use std::ops::Range;
 
 use super::{Operands, Schedule, Values, multiply};
 use crate::sparse::Value;
-use crate::sparse::panels::Panel;
 use crate::sparse::pattern::Pattern;
+use crate::sparse::sections::Section;
 use crate::{Error, Gpu, Recorder, Result, Scalar, View, ViewMut, dense};
 
 /// Some of the entries in some rows.
@@ -20,10 +20,10 @@ impl<'a, T: Value> Term<'a, T> {
         if !pattern.is_split(size_of::<T>()) {
             return Ok(vec![Self { rows: 0..pattern.rows(), schedule: pattern.schedule(T::WGSL)?, values }]);
         }
-        let term = |Panel { rows, entries, pattern }: &'a Panel| {
+        let term = |Section { rows, entries, pattern }: &'a Section| {
             Ok(Self { rows: rows.clone(), schedule: pattern.schedule(T::WGSL)?, values: values.of(entries)? })
         };
-        pattern.panels()?.iter().map(term).collect()
+        pattern.sections()?.iter().map(term).collect()
     }
 
     fn dot_shares(&self, gpu: &Gpu) -> Option<usize> {

@@ -63,7 +63,7 @@ async fn products_match_the_host_in_each_type(gpu: &Gpu) -> Result<()> {
         assert_close(&fetch(rec, &block).await?, &zipped(&products, &y, |ax, y| 2.0 * ax - y), 1e-5, "a block");
     }
     let small = &with_bindings(gpu, 1 << 12)?;
-    check_product(small, &Csr::<f32>::new(small, &even(20)?)?, &even(20)?, "in panels").await?;
+    check_product(small, &Csr::<f32>::new(small, &even(20)?)?, &even(20)?, "in sections").await?;
     check_product(gpu, &Csr::new(gpu, &even::<f32>(20)?)?.rounded::<f64>()?, &even(20)?, "f64").await?;
     check_product(gpu, &Csr::<Complex<f32>>::new(gpu, &uneven()?)?, &uneven()?, "complex").await
 }

@@ -95,7 +95,7 @@ fn a_band_too_wide_for_the_bindings_is_refused_by_name() {
 }
 
 #[test]
-fn a_tridiagonal_batch_gives_the_same_bits_in_panels_and_names_its_singular_system() {
+fn a_tridiagonal_batch_gives_the_same_bits_in_sections_and_names_its_singular_system() {
     let (len, count, mut random) = (37, 400, Random(9));
     let mut arrays: [Vec<f32>; 4] = std::array::from_fn(|_| random.scalars(len * count));
     arrays[1].iter_mut().for_each(|entry| *entry += 4.0);

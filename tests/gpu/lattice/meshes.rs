@@ -56,7 +56,7 @@ proptest! {
 }
 
 #[test]
-fn solids_that_overlap_are_joined_and_an_inward_surface_is_a_cavity_in_any_panels() {
+fn solids_that_overlap_are_joined_and_an_inward_surface_is_a_cavity_in_any_sections() {
     let (size, boxes) =
         ([12, 11, 10], [([1.0; 3], [8.0; 3]), ([6.0, 5.0, -2.0], [15.0, 9.0, 7.0]), ([2.0; 3], [4.0; 3])]);
     let [first, second, cavity] = boxes.map(|(low, high)| cuboid(low, high));

@@ -46,7 +46,7 @@ fn a_conversion_crosses_segments_that_end_at_different_elements() {
 }
 
 #[test]
-fn a_kernel_that_knows_nothing_of_panels_reaches_every_segment_of_its_views() {
+fn a_kernel_that_knows_nothing_of_sections_reaches_every_segment_of_its_views() {
     let (gpu, mut random) = (narrow_gpu(), Random(3));
     let values = random.words(2900);
     // The source has three segments, or two where a launch has only eight bindings.

@@ -258,7 +258,7 @@ fn check_public<T: Scalar>(name: &str, matrix: &Triplets<T>, norm: f64) {
     let diagonals: std::collections::HashSet<_> =
         entries.keys().map(|&(row, column)| column.wrapping_sub(row)).collect();
     let longest = a.offsets().to_vec().unwrap().windows(2).map(|ends| (ends[1] - ends[0]) as usize).max().unwrap();
-    // A software adapter takes seconds over the largest dense matrices, in panels that another test covers.
+    // A software adapter takes seconds over the largest dense matrices, in sections that another test covers.
     let is_quick = gpu().adapter().kind != lanework::AdapterKind::Software || rows < 5000;
     for &format in Format::ALL.iter().filter(|&&format| format != Format::Dense || is_quick) {
         let may_refuse = match format {

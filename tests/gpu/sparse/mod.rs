@@ -3,8 +3,8 @@ mod formats;
 mod graphs;
 mod multiply;
 mod operations;
-mod panels;
 mod products;
+mod sections;
 mod triangular;
 
 use std::collections::BTreeMap;

@@ -1,13 +1,13 @@
-//! Cutting a product into panels of C, so that each launch binds one segment of every matrix.
+//! Cutting a product into sections of C, so that each launch binds one segment of every matrix.
 
 use super::Product;
 use super::passes::cut;
 use crate::bits::block::{PACK_BITS, Source, Target};
-use crate::bits::cuts::{item_panels, row_panels};
-use crate::gpu::{Panels, Tunable, resolve};
+use crate::bits::cuts::{item_sections, row_sections};
+use crate::gpu::{Sections, Tunable, resolve};
 use crate::{Gpu, Recorder, Result};
 
-/// The scratch for each row of a panel, in a pass of one pack.
+/// The scratch for each row of a section, in a pass of one pack.
 const ROW_SCRATCH_BYTES: usize = 32;
 
 /// The base-2 logarithm of the fewest bits that are updated by strips, and the widest of those.
@@ -39,18 +39,18 @@ impl Product {
         }
         let binding = rec.gpu().capabilities().binding_bytes as usize;
         // A pass takes 128 rows of B, which may have to be copied into one binding.
-        let column_panels =
-            Panels::new(c.area.columns).at_most((binding / (PACK_BITS * PACK_BITS / 8)).max(1) * PACK_BITS);
-        for items in item_panels(&[c.source(), a, b]) {
+        let column_sections =
+            Sections::new(c.area.columns).at_most((binding / (PACK_BITS * PACK_BITS / 8)).max(1) * PACK_BITS);
+        for items in item_sections(&[c.source(), a, b]) {
             let (a, b, mut c) = (a.items(items.clone()), b.items(items.clone()), c.target().items(items));
             let own_rows = c.source().rows(rows.clone());
             let a_rows = if self.a.transposed { own_rows } else { a.rows(rows.clone()) };
-            for panel in row_panels(&[own_rows, a_rows]).at_most(binding / ROW_SCRATCH_BYTES) {
-                let panel = rows.start + panel.start..rows.start + panel.end;
-                for columns in column_panels.clone() {
+            for section in row_sections(&[own_rows, a_rows]).at_most(binding / ROW_SCRATCH_BYTES) {
+                let section = rows.start + section.start..rows.start + section.end;
+                for columns in column_sections.clone() {
                     let (corner, b) =
-                        ((panel.start, columns.start), cut(b, self.b.transposed, 0..inner, columns.clone()));
-                    self.add_panel(rec, [a, b], c.target().rows(panel.clone()).columns(columns), corner)?;
+                        ((section.start, columns.start), cut(b, self.b.transposed, 0..inner, columns.clone()));
+                    self.add_section(rec, [a, b], c.target().rows(section.clone()).columns(columns), corner)?;
                 }
             }
         }

@@ -1,12 +1,12 @@
 //! A pass of a radix sort over arrays that are longer than a binding.
 //!
-//! Each panel's digits are counted, which gives each of its 256 runs a place in the whole output. Where one launch can
-//! bind all of the output, a panel is scattered straight there. Otherwise it is scattered within scratch, and its runs
+//! Each section's digits are counted, which gives each of its 256 runs a place in the whole output. Where one launch can
+//! bind all of the output, a section is scattered straight there. Otherwise it is scattered within scratch, and its runs
 //! are moved from there, at twice the traffic.
 
 use super::key::Key;
 use super::passes::{DIGITS, Pass, Values};
-use crate::gpu::Panels;
+use crate::gpu::Sections;
 use crate::primitives::runs::{self, Runs};
 use crate::primitives::{Scan, Sum};
 use crate::{Element, Recorder, Result, View, ViewMut};
@@ -35,30 +35,30 @@ pub(super) fn record<K: Key, U: Element>(
         && OTHER_BINDINGS + segments[0] + segments[1] <= has.storage_bindings as usize
         && keys.len() as u64 * parts.max(1) as u64 <= 1 << 31;
     let widest_item = size_of::<K>().max(parts * size_of::<U>());
-    let panels =
-        Panels::new(keys.len()).of(keys, 1).of_some(from, parts).at_most(has.binding_bytes as usize / widest_item);
+    let sections =
+        Sections::new(keys.len()).of(keys, 1).of_some(from, parts).at_most(has.binding_bytes as usize / widest_item);
 
     let (mut starts, mut counted) = (rec.scratch::<u32>(DIGITS)?, Vec::new());
     rec.fill(&mut starts, 0)?;
-    for panel in panels {
-        let length = rec.panel_length(pass.length, &panel)?;
+    for section in sections {
+        let length = rec.section_length(pass.length, &section)?;
         let counts =
-            Pass { length: length.as_ref().map(Into::into), ..pass }.count(rec, keys.rows(&panel, 1)?, None)?;
+            Pass { length: length.as_ref().map(Into::into), ..pass }.count(rec, keys.rows(&section, 1)?, None)?;
         runs::advance(rec, starts.view_mut(), counts.totals()?)?;
-        counted.push((panel, length, counts));
+        counted.push((section, length, counts));
     }
     Scan::exclusive(Sum).record_in_place(rec, &mut starts)?;
 
-    for (panel, length, counts) in counted {
-        let pass = Pass { length: length.as_ref().map(Into::into), first_index: panel.start as u32, ..pass };
-        let (keys, from) = (keys.rows(&panel, 1)?, from.map(|from| from.rows(&panel, parts)).transpose()?);
+    for (section, length, counts) in counted {
+        let pass = Pass { length: length.as_ref().map(Into::into), first_index: section.start as u32, ..pass };
+        let (keys, from) = (keys.rows(&section, 1)?, from.map(|from| from.rows(&section, parts)).transpose()?);
         let (sorted, to) = (sorted.as_mut().map(ViewMut::view_mut), values.as_mut().map(|values| values.to.view_mut()));
         if is_direct {
             let values = to.map(|to| Values { from, to, parts });
             pass.scatter(rec, keys, &counts, Some(starts.view()), sorted, values)?;
         } else {
-            let mut near_keys = sorted.is_some().then(|| rec.scratch::<K>(panel.len())).transpose()?;
-            let mut near_values = to.is_some().then(|| rec.scratch::<U>(panel.len() * parts)).transpose()?;
+            let mut near_keys = sorted.is_some().then(|| rec.scratch::<K>(section.len())).transpose()?;
+            let mut near_values = to.is_some().then(|| rec.scratch::<U>(section.len() * parts)).transpose()?;
             let values = near_values.as_mut().map(|to| Values { from, to: to.view_mut(), parts });
             pass.scatter(rec, keys, &counts, None, near_keys.as_mut().map(Into::into), values)?;
             let runs = Runs { starts: starts.view(), lengths: counts.totals()? };

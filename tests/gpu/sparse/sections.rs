@@ -26,7 +26,7 @@ fn banded(size: usize) -> Triplets<f32> {
     with_rows(size, (0..size).map(|row| (row.saturating_sub(6)..size.min(row + 6)).collect()))
 }
 
-/// Rows that fill several panels, rows that end with one, and runs of empty rows at both ends and at a cut.
+/// Rows that fill several sections, rows that end with one, and runs of empty rows at both ends and at a cut.
 fn ragged() -> Triplets<f32> {
     let lengths = [0, 0, 256, 0, 0, 1000, 3, 21].into_iter().chain((0..300).map(|row| row % 23)).chain([0; 9]);
     with_rows(1000, lengths.map(|length| (0..length).map(|index| index * (1000 / length)).collect()))
@@ -49,7 +49,7 @@ fn check_products(matrix: &Triplets<f32>, a: &Matrix<f32>, scale: f32) {
 }
 
 #[test]
-fn each_format_multiplies_by_panels_and_takes_new_values() {
+fn each_format_multiplies_by_sections_and_takes_new_values() {
     let (gpu, matrix) = (narrow_gpu(), banded(500));
     let csr = Csr::new(gpu, &matrix).unwrap();
     let doubled: Vec<_> = matrix.iter().map(|(.., value)| 2.0 * value).collect();
@@ -66,7 +66,7 @@ fn each_format_multiplies_by_panels_and_takes_new_values() {
 }
 
 #[test]
-fn a_row_may_be_longer_than_a_panel_and_a_panel_may_end_in_empty_rows() {
+fn a_row_may_be_longer_than_a_section_and_a_section_may_end_in_empty_rows() {
     let matrix = ragged();
     let csr = Csr::new(narrow_gpu(), &matrix).unwrap();
     assert!(csr.to_triplets().unwrap().iter().eq(matrix.iter()));
@@ -76,7 +76,7 @@ fn a_row_may_be_longer_than_a_panel_and_a_panel_may_end_in_empty_rows() {
 }
 
 #[test]
-fn the_diagonal_a_row_and_a_column_are_found_in_whichever_panel_has_them() {
+fn the_diagonal_a_row_and_a_column_are_found_in_whichever_section_has_them() {
     let (gpu, matrix) = (narrow_gpu(), ragged());
     let (csr, rows, mut rec) = (Csr::new(gpu, &matrix).unwrap(), matrix.rows(), gpu.record());
     let [mut diagonal, mut row, mut column] = [rows, 1000, rows].map(|len| gpu.upload(&vec![9.0; len]).unwrap());
@@ -92,14 +92,14 @@ fn the_diagonal_a_row_and_a_column_are_found_in_whichever_panel_has_them() {
 }
 
 #[test]
-fn a_nan_in_a_late_panel_is_found() {
+fn a_nan_in_a_late_section_is_found() {
     let mut matrix = banded(500);
     matrix.push(480, 7, f32::NAN).unwrap();
     assert_eq!(Csr::new(narrow_gpu(), &matrix).unwrap().find_non_finite().unwrap(), Some((480, 7)));
 }
 
 #[test]
-fn cg_solves_with_a_matrix_of_forty_panels() {
+fn cg_solves_with_a_matrix_of_forty_sections() {
     let (gpu, matrix) = (narrow_gpu(), Stencil::Box27.triplets::<f32>(8).unwrap());
     let (a, b) = (Csr::new(gpu, &matrix).unwrap(), Random(3).scalars::<f32>(512));
     let (jacobi, mut x) = (Jacobi::new(&a).unwrap(), gpu.zeros(512).unwrap());

@@ -1,17 +1,17 @@
-//! A compaction of arrays that are longer than a binding: each panel is compacted in scratch, and appended from there.
+//! A compaction of arrays that are longer than a binding: each section is compacted in scratch, and appended from there.
 
 use super::{Also, Compact, Test};
-use crate::gpu::{Kernel, Panels};
+use crate::gpu::{Kernel, Sections};
 use crate::primitives::runs::{self, Runs};
 use crate::{Element, Recorder, Result, View, ViewMut};
 
 pub(in crate::primitives) static LENGTHS: Kernel = Kernel::new("primitives/compact/lengths");
 
 impl<T: Element, A: Element> Compact<'_, T, A> {
-    pub(super) fn record_panels(
+    pub(super) fn record_sections(
         &self,
         rec: &mut Recorder<'_>,
-        panels: Panels,
+        sections: Sections,
         input: View<'_, T>,
         mut output: ViewMut<'_, T>,
         mut also: Also<'_, T>,
@@ -24,38 +24,38 @@ impl<T: Element, A: Element> Compact<'_, T, A> {
         rec.fill(&mut starts, 0)?;
         // This leaves room in scratch for an index of each element, and for one more.
         let most = rec.gpu().capabilities().binding_bytes as usize / size_of::<T>().max(4) / 2;
-        for panel in panels.at_most(most) {
-            let overlap = usize::from(matches!(self.test, Test::Changed) && panel.start > 0);
-            let panel = panel.start - overlap..panel.end;
-            let length = rec.panel_length(self.length, &panel)?;
+        for section in sections.at_most(most) {
+            let overlap = usize::from(matches!(self.test, Test::Changed) && section.start > 0);
+            let section = section.start - overlap..section.end;
+            let length = rec.section_length(self.length, &section)?;
             let test = match self.test {
-                Test::Flagged(flags) => Test::Flagged(flags.rows(&panel, 1)?),
+                Test::Flagged(flags) => Test::Flagged(flags.rows(&section, 1)?),
                 other => other,
             };
             let part = Compact { test, length: length.as_ref().map(Into::into), element: self.element };
 
-            let room = |is_wanted| if is_wanted { panel.len() } else { 0 };
-            let mut kept = rec.scratch::<T>(panel.len())?;
+            let room = |is_wanted| if is_wanted { section.len() } else { 0 };
+            let mut kept = rec.scratch::<T>(section.len())?;
             let mut rest = rec.scratch::<T>(room(matches!(also, Also::Rest(_))))?;
             let mut indices = rec.scratch::<u32>(room(matches!(also, Also::Indices(..))))?;
             let near = match also {
                 Also::Nothing => Also::Nothing,
                 Also::Rest(_) => Also::Rest(rest.view_mut()),
-                Also::Indices(..) => Also::Indices(indices.view_mut(), panel.start as u32),
+                Also::Indices(..) => Also::Indices(indices.view_mut(), section.start as u32),
             };
-            part.launch(rec, input.rows(&panel, 1)?, kept.view_mut(), near, lengths.slice_mut(..1)?)?;
+            part.launch(rec, input.rows(&section, 1)?, kept.view_mut(), near, lengths.slice_mut(..1)?)?;
             let launch =
-                rec.launch(LENGTHS.plain()).param("capacity", panel.len() as u32).param("overlap", overlap as u32);
+                rec.launch(LENGTHS.plain()).param("capacity", section.len() as u32).param("overlap", overlap as u32);
             launch.read_some("length", part.length).write("lengths", &mut lengths).workgroups(1)?;
 
             // No element moves towards the end.
             let run = |side| Runs { starts: starts.view().element(side), lengths: lengths.view().element(side) };
-            run(0).place(rec, kept.slice(overlap..)?, output.slice_mut(..panel.end)?, 1)?;
+            run(0).place(rec, kept.slice(overlap..)?, output.slice_mut(..section.end)?, 1)?;
             match &mut also {
                 Also::Nothing => {}
-                Also::Rest(all) => run(1).place(rec, rest.view(), all.slice_mut(..panel.end)?, 1)?,
+                Also::Rest(all) => run(1).place(rec, rest.view(), all.slice_mut(..section.end)?, 1)?,
                 Also::Indices(all, _) => {
-                    run(0).place(rec, indices.slice(overlap..)?, all.slice_mut(..panel.end)?, 1)?
+                    run(0).place(rec, indices.slice(overlap..)?, all.slice_mut(..section.end)?, 1)?
                 }
             }
             runs::advance(rec, starts.view_mut(), lengths.view())?;

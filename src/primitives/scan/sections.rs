@@ -1,42 +1,43 @@
-//! A scan of arrays that are longer than a binding: a panel at a time, each on top of the total of those before it.
+//! A scan of arrays that are longer than a binding: a section at a time, each on top of the total of those before it.
 
 use super::passes::{Passes, ordered_tile};
-use crate::gpu::Panels;
+use crate::gpu::Sections;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
 impl Passes<'_> {
-    pub(super) fn record_panels<T: Element>(
+    pub(super) fn record_sections<T: Element>(
         &self,
         rec: &mut Recorder<'_>,
-        panels: Panels,
+        sections: Sections,
         input: Option<View<'_, T>>,
         mut output: ViewMut<'_, T>,
     ) -> Result<()> {
-        let mut panels: Vec<_> = panels.collect();
+        let mut sections: Vec<_> = sections.collect();
         if self.backward {
-            panels.reverse();
+            sections.reverse();
         }
         let (mut identity, mut carry) = (rec.scratch::<T>(1)?, rec.scratch::<T>(1)?);
         Passes::new(self.operation).reduce(rec, output.view().slice(..0)?, identity.view_mut())?;
         rec.copy(&identity, &mut carry)?;
-        for panel in panels {
-            let length = rec.panel_length(self.length, &panel)?;
+        for section in sections {
+            let length = rec.section_length(self.length, &section)?;
             let part = Passes {
-                flags: self.flags.map(|flags| flags.rows(&panel, 1)).transpose()?,
-                row_phase: self.row_length.map_or(0, |row_length| panel.start % row_length),
+                flags: self.flags.map(|flags| flags.rows(&section, 1)).transpose()?,
+                row_phase: self.row_length.map_or(0, |row_length| section.start % row_length),
                 length: length.as_ref().map(Into::into),
                 ..*self
             };
-            let (input, output) = (input.map(|input| input.rows(&panel, 1)).transpose()?, output.rows_mut(&panel, 1)?);
+            let (input, output) =
+                (input.map(|input| input.rows(&section, 1)).transpose()?, output.rows_mut(&section, 1)?);
 
             // The carry, each tile's total, and the identity. Their scan ends in the next carry.
-            let tiles = panel.len().div_ceil(ordered_tile::<T>(rec.gpu()));
+            let tiles = section.len().div_ceil(ordered_tile::<T>(rec.gpu()));
             let mut prefixes = rec.scratch::<T>(tiles + 2)?;
             let mut heads = part.is_segmented().then(|| rec.scratch::<u32>(tiles + 2)).transpose()?;
             rec.copy(&carry, prefixes.slice_mut(..1)?)?;
             rec.copy(&identity, prefixes.slice_mut(tiles + 1..)?)?;
             if let Some(heads) = &mut heads {
-                // Backward, a segment that starts with the panel passes nothing on.
+                // Backward, a segment that starts with the section passes nothing on.
                 let starts_a_row = self.backward && self.row_length.is_some() && part.row_phase == 0;
                 rec.fill(&mut *heads, u32::from(starts_a_row))?;
                 if let Some(flags) = part.flags.filter(|_| self.backward && !starts_a_row) {

@@ -1,4 +1,4 @@
-//! Cutting a job into panels: ranges of rows in which each of its arrays stays in one segment.
+//! Cutting a job into sections: ranges of rows in which each of its arrays stays in one segment.
 
 use std::ops::Range;
 
@@ -7,11 +7,11 @@ use super::{Array, Recorder, View};
 use crate::error::check_length;
 use crate::{Element, Result};
 
-pub(super) static PANEL_LENGTH: Kernel = Kernel::new("gpu/panel_length");
+pub(super) static SECTION_LENGTH: Kernel = Kernel::new("gpu/section_length");
 
-/// The panels of a job, in order. A row that itself crosses into another segment is a panel of its own.
+/// The sections of a job, in order. A row that itself crosses into another segment is a section of its own.
 #[derive(Clone, Debug)]
-pub(crate) struct Panels {
+pub(crate) struct Sections {
     rows: Range<usize>,
     most: usize,
     arrays: Vec<Cuts>,
@@ -25,7 +25,7 @@ struct Cuts {
     segment: u64,
 }
 
-impl Panels {
+impl Sections {
     pub(crate) fn new(rows: usize) -> Self {
         Self { rows: 0..rows, most: usize::MAX, arrays: Vec::new() }
     }
@@ -42,15 +42,15 @@ impl Panels {
 
     /// Adds a view, if there is one.
     pub(crate) fn of_some<T: Element>(self, view: Option<View<'_, T>>, row_len: usize) -> Self {
-        view.into_iter().fold(self, |panels, view| panels.of(view, row_len))
+        view.into_iter().fold(self, |sections, view| sections.of(view, row_len))
     }
 
-    /// Keeps each panel to `rows` rows, or to one.
+    /// Keeps each section to `rows` rows, or to one.
     pub(crate) fn at_most(self, rows: usize) -> Self {
         Self { most: self.most.min(rows), ..self }
     }
 
-    /// Whether there is more than one panel.
+    /// Whether there is more than one section.
     pub(crate) fn are_several(&self) -> bool {
         self.next_len() < self.rows.len()
     }
@@ -64,27 +64,27 @@ impl Panels {
     }
 }
 
-impl Iterator for Panels {
+impl Iterator for Sections {
     type Item = Range<usize>;
 
     fn next(&mut self) -> Option<Range<usize>> {
-        let panel = self.rows.start..self.rows.start + self.next_len();
-        self.rows.start = panel.end;
-        (!panel.is_empty()).then_some(panel)
+        let section = self.rows.start..self.rows.start + self.next_len();
+        self.rows.start = section.end;
+        (!section.is_empty()).then_some(section)
     }
 }
 
 impl Recorder<'_> {
-    /// Records the part of a job's `length`, if it has one on the device, that is left at the start of `panel`.
-    pub(crate) fn panel_length(
+    /// Records the part of a job's `length`, if it has one on the device, that is left at the start of `section`.
+    pub(crate) fn section_length(
         &mut self,
         length: Option<View<'_, u32>>,
-        panel: &Range<usize>,
+        section: &Range<usize>,
     ) -> Result<Option<Array<u32>>> {
         let Some(length) = length else { return Ok(None) };
         check_length("a count on the device", length.len(), 1)?;
-        let (mut rest, start) = (self.scratch(1)?, u32::try_from(panel.start).unwrap_or(u32::MAX));
-        let launch = self.launch(PANEL_LENGTH.plain()).param("start", start);
+        let (mut rest, start) = (self.scratch(1)?, u32::try_from(section.start).unwrap_or(u32::MAX));
+        let launch = self.launch(SECTION_LENGTH.plain()).param("start", start);
         launch.read("length", length).write("rest", &mut rest).workgroups(1)?;
         Ok(Some(rest))
     }

@@ -1,4 +1,4 @@
-// What is left of a job's length at the start of a panel. One invocation does it.
+// What is left of a job's length at the start of a section. One invocation does it.
 
 #param start: u32
 #read length: u32

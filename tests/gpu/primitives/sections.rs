@@ -34,9 +34,9 @@ fn upload<T: Element>(data: &[T]) -> Array<T> {
 }
 
 #[test]
-fn a_reduction_takes_every_panel_in_order() {
+fn a_reduction_takes_every_section_in_order() {
     let (gpu, mut random) = (narrow_gpu(), Random(1));
-    // The totals of these panels are themselves longer than a binding.
+    // The totals of these sections are themselves longer than a binding.
     let (words, maps) = (random.words(40_000), maps(&mut random, 256 * 350));
     let (mut largest, mut whole, mut rec) = (gpu.zeros(1).unwrap(), gpu.zeros(1).unwrap(), gpu.record());
     reduce(&mut rec, upload(&words).slice(3..).unwrap(), &mut largest, Max).unwrap();
@@ -47,7 +47,7 @@ fn a_reduction_takes_every_panel_in_order() {
 }
 
 #[test]
-fn a_scan_of_integers_carries_its_sum_through_forty_panels() {
+fn a_scan_of_integers_carries_its_sum_through_forty_sections() {
     let (gpu, words) = (narrow_gpu(), Random(2).words(40_000));
     let (mut sums, mut rec) = (gpu.zeros(40_000).unwrap(), gpu.record());
     Scan::inclusive(Sum).record(&mut rec, &upload(&words), &mut sums).unwrap();
@@ -63,7 +63,7 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn every_kind_of_scan_crosses_panels(
+    fn every_kind_of_scan_crosses_sections(
         seed: u64,
         [backward, exclusive, flagged, shortened]: [bool; 4],
         row_length in prop::option::of(prop::sample::select(vec![1, 128, 256, 384, 768])),
@@ -71,7 +71,7 @@ proptest! {
     ) {
         let (gpu, mut random, len) = (narrow_gpu(), Random(seed), 2304);
         let (items, used) = (maps(&mut random, offset + len), if shortened { random.below(len) } else { len });
-        // Half of the panels start with a head.
+        // Half of the sections start with a head.
         let is_head = |index: usize, random: &mut Random| random.below(if index.is_multiple_of(256) { 2 } else { 900 }) == 0;
         let flags: Vec<_> = (0..len).map(|index| u32::from(flagged && is_head(index, &mut random))).collect();
         let (mut array, heads, length) = (upload(&items), upload(&flags), upload(&[used as u32]));
@@ -96,7 +96,7 @@ proptest! {
 }
 
 #[test]
-fn a_partition_appends_each_panel_to_both_outputs() {
+fn a_partition_appends_each_section_to_both_outputs() {
     let (gpu, mut random, len) = (narrow_gpu(), Random(3), 5000);
     let items = maps(&mut random, len);
     for (used, kept_in) in [(len, 2), (len, 1), (3333, 5), (0, 2)] {
@@ -116,7 +116,7 @@ fn a_partition_appends_each_panel_to_both_outputs() {
 }
 
 #[test]
-fn a_run_that_crosses_panels_is_kept_once() {
+fn a_run_that_crosses_sections_is_kept_once() {
     let (gpu, mut random) = (narrow_gpu(), Random(4));
     let lengths = [512, 1, 511, 3000].into_iter().chain((0..900).map(|_| 1 + random.below(40)));
     let bytes: Vec<_> = lengths.enumerate().flat_map(|(run, length)| vec![run as u8; length]).collect();
@@ -135,7 +135,7 @@ fn a_run_that_crosses_panels_is_kept_once() {
 
 /// A pair of arrays of two segments is scattered straight to its places, and one of twenty by way of scratch.
 #[test]
-fn a_sort_of_pairs_keeps_ties_in_order_across_panels() {
+fn a_sort_of_pairs_keeps_ties_in_order_across_sections() {
     let (gpu, mut random) = (narrow_gpu(), Random(5));
     for (len, used) in [(1100, 1100), (12_000, 12_000), (12_000, 7001)] {
         let keys: Vec<_> = random.words(len + 3).into_iter().map(|word| word & 0x8103_00f1).collect();
@@ -152,7 +152,7 @@ fn a_sort_of_pairs_keeps_ties_in_order_across_panels() {
 }
 
 #[test]
-fn large_values_and_indices_follow_narrow_keys_across_panels() {
+fn large_values_and_indices_follow_narrow_keys_across_sections() {
     let (gpu, mut random, len) = (narrow_gpu(), Random(6), 9000);
     let (keys, values) = ((0..len).map(|_| random.bits() as u8).collect::<Vec<_>>(), maps(&mut random, len));
     let (mut sorted, mut moved, mut order) = (upload(&keys), upload(&values), gpu.zeros(len).unwrap());
@@ -168,7 +168,7 @@ fn large_values_and_indices_follow_narrow_keys_across_panels() {
 }
 
 #[test]
-fn panels_of_many_tiles_sort_and_scan() {
+fn sections_of_many_tiles_sort_and_scan() {
     let gpu = open(Gpu::builder().limit(Limit::BindingBytes, 100_000));
     for len in [40_000, 200_000] {
         let mut keys = Random(7).words(len);
