@@ -170,6 +170,9 @@ def test_factors_solve_three_ways_and_measure_their_matrix(random):
     for new in (2 * A, grid(4)):
         factors.update(new)
         assert_allclose(factors.solve(b), dense_solve(new, b), rtol=1e-10)
+    with pytest.raises(ValueError, match=r"entry \(0, 0\)"):
+        factors.update(grid(4) + sp.diags_array([np.nan] + [0.0] * 15))
+    assert_allclose(factors.solve(b), dense_solve(grid(4), b), rtol=1e-10)
     shifted = grid(4) - 2.5 * sp.eye_array(16)
     negative = (np.linalg.eigvalsh(shifted.toarray()) < 0).sum()
     assert lanework.Factors(shifted).inertia() == (16 - negative, negative, 0)

@@ -48,7 +48,7 @@ impl<T: Scalar> Built<T> {
             Self::Fixed(_) => return Ok(false),
             Self::Updatable(preconditioner) => preconditioner.update(matrix)?,
             Self::Multigrid(levels) => levels.update(matrix)?,
-            Self::Direct(factors) => factors.refactor(matrix)?,
+            Self::Direct(factors) => factors.overwrite_factors(matrix)?,
             Self::Spike(spike) => spike.update(&matrix.to_triplets()?)?,
         }
         Ok(true)

@@ -120,7 +120,9 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
                 (single, *scale) = matrix.in_single_precision()?;
                 single.update(operators)
             }
-            Form::Direct(factors) => matrix.whole().map_or(Ok(false), |matrix| factors.refactor(matrix).map(|()| true)),
+            Form::Direct(factors) => {
+                matrix.whole().map_or(Ok(false), |matrix| factors.overwrite_factors(matrix).map(|()| true))
+            }
         }
     }
 

@@ -138,8 +138,23 @@ impl<T: Scalar> Direct<T> {
 
     /// Factors new values with the same analysis, and waits for that. They stay on the device.
     ///
-    /// After an error there are no factors until a call succeeds.
+    /// If that fails or is cancelled, these are still the factors of the old values. Memory never holds both sets, so
+    /// the old ones are then computed again before the error is returned.
     pub fn refactor(&mut self, matrix: &Csr<T>) -> Result<()> {
+        let old = (self.matrix.clone(), self.in_single, self.has_own_analysis);
+        let outcome = self.overwrite_factors(matrix);
+        if outcome.is_err() && self.factors.is_none() {
+            (self.matrix, self.in_single, self.has_own_analysis) = old;
+            let on_progress = std::mem::take(&mut self.options.on_progress);
+            // This worked before. If the device has since been lost, the first error says so.
+            _ = self.factor();
+            self.options.on_progress = on_progress;
+        }
+        outcome
+    }
+
+    /// The same for a caller that has no use for the old factors. After an error there are none until a call succeeds.
+    pub(super) fn overwrite_factors(&mut self, matrix: &Csr<T>) -> Result<()> {
         check_size(matrix, self.analysis())?;
         matrix.values().check_on(self.matrix.gpu(), "the matrix")?;
         (self.factors, self.units, self.has_own_analysis) = Default::default();

@@ -75,7 +75,7 @@ impl<'a, T: Scalar> Pencil<'a, T> {
     fn factor(&mut self, matrix: &Csr<T>) -> Result<Option<&Direct<T>>> {
         (self.factored, self.factorisations) = (None, self.factorisations + 1);
         let outcome = match &mut self.factors {
-            Some(factors) => factors.refactor(matrix),
+            Some(factors) => factors.overwrite_factors(matrix),
             None => Direct::with_analysis(matrix, self.analysis, self.options.clone())
                 .map(|factors| self.factors = Some(factors)),
         };

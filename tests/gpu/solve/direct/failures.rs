@@ -1,6 +1,8 @@
 //! What cannot be factored or solved.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use lanework::io::Triplets;
 use lanework::solve::{Direct, DirectOptions, DirectProgress, Factoring, FillOrder, Status};
@@ -63,7 +65,7 @@ fn a_matrix_that_does_not_suit_its_options_is_refused_with_the_cause() {
 }
 
 #[test]
-fn bad_new_values_leave_no_factors_until_good_ones_come() {
+fn bad_new_values_leave_the_old_factors() {
     let good = Triplets::from_entries(40, 40, (0..40).map(|row| (row, row, 2.0f32))).unwrap();
     let (mut factors, b, mut x) =
         (factored(&good, full()), gpu().upload(&[1.0; 40]).unwrap(), gpu().zeros(40).unwrap());
@@ -73,12 +75,29 @@ fn bad_new_values_leave_no_factors_until_good_ones_come() {
         let bad = Triplets::from_entries(40, 40, good.iter().chain([(place.0, place.1, value)])).unwrap();
         let error = factors.refactor(&Csr::new(gpu(), &bad).unwrap()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
-        assert!(factors.solve(&b, &mut x).unwrap_err().to_string().contains("there are no factors"));
+        x.write(&[0.0; 40]).unwrap();
+        factors.solve(&b, &mut x).unwrap();
+        assert_eq!(x.to_vec().unwrap(), [0.5; 40]);
     }
     factors.refactor(&Csr::new(gpu(), &good).unwrap()).and_then(|()| factors.solve(&b, &mut x)).unwrap();
     assert_eq!(x.to_vec().unwrap(), [0.5; 40]);
     let report = report_of(factors.solve(&gpu().upload(&[f32::NAN; 40]).unwrap(), &mut x));
     assert_eq!(report.status, Status::NonFinite);
+}
+
+#[test]
+fn a_cancelled_refactoring_leaves_the_old_factors() {
+    let diagonal = |value: f32| Triplets::from_entries(40, 40, (0..40).map(|row| (row, row, value))).unwrap();
+    let cancels = Arc::new(AtomicBool::new(false));
+    let seen = cancels.clone();
+    let answer = move |_| if seen.load(Relaxed) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let mut factors = factored(&diagonal(2.0), full().on_progress(answer));
+    cancels.store(true, Relaxed);
+    assert!(matches!(factors.refactor(&Csr::new(gpu(), &diagonal(4.0)).unwrap()), Err(Error::Cancelled { .. })));
+    cancels.store(false, Relaxed);
+    let mut x = gpu().zeros(40).unwrap();
+    factors.solve(&gpu().upload(&[1.0; 40]).unwrap(), &mut x).unwrap();
+    assert_eq!(x.to_vec().unwrap(), [0.5; 40]);
 }
 
 #[test]
