@@ -17,6 +17,10 @@ impl<P> Watcher<P> {
         Self(Some(Arc::new(callback)))
     }
 
+    pub(crate) fn can_cancel(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Calls the callback, and returns its answer.
     pub(crate) fn ask(&self, progress: P) -> ControlFlow<()> {
         self.0.as_ref().map_or(ControlFlow::Continue(()), |callback| callback(progress))

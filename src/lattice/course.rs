@@ -57,10 +57,17 @@ impl Course {
 
     /// Fails with the earliest fault of any rank, which is the one that a single slab would have had.
     pub(super) fn check(&self, fault: Option<Fault>, ranks: &dyn Ranks) -> Result<()> {
-        let earliest = from_each(ranks, fault.unwrap_or(Fault::NONE).0)?.into_iter().map(Fault).min();
-        earliest
-            .filter(|&fault| fault != Fault::NONE)
-            .map_or(Ok(()), |fault| Err(fault.error(&self.model, self.replicates.start)))
+        self.agree(fault, false, ranks).map(drop)
+    }
+
+    /// The same, and in the same message finds out whether any rank has been cancelled.
+    pub(super) fn agree(&self, fault: Option<Fault>, is_cancelled: bool, ranks: &dyn Ranks) -> Result<bool> {
+        let [step, cause, place] = fault.unwrap_or(Fault::NONE).0;
+        let all = from_each(ranks, [step, cause, place, is_cancelled.into()])?;
+        match all.iter().map(|&[step, cause, place, _]| Fault([step, cause, place])).min() {
+            Some(earliest) if earliest != Fault::NONE => Err(earliest.error(&self.model, self.replicates.start)),
+            _ => Ok(all.iter().any(|&[.., is_cancelled]| is_cancelled == 1)),
+        }
     }
 
     /// What tells a simulation of some of these replicates from another.
@@ -75,6 +82,11 @@ impl Course {
     /// Tells the callback that the work in hand has covered this many seconds.
     pub(super) fn report(&self, seconds: f64) -> Result<()> {
         self.on_progress.tell(Progress { time: self.time + seconds })
+    }
+
+    /// The same, but returns whether it cancels.
+    pub(super) fn cancels_after(&self, seconds: f64) -> bool {
+        self.on_progress.ask(Progress { time: self.time + seconds }).is_break()
     }
 
     pub(super) fn pass(&mut self, steps: u64, seconds: f64) {

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::course::Course;
 use super::mixed::Mixed;
-use super::ranks::{Alone, Ranks, least, together};
+use super::ranks::{Alone, Ranks, least, meet, together};
 use super::sites::Sites;
 use super::stepping::Stage;
 use super::tables::Tables;
@@ -45,6 +45,7 @@ pub enum Pass {
 /// The replicates of a [`Model`], running side by side on a device. The [module](super) has an example.
 ///
 /// After an error in mid-run, such as [`Error::Crowded`], only [`restore`](Self::restore) makes it usable again.
+/// [Cancelling](super::SimulationBuilder::on_progress) a call leaves it usable.
 ///
 /// A `Simulation<Cluster>`, from [`start_on`](super::SimulationBuilder::start_on), is one rank's part of a simulation
 /// that several GPUs share. Every rank makes the same calls on it, and a call that fails on one fails on all.
@@ -139,9 +140,14 @@ impl<R: Ranks + Clone> Simulation<R> {
             let tables = tables_for(known, sites, &self.course, seconds)?;
             let steps = end.min(tables.steps.end) - self.course.step;
             self.phase = Phase::Broken;
-            sites.advance(tables, &self.course, steps, &self.ranks).await?;
+            let taken = sites.advance(tables, &self.course, steps, &self.ranks).await?;
             self.phase = Phase::BetweenSteps;
-            self.course.pass(steps, seconds);
+            self.course.pass(taken.steps, seconds);
+            if taken.is_cancelled {
+                // An error ends the other ranks' waits, so they must have finished the step first.
+                meet(&self.ranks)?;
+                return Err(Error::Cancelled {});
+            }
         }
         Ok(())
     }
@@ -169,12 +175,14 @@ impl<R: Ranks + Clone> Simulation<R> {
         while all.len() < samples {
             if let Engine::Mixed(mixed) = &mut self.engine {
                 let steps = least(&self.ranks, mixed.most_steps())?.min(samples - all.len());
+                let saved = self.course.on_progress.can_cancel().then(|| mixed.save()).transpose()?;
                 self.phase = Phase::Broken;
-                all.extend(Counts::split(
-                    mixed.sample(&self.course, interval, steps, &self.ranks).await?,
-                    steps,
-                    shape,
-                ));
+                let taken = mixed.sample(&self.course, interval, steps, &self.ranks).await;
+                if let (Err(Error::Cancelled {} | Error::OtherRank { .. }), Some(saved)) = (&taken, saved) {
+                    mixed.roll_back(saved);
+                    self.phase = Phase::BetweenSteps;
+                }
+                all.extend(Counts::split(taken?, steps, shape));
                 self.phase = Phase::BetweenSteps;
                 self.course.pass_each(steps, interval);
             } else {

@@ -47,7 +47,9 @@ impl SimulationBuilder {
     }
 
     /// Calls `callback` after each submission. If it breaks, the call that is running fails
-    /// with [`Error::Cancelled`]. To stop and keep the state, break from the hook of [`Simulation::run`].
+    /// with [`Error::Cancelled`]. The simulation can go on from its [`time`](Simulation::time). On a lattice, that is the
+    /// end of the step that had begun. A well-mixed model goes back to the start of the intervals that it was working on,
+    /// and for that keeps a second copy of its counts while it runs.
     pub fn on_progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { on_progress: Watcher::new(callback), ..self }
     }

@@ -50,6 +50,12 @@ struct Health {
     spilled: Readback<u32>,
 }
 
+/// How far a call of [`Sites::advance`] went.
+pub(super) struct Taken {
+    pub(super) steps: u64,
+    pub(super) is_cancelled: bool,
+}
+
 impl Sites {
     /// Whether particles pass between ranks.
     pub(super) fn exchanges_in(&self, stage: Stage, ranks: &dyn Ranks) -> bool {
@@ -155,16 +161,19 @@ impl Sites {
     }
 
     /// Takes whole steps. Each submission is recorded while the one before it runs.
+    ///
+    /// If the callback cancels, the step that has begun is the last.
     pub(super) async fn advance(
         &mut self,
         tables: &Tables,
         course: &Course,
-        steps: u64,
+        mut steps: u64,
         ranks: &dyn Ranks,
-    ) -> Result<()> {
+    ) -> Result<Taken> {
         let at_once = least(ranks, self.steps_at_once())? as u64;
         let (mut rec, mut running) = (self.gpu.record(), VecDeque::new());
-        for done in 0..=steps {
+        let mut is_cancelled = false;
+        for done in 0.. {
             let axes = if done < steps { ALL_AXES } else { 0 };
             self.record(&mut rec, tables, course, Stage { step: course.step + done, reacts: done > 0, axes }, ranks)?;
             // The first submission is short, so that the GPU starts early.
@@ -178,30 +187,36 @@ impl Sites {
             running.push_back((health.collect::<Result<Vec<_>>>()?, done));
             rec.flush()?;
             for (health, done) in running.drain(..running.len() - usize::from(done < steps)) {
-                self.tend(&mut rec, health, course, ranks).await?;
-                course.report(done as f64 * tables.step)?;
+                is_cancelled |= self.tend(&mut rec, health, course, done as f64 * tables.step, ranks).await?;
+            }
+            if done == steps {
+                break;
+            } else if is_cancelled {
+                steps = done + 1;
             }
         }
-        Ok(())
+        Ok(Taken { steps, is_cancelled })
     }
 
     /// Waits for a submission, and fails with its earliest fault or else makes room for the next.
+    /// Reports the `seconds` that the call has covered, and returns whether any rank cancels.
     async fn tend(
         &mut self,
         rec: &mut Recorder<'_>,
         health: Vec<Health>,
         course: &Course,
+        seconds: f64,
         ranks: &dyn Ranks,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (mut found, mut pools) = (Vec::new(), Vec::new());
         for Health { extent, faults, spilled } in health {
             found.extend(Fault::earliest(&faults.wait_async().await?, extent.origin()));
             pools.push((extent, spilled.wait_async().await?[0] as usize));
         }
-        course.check(found.into_iter().min(), ranks)?;
+        let is_cancelled = course.agree(found.into_iter().min(), course.cancels_after(seconds), ranks)?;
         for (extent, spilled) in pools {
             self.keep_room(rec, &extent, spilled, &course.model).await?;
         }
-        Ok(())
+        Ok(is_cancelled)
     }
 }

@@ -274,7 +274,7 @@ class Simulation:
     """Replicates of a model, side by side on the device. Later changes to the model don't reach it.
 
     A seed gives the same trajectory on every adapter. Without one, a fresh one is drawn, and kept as `seed`.
-    After an interrupt in the middle of an interval, only `restore` makes the simulation usable again.
+    After an interrupt it can go on from `time`, which for a well-mixed model is where the interrupted work began.
     """
 
     def __init__(self, model: Model, *, seed: int | None = None, replicates: int = 1) -> None:

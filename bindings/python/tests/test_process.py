@@ -22,8 +22,9 @@ ENDLESS = """
         model.add_species("A")
         model.add_reaction("-> A", 1e3)
         model.add_reaction("A ->", 1.0)
+        simulation = lanework.lattice.Simulation(model)
         def endless():
-            lanework.lattice.Simulation(model).run(1e9)
+            simulation.run(1e9)
 """
 
 
@@ -36,19 +37,19 @@ def read_until(stream, text):
 
 
 @posix
-def test_ctrl_c_stops_a_call_that_shows_its_progress_and_the_device_works_afterwards(python):
+def test_ctrl_c_stops_a_call_that_shows_its_progress_and_the_simulation_goes_on(python):
     script = """
         lanework.show_progress(True)
         try:
             endless()
         except KeyboardInterrupt:
             print("interrupted")
-        print(lanework.cumsum([1, 2]))
+        print(simulation.run(0.5).times)
     """
     process = python(ENDLESS + script, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     assert "lanework: simulating" in read_until(process.stderr, "s simulated")
     process.send_signal(signal.SIGINT)
-    assert process.communicate(timeout=120)[0] == "interrupted\n[1 3]\n" and process.returncode == 0
+    assert process.communicate(timeout=120)[0] == "interrupted\n[0.  0.5]\n" and process.returncode == 0
 
 
 @posix

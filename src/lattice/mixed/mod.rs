@@ -3,6 +3,7 @@
 mod failure;
 mod memory;
 mod network;
+mod rollback;
 mod samples;
 mod scan;
 mod tree;

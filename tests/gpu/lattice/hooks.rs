@@ -1,7 +1,8 @@
 use std::ops::ControlFlow::{Break, Continue};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use lanework::Error;
-use lanework::lattice::{Amount, Axis, Particle, Pass, Reaction};
+use lanework::lattice::{Amount, Axis, Particle, Pass, Reaction, SimulationBuilder};
 
 use super::*;
 
@@ -50,6 +51,45 @@ fn a_hook_changes_particles_rates_and_regions() {
 fn a_progress_callback_cancels_a_long_run() {
     let options = Simulation::builder().on_progress(|done| if done.time > 100.0 { Break(()) } else { Continue(()) });
     assert!(matches!(options.start(gpu(), &waiting()).unwrap().advance(1e12), Err(Error::Cancelled { .. })));
+}
+
+/// Options whose callback cancels once, at its first call.
+fn cancelling_once() -> SimulationBuilder {
+    let has_cancelled = AtomicBool::new(false);
+    Simulation::builder()
+        .seed(1)
+        .on_progress(move |_| if has_cancelled.swap(true, Relaxed) { Continue(()) } else { Break(()) })
+}
+
+#[test]
+fn a_cancelled_lattice_goes_on_along_the_same_trajectory_on_any_ranks() {
+    let mut model = model([2, 2, 6], PERIODIC, &[("A", 0.2), ("B", 0.1)]);
+    model.place_at("A", 50, [0; 3]).unwrap();
+    model.add_reaction(Reaction::new("A -> B", 0.001)).unwrap();
+    let (end, expected) = (1200.0 * STEP, after(&model, 1, 1200.0 * STEP).particles(..).unwrap());
+    for ranks in [1, 2] {
+        let ends = lanework::cluster::on_threads(ranks, |cluster| {
+            let options = if cluster.rank() == 0 { cancelling_once() } else { Simulation::builder().seed(1) };
+            let mut simulation = options.start_on(cluster, gpu(), &model)?;
+            assert!(simulation.advance(end).unwrap_err().to_string().contains("cancelled"));
+            assert!(0.0 < simulation.time() && simulation.time() < end, "{}", simulation.time());
+            simulation.advance(end - simulation.time())?;
+            simulation.particles(..)
+        });
+        assert_eq!(ends.unwrap()[0], expected);
+    }
+}
+
+#[test]
+fn a_cancelled_well_mixed_model_is_as_it_was() {
+    let mut model = Model::well_mixed();
+    model.add_species("A", 0.0).unwrap();
+    model.add_reaction(Reaction::new("-> A", 100.0)).unwrap();
+    let mut simulation = cancelling_once().replicates(0..3).start(gpu(), &model).unwrap();
+    assert!(matches!(simulation.advance(1e9), Err(Error::Cancelled { .. })));
+    assert_eq!((simulation.time(), totals(&mut simulation, 0)), (0.0, vec![0.0; 3]));
+    simulation.advance(2.0).unwrap();
+    assert_eq!(totals(&mut simulation, 0), totals(&mut after(&model, 3, 2.0), 0));
 }
 
 #[test]
