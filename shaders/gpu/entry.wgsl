@@ -10,5 +10,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane:
     let group = unfold_grid(id);
     if group < params.groups {
         run(group, lane);
+        $afterwards
     }
 }

@@ -18,5 +18,6 @@ fn main(
     let group = unfold_grid(id);
     if group < params.groups {
         run(group, index * width + position);
+        $afterwards
     }
 }

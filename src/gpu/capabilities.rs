@@ -99,6 +99,8 @@ pub struct Capabilities {
     pub(crate) dedicates_arrays: bool,
     /// Whether the back end's shader compilers are slow on long code, as FXC and DXC are.
     pub(crate) short_code: bool,
+    /// Whether the driver may end long loops early without a word, as Mesa 22.3's software adapters do.
+    pub(crate) may_cut_loops: bool,
     /// The most bytes in one binding. A longer array is held in several buffers.
     pub binding_bytes: u64,
     /// The most bytes in an array, if there is the memory.
@@ -154,6 +156,7 @@ impl Capabilities {
                 && cfg!(target_os = "linux")
                 && info.device_type == wgpu::DeviceType::DiscreteGpu,
             short_code: info.backend == wgpu::Backend::Dx12,
+            may_cut_loops: info.device_type == wgpu::DeviceType::Cpu || info.name.contains("llvmpipe"),
             timestamps: features.contains(wgpu::Features::TIMESTAMP_QUERY),
             binding_bytes: binding.min(LARGEST_BINDING).min(LARGEST_ARRAY) / 16 * 16,
             array_bytes: LARGEST_ARRAY,

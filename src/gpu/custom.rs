@@ -50,7 +50,7 @@ const MOST_INVOCATIONS: u64 = 1 << 31;
 /// | `#write y: Type` | The same, and `y_set(i, value)`, which does nothing past the end |
 ///
 /// `Type` is `u32`, `i32`, `f32`, `T` or `Real`. `Real` is the type of a complex `T`'s parts, and otherwise `T` itself.
-/// There may be 8 arrays and 128 bytes of parameters, of which a `T` or a `Real` takes 32.
+/// There may be 7 arrays and 128 bytes of parameters, of which a `T` or a `Real` takes 32.
 ///
 /// WGSL's operators don't work on `T` and `Real`. Call these, with the prefix `t_` or `real_`:
 ///
@@ -62,8 +62,9 @@ const MOST_INVOCATIONS: u64 = 1 << 31;
 ///
 /// A WGSL literal has only the precision of `f32`, so pass a constant such as 0.1 as a parameter.
 ///
-/// The kernel keeps wgpu's bounds checks. A loop that never ends still hangs the GPU until its driver resets it, and
-/// Mesa 22.3's software adapter silently ends an invocation's loops after 65,535 turns in all.
+/// The kernel keeps wgpu's bounds checks. A loop that never ends still hangs the GPU until its driver resets it.
+/// Mesa 22.3's software adapter ends an invocation's loops after 65,535 turns in all. If that happens, every later read-back
+/// and wait on the device is an [`Error::Unsupported`].
 pub struct CustomKernel<T: Scalar> {
     gpu: Gpu,
     programs: CustomPrograms,

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::binding::Bound;
+use super::marks::CUT_LOOPS;
 use super::parameters::SLOT_BYTES;
 use super::shader::{Program, Text, Variant};
 use super::storage::Span;
@@ -262,7 +263,9 @@ impl<'a> Arguments<'a> {
         }
         let mut spans: Vec<Option<Span<'a>>> = Vec::with_capacity(given.len());
         for (binding, span) in interface.bindings.iter().zip(given) {
-            let span = span.ok_or_else(|| self.mismatch(&binding.name, "was not given"))?;
+            let is_bound_by_runtime = || (binding.name == CUT_LOOPS).then_some(None);
+            let span =
+                span.or_else(is_bound_by_runtime).ok_or_else(|| self.mismatch(&binding.name, "was not given"))?;
             if let Some(span) = &span {
                 span.check(rec.gpu(), wgpu::BufferUsages::STORAGE, format_args!("`{}` of {kernel}", binding.name))?;
             }
@@ -297,7 +300,13 @@ impl<'a> Arguments<'a> {
         let (mut first, mut further) = (Vec::with_capacity(spans.len()), Vec::new());
         for (index, (binding, span)) in interface.bindings.iter().zip(spans).enumerate() {
             let Some(span) = span else {
-                first.push(rec.gpu().placeholder(index, binding.stride)?);
+                if binding.name == CUT_LOOPS {
+                    let (bound, view) = rec.gpu().marker()?.cut_loops();
+                    binding.describe_view(view, &mut self.slot);
+                    first.push(bound);
+                } else {
+                    first.push(rec.gpu().placeholder(index, binding.stride)?);
+                }
                 continue;
             };
             let (mut bound, lead) = span.bind(binding.stride);

@@ -18,6 +18,9 @@ use crate::Result;
 static ALONE: Tunable = Tunable::new("MARK_WORKGROUP", 1, 1);
 pub(super) static MARK: Kernel = Kernel::new("gpu/mark").workgroup(&ALONE);
 
+/// The array of `shaders/gpu/check_loops.wgsl`, which is the last word of the counts.
+pub(super) const CUT_LOOPS: &str = "lanework_cut_loops";
+
 /// What a mark counts. Each is the index of a word on the device.
 #[derive(Clone, Copy)]
 pub(super) enum Mark {
@@ -33,7 +36,8 @@ pub(super) struct Counts {
     pub(super) owned_ends: u32,
     borrowed_beginnings: u32,
     borrowed_ends: u32,
-    padding: u32,
+    /// Set by `shaders/gpu/check_loops.wgsl`, and never cleared.
+    pub(super) has_cut_loops: u32,
 }
 
 impl Counts {
@@ -99,6 +103,12 @@ impl Marker {
         pass.set_bind_group(0, parameters, &[*offset]);
         pass.set_bind_group(1, &self.bind_group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
+    }
+
+    /// What to bind for [`CUT_LOOPS`], with the base and the length of its view.
+    pub(super) fn cut_loops(&self) -> (Bound, [u32; 2]) {
+        let word = std::mem::offset_of!(Counts, has_cut_loops) / size_of::<u32>();
+        (Bound { buffer: self.counts.clone(), bytes: 0..Counts::BYTES }, [word as u32, 1])
     }
 
     /// Records a copy of the counts to the end of a staging buffer.

@@ -248,6 +248,11 @@ impl<T: Element> Readback<T> {
             if !counts.prove(stale, passes, borrowed_passes) {
                 return Err(self.gpu.device().lose("some of its work was aborted, as happens when a GPU is reset"));
             }
+            if counts.has_cut_loops != 0 {
+                let message = "this driver ended a loop of your WGSL early, so the device's arrays cannot be trusted; keep \
+                    an invocation under 65,535 turns in all, or use a newer Mesa or a GPU, and open the device again";
+                return Err(Error::Unsupported { message: message.into() });
+            }
             visit(&mapped[wanted])?;
             drop(mapped);
             self.gpu.recycle_download(mapping.staging, counts);

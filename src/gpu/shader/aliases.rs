@@ -9,16 +9,14 @@ use super::assemble::Origin;
 
 /// Removes the lines `alias NAME = TYPE;` of lanework's own text, and writes out each use.
 pub(super) fn resolve(lines: &mut Vec<(String, Origin)>) {
-    let is_ours = |origin: &Origin| !origin.is_users();
     let mut aliases = HashMap::new();
     lines.retain(|(line, origin)| {
         let alias = line.strip_prefix("alias ").and_then(|rest| rest.strip_suffix(';')?.split_once(" = "));
-        let Some((name, meaning)) = alias.filter(|_| is_ours(origin)) else { return true };
+        let Some((name, meaning)) = alias.filter(|_| !origin.is_users()) else { return true };
         aliases.insert(name.to_owned(), rewrite(meaning, &aliases));
         false
     });
-    // A user's own kernel names the slots, where their other text has its own types.
-    for (line, _) in lines.iter_mut().filter(|(_, origin)| is_ours(origin) || matches!(origin, Origin::Custom(_))) {
+    for (line, _) in lines.iter_mut().filter(|(_, origin)| origin.uses_our_aliases()) {
         *line = rewrite(line, &aliases);
     }
 }

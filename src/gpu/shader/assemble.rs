@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use super::kernel::SLOTS;
+use super::user::has_loop;
 use super::{Kernel, Target, Variant};
 use crate::scalar::Source;
 use crate::{Error, Result, WgslType};
@@ -30,6 +31,11 @@ pub(super) enum Origin {
 impl Origin {
     pub(super) fn is_users(self) -> bool {
         matches!(self, Self::Declaration(..) | Self::Functions(_) | Self::Custom(_))
+    }
+
+    /// Whether the line's `T`, `Real` and other aliases are lanework's. A user's functions have types of their own.
+    pub(super) fn uses_our_aliases(self) -> bool {
+        !matches!(self, Self::Declaration(..) | Self::Functions(_))
     }
 
     pub(super) fn error(self, variant: &Variant, message: impl std::fmt::Display) -> Error {
@@ -123,13 +129,20 @@ pub(super) fn assemble(variant: &Variant, generated: &[Line], target: &Target) -
             "subgroups need a device that has them and a multiple of 128 invocations; pick a fragment by `$lanes`";
         return Err(Origin::Prelude.error(variant, cause));
     }
-    assembler.include(if uses_subgroups { "gpu/entry_subgroup" } else { "gpu/entry" }, Origin::Prelude)?;
+    let user_lines = super::user::lines(variant, target, &assembler.slots, &assembler.signatures)?;
+    let mut users_text = user_lines.iter().chain(generated).filter(|(_, origin)| origin.is_users());
+    let checks_loops = target.may_cut_loops && users_text.any(|(line, _)| has_loop(line));
+    if checks_loops {
+        assembler.include("gpu/check_loops", Origin::Prelude)?;
+    }
+    let entry = if uses_subgroups { "gpu/entry_subgroup" } else { "gpu/entry" };
+    let afterwards = if checks_loops { "check_users_loops();" } else { "" };
+    assembler.include(&format!("{entry} afterwards={afterwards}"), Origin::Prelude)?;
     assembler.span_segments()?;
     if target.coherent {
         assembler.make_shared_writes_coherent();
     }
     // An alias comes before its uses in other aliases.
-    let user_lines = super::user::lines(variant, target, &assembler.slots, &assembler.signatures)?;
     assembler.output.lines.splice(..0, user_lines);
     Ok(assembler.finish())
 }
@@ -179,7 +192,7 @@ impl Assembler<'_> {
             let code = line.split("//").next().unwrap_or_default().trim_end();
             let code = substitute(code, scope).map_err(fail)?;
             let Some(directive) = code.trim_start().strip_prefix('#') else {
-                self.output.lines.extend((!code.is_empty()).then_some((code, *origin)));
+                self.output.lines.extend((!code.trim_start().is_empty()).then_some((code, *origin)));
                 continue;
             };
             match directive.split_once(' ').unwrap_or((directive, "")) {

@@ -49,10 +49,10 @@ const OF_REALS: [&str; 9] = [
 const TYPES: [&str; 5] = ["T", "Real", "u32", "i32", "f32"];
 
 /// The parameters that every launch has.
-const RESERVED: [&str; 6] = ["groups", "grid_width", "grid_height", "first_group", "steps_gap", "lanework_invocations"];
+const RESERVED: [&str; 5] = ["groups", "grid_width", "grid_height", "first_group", "steps_gap"];
 
-/// The storage bindings that WebGPU promises.
-const MOST_ARRAYS: usize = 8;
+/// WebGPU promises eight storage bindings, and `gpu/check_loops` may take one.
+const MOST_ARRAYS: usize = 7;
 
 /// So many of any type fit in a launch's slot beside the most arrays.
 const MOST_PARAMETER_BYTES: usize = 128;
@@ -169,7 +169,7 @@ fn check_directives(directives: &[Directive], variant: &Variant) -> Result<()> {
     let (mut taken, mut arrays, mut bytes) = (HashSet::from(RESERVED.map(str::to_owned)), 0, 0);
     for directive in directives {
         let fail = |message: String| Err(directive.origin.error(variant, message));
-        if !directive.names().into_iter().all(|name| taken.insert(name)) {
+        if directive.name.starts_with("lanework_") || !directive.names().into_iter().all(|name| taken.insert(name)) {
             return fail(format!("the name `{}` is taken; choose another", directive.name));
         }
         arrays += usize::from(directive.role != Role::Parameter);

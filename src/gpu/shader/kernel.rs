@@ -4,8 +4,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::Tunable;
-use super::aliases::words;
 use super::spanning::MOST_ARRAYS;
+use super::user::has_loop;
 use crate::scalar::Source;
 use crate::{Element, WgslType};
 
@@ -256,10 +256,7 @@ impl Variant {
         });
         let names = self.types.iter().flatten().map(|element| element.name);
         let mut foreign = declarations.chain(names).chain(self.user);
-        self.kernel.text.is_none()
-            && !foreign.any(|text| {
-                ["loop", "for", "while"].iter().any(|keyword| words(text).any(|(word, _)| word == *keyword))
-            })
+        self.kernel.text.is_none() && !foreign.any(has_loop)
     }
 
     /// Whether the registry covers this one, so that the portability checks do.

@@ -39,6 +39,8 @@ pub struct Target {
     pub coherent: bool,
     /// Whether software arithmetic stays in loops. FXC's time grows with the square of a shader's length.
     pub short_code: bool,
+    /// Whether the driver may end long loops early, so that a user's must be checked.
+    pub may_cut_loops: bool,
     /// At least 32 KiB of workgroup memory and 1,024 invocations, as every desktop GPU has.
     pub roomy: bool,
     /// Values that replace those of tunables, by name.
@@ -60,6 +62,7 @@ impl Target {
             subgroups: capabilities.subgroups,
             coherent: capabilities.coherent,
             short_code: capabilities.short_code,
+            may_cut_loops: capabilities.may_cut_loops,
             roomy: capabilities.workgroup_memory_bytes >= 32 << 10 && capabilities.workgroup_invocations >= 1024,
             overrides: Vec::new(),
             drafts: Vec::new(),

@@ -47,6 +47,10 @@ pub(super) fn lines(
     Ok(lines)
 }
 
+pub(super) fn has_loop(text: &str) -> bool {
+    words(text).any(|(word, _)| matches!(word, "loop" | "for" | "while"))
+}
+
 pub(super) fn is_enable(line: &str) -> bool {
     line.trim_start().starts_with("enable ")
 }

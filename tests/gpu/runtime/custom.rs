@@ -1,3 +1,4 @@
+use lanework::primitives::{Wgsl, reduce};
 use lanework::{Complex, CustomKernel, Error, Feature, Gpu, Limit, Scalar, internals};
 
 use crate::support::{Random, gpu, open};
@@ -107,7 +108,7 @@ fn comments_line_ends_and_the_users_own_names_change_nothing() {
 
 #[test]
 fn the_most_arrays_and_parameters_fit() {
-    let arrays = String::from_iter((0..8).map(|number| format!("#write y{number}: T\n")));
+    let arrays = String::from_iter((0..7).map(|number| format!("#write y{number}: T\n")));
     for parameters in [["T"; 4].as_slice(), &["u32"; 32], &["T", "f32", "Real", "T", "i32"]] {
         let lines = parameters.iter().enumerate().map(|(number, name)| format!("#param p{number}: {name}\n"));
         let text = format!("{arrays}{}fn run(i: u32) {{}}", String::from_iter(lines));
@@ -160,4 +161,38 @@ fn a_mistake_in_a_launch_names_the_argument() {
         kernel.launch(&mut open(Gpu::builder()).record()).invocations(4),
     ];
     insta::assert_snapshot!(errors.map(|outcome| outcome.unwrap_err().to_string()).join("\n"));
+}
+
+/// Mesa 22.3 ends an invocation's loops after 65,535 turns.
+#[test]
+fn a_long_loop_of_a_kernel_or_an_operator_gives_its_result_or_an_error() {
+    const SCRAMBLE: &str = "fn scramble(turns: u32) -> u32 {
+        var x = 1u;
+        for (var k = 0u; k < turns; k++) { x = (x ^ (x >> 7u)) * 747796405u + k; }
+        return x;
+    }
+    fn combine(a: u32, b: u32) -> u32 { return select(a, b, scramble(b) > scramble(a)); }
+    fn identity() -> u32 { return 0u; }";
+    let scramble = |turns: u32| (0..turns).fold(1u32, |x, k| (x ^ (x >> 7)).wrapping_mul(747_796_405).wrapping_add(k));
+    let check = |outcome: lanework::Result<Vec<u32>>, turns: u32, expected: u32| match outcome {
+        Ok(result) => assert_eq!(result, [expected], "{turns} turns"),
+        Err(error) => {
+            assert!(turns > 65_000 && error.to_string().contains("ended a loop of your WGSL early"), "{error}")
+        }
+    };
+    for turns in [20, 100_000] {
+        let gpu = open(Gpu::builder());
+        let text = format!("#write y: u32\n{SCRAMBLE}\nfn run(i: u32) {{ y_set(i, scramble(y_at(i))); }}");
+        let kernel = CustomKernel::<f32>::new(&gpu, &text).unwrap();
+        let (mut y, mut rec) = (gpu.upload(&[turns]).unwrap(), gpu.record());
+        kernel.launch(&mut rec).write("y", &mut y).invocations(1).unwrap();
+        rec.submit().unwrap();
+        check(y.to_vec(), turns, scramble(turns));
+
+        let gpu = open(Gpu::builder());
+        let (x, mut y, mut rec) = (gpu.upload(&[turns, 3]).unwrap(), gpu.zeros(1).unwrap(), gpu.record());
+        reduce(&mut rec, &x, &mut y, Wgsl::new(SCRAMBLE)).unwrap();
+        rec.submit().unwrap();
+        check(y.to_vec(), turns, if scramble(turns) > scramble(3) { turns } else { 3 });
+    }
 }
