@@ -1,4 +1,4 @@
-//! Embeds every file under `shaders/`, so that a shader can name another by its path.
+//! Embeds the files under `shaders/` that the features need, so that a shader can name another by its path.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -17,10 +17,21 @@ fn collect(folder: &Path, prefix: &str, found: &mut Vec<(String, PathBuf)>) -> i
     Ok(())
 }
 
+/// A family's folder has the name of its feature.
+fn is_needed(shader: &str) -> bool {
+    let feature = match shader.split('/').next().unwrap_or_default() {
+        "gpu" | "lib" | "scalar" => return true,
+        "dense" => "sparse",
+        family => family,
+    };
+    env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some()
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=shaders");
     let mut found = Vec::new();
     collect(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("shaders"), "", &mut found)?;
+    found.retain(|(name, _)| is_needed(name));
     found.sort();
     let mut table = String::from("&[\n");
     for (name, path) in found {

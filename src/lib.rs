@@ -18,22 +18,25 @@
 //!
 //! - A call that takes a [`Recorder`] never waits for the GPU. If its work can fail there, it returns a [`Receipt`].
 //!   Any other call that computes something blocks, because its work depends on the data.
-//! - Long blocking work has an `on_progress` callback, which cancels it by breaking.
+//! - Solvers, eliminations, bzip2 and simulations take an `on_progress` callback, which cancels them by breaking. Reading
+//!   files, converting matrices and building most preconditioners take none, and run to their end.
 //! - `new` builds with the defaults, and `with` takes options. Inputs come before outputs.
 //! - Every failure is an [`Error`], and no input panics.
 //!
-//! | Module | Holds |
-//! |---|---|
-//! | [`primitives`] | Reduce, scan, compact, sort, hash tables, random numbers and more |
-//! | [`dense`] | Vector operations; dense LU, QR and inversion |
-//! | [`sparse`], [`solve`] | Sparse matrices, and solvers and eigenvalues for any [`Operator`] |
-//! | [`banded`] | Direct solvers for banded and tridiagonal systems |
-//! | [`bits`] | Matrices over GF(2) and the Boolean semiring |
-//! | [`compress`] | bzip2 in both directions, and its stages on device arrays |
-//! | [`lattice`] | Stochastic reaction and diffusion, on a lattice or well mixed |
-//! | [`cluster`] | Several GPUs, over threads or MPI |
-//! | [`io`] | Matrix Market, npz, npy and text files |
-//! | [`interop`] | Running on the caller's own wgpu device; faer, sprs and ndarray |
+//! | Module | Feature | Holds |
+//! |---|---|---|
+//! | [`primitives`] | `primitives` | Reduce, scan, compact, sort, hash tables, random numbers and more |
+//! | [`sparse`], [`dense`] | `sparse` | Sparse matrices; vector operations and dense LU, QR and inversion |
+//! | [`solve`] | `solve` | Solvers and eigenvalues for any [`Operator`] |
+//! | [`banded`] | `banded` | Direct solvers for banded and tridiagonal systems |
+//! | [`bits`] | `bits` | Matrices over GF(2) and the Boolean semiring |
+//! | [`compress`] | `compress` | bzip2 in both directions, and its stages on device arrays |
+//! | [`lattice`] | `lattice` | Stochastic reaction and diffusion, on a lattice or well mixed |
+//! | [`cluster`] | `cluster` | Several GPUs, over threads or MPI |
+//! | [`io`] | `files`, for all but `Triplets` | Matrix Market, npz, MATLAB, text and other files |
+//! | [`interop`] | | Running on the caller's own wgpu device; faer, sprs and ndarray |
+//!
+//! Those features are on by default. The runtime and [`CustomKernel`], which runs your own WGSL, need none.
 //!
 //! # In a browser
 //!
@@ -46,16 +49,24 @@
 
 // wgpu's types are `Send` and `Sync` everywhere but in a browser.
 #![cfg_attr(target_arch = "wasm32", allow(clippy::arc_with_non_send_sync))]
+// Shared code serves families that may be left out, so only a build with all of them can tell what is dead.
+#![cfg_attr(not(all(feature = "families", feature = "model-files")), allow(dead_code, unused_imports))]
 
+#[cfg(any(feature = "compress", feature = "solve"))]
 mod ahead;
+#[cfg(feature = "banded")]
 pub mod banded;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod bench;
+#[cfg(feature = "bits")]
 pub mod bits;
+#[cfg(feature = "cluster")]
 pub mod cluster;
+#[cfg(feature = "compress")]
 pub mod compress;
 mod cuda;
+#[cfg(feature = "sparse")]
 pub mod dense;
 mod error;
 mod gpu;
@@ -64,16 +75,20 @@ mod gpu;
 pub mod internals;
 pub mod interop;
 pub mod io;
+#[cfg(feature = "lattice")]
 pub mod lattice;
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "cli"))]
 mod manual;
 mod operator;
+#[cfg(feature = "primitives")]
 pub mod primitives;
 mod progress;
 mod registry;
 mod report;
 mod scalar;
+#[cfg(feature = "solve")]
 pub mod solve;
+#[cfg(feature = "sparse")]
 pub mod sparse;
 
 pub use cuda::CudaStatus;

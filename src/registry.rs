@@ -1,7 +1,7 @@
 //! The list of every kernel.
 
 use crate::gpu::{self, Kernel};
-use crate::{Element, Gpu, Result, banded, bits, cluster, compress, dense, lattice, primitives, solve, sparse};
+use crate::{Element, Gpu, Result};
 
 /// A group of kernels that [`Gpu::precompile`] can compile ahead of time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,39 +9,60 @@ use crate::{Element, Gpu, Result, banded, bits, cluster, compress, dense, lattic
 pub enum Family {
     /// Copying, filling and converting arrays.
     Arrays,
-    /// [`primitives`].
+    /// [`primitives`](crate::primitives).
+    #[cfg(feature = "primitives")]
     Primitives,
-    /// [`dense`].
+    /// [`dense`](crate::dense).
+    #[cfg(feature = "sparse")]
     Dense,
-    /// [`sparse`].
+    /// [`sparse`](crate::sparse).
+    #[cfg(feature = "sparse")]
     Sparse,
-    /// [`solve`]. A solve also uses the arrays, dense and sparse families.
+    /// [`solve`](crate::solve). A solve also uses the arrays, dense and sparse families.
+    #[cfg(feature = "solve")]
     Solve,
-    /// [`banded`].
+    /// [`banded`](crate::banded).
+    #[cfg(feature = "banded")]
     Banded,
-    /// [`bits`], for any element type.
+    /// [`bits`](crate::bits), for any element type.
+    #[cfg(feature = "bits")]
     Bits,
-    /// [`compress`], for any element type. It also uses the arrays and primitives families.
+    /// [`compress`](crate::compress), for any element type. It also uses the arrays and primitives families.
+    #[cfg(feature = "compress")]
     Compress,
-    /// [`lattice`], for any element type. A model with rate laws or events also compiles a kernel of its own.
+    /// [`lattice`](crate::lattice), for any element type. A model with rate laws or events also compiles a kernel of its own.
+    #[cfg(feature = "lattice")]
     Lattice,
 }
 
 pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
     (Family::Arrays, gpu::KERNELS),
-    (Family::Primitives, primitives::KERNELS),
-    (Family::Dense, dense::KERNELS),
-    (Family::Sparse, sparse::KERNELS),
-    (Family::Solve, solve::KERNELS),
-    (Family::Solve, solve::PRECONDITIONER_KERNELS),
-    (Family::Solve, solve::MULTIGRID_KERNELS),
-    (Family::Solve, solve::DIRECT_KERNELS),
-    (Family::Solve, solve::EIGEN_KERNELS),
-    (Family::Solve, cluster::KERNELS),
-    (Family::Banded, banded::KERNELS),
-    (Family::Bits, bits::KERNELS),
-    (Family::Compress, compress::KERNELS),
-    (Family::Lattice, lattice::KERNELS),
+    #[cfg(feature = "primitives")]
+    (Family::Primitives, crate::primitives::KERNELS),
+    #[cfg(feature = "sparse")]
+    (Family::Dense, crate::dense::KERNELS),
+    #[cfg(feature = "sparse")]
+    (Family::Sparse, crate::sparse::KERNELS),
+    #[cfg(feature = "solve")]
+    (Family::Solve, crate::solve::KERNELS),
+    #[cfg(feature = "solve")]
+    (Family::Solve, crate::solve::PRECONDITIONER_KERNELS),
+    #[cfg(feature = "solve")]
+    (Family::Solve, crate::solve::MULTIGRID_KERNELS),
+    #[cfg(feature = "solve")]
+    (Family::Solve, crate::solve::DIRECT_KERNELS),
+    #[cfg(feature = "solve")]
+    (Family::Solve, crate::solve::EIGEN_KERNELS),
+    #[cfg(all(feature = "solve", feature = "cluster"))]
+    (Family::Solve, crate::cluster::KERNELS),
+    #[cfg(feature = "banded")]
+    (Family::Banded, crate::banded::KERNELS),
+    #[cfg(feature = "bits")]
+    (Family::Bits, crate::bits::KERNELS),
+    #[cfg(feature = "compress")]
+    (Family::Compress, crate::compress::KERNELS),
+    #[cfg(feature = "lattice")]
+    (Family::Lattice, crate::lattice::KERNELS),
 ];
 
 impl Gpu {

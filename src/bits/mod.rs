@@ -27,6 +27,7 @@ mod closure;
 mod cuts;
 mod distance;
 mod eliminate;
+#[cfg(feature = "files")]
 mod files;
 mod host;
 mod matrix;
@@ -37,6 +38,7 @@ mod transpose;
 
 pub use distance::{DistanceBound, DistanceProgress, DistanceSearch};
 pub use eliminate::{Echelon, EchelonBatch, Elimination, Pluq, Progress, Triangle};
+#[cfg(feature = "files")]
 pub use files::{BitFile, BitFormat, BitReader, BitWriter};
 pub use host::HostBitMatrix;
 pub use matrix::BitMatrix;

@@ -4,14 +4,19 @@
 //! job, with the feature `mpi`, or [threads](on_threads) of this process. A [`Matrix`] has its rows spread over them,
 //! and runs under the solvers of [`solve`](crate::solve).
 
+#[cfg(feature = "solve")]
 mod auto;
+#[cfg(feature = "solve")]
 mod block_jacobi;
 mod collectives;
 mod failures;
+#[cfg(feature = "lattice")]
 mod lattice;
+#[cfg(feature = "solve")]
 mod matrix;
 #[cfg(feature = "mpi")]
 pub(crate) mod mpi;
+#[cfg(feature = "solve")]
 mod multigrid;
 mod post;
 mod reducer;
@@ -22,14 +27,18 @@ use std::fmt;
 use std::ops::{Range, Sub};
 use std::rc::Rc;
 
+#[cfg(feature = "solve")]
 pub use block_jacobi::BlockJacobi;
+#[cfg(feature = "solve")]
 pub use matrix::Matrix;
+#[cfg(feature = "solve")]
 pub use multigrid::{Multigrid, MultigridOptions};
 pub use threads::on_threads;
 
 use crate::{Gpu, GpuBuilder, Result};
 use post::{Post, Transport};
 
+#[cfg(feature = "solve")]
 pub(crate) static KERNELS: &[&crate::gpu::Kernel] = &[&matrix::halo::ADD_AT];
 
 /// One rank's end of a group of ranks. Clones share it, and it stays on the thread that made it.

@@ -1,4 +1,4 @@
-//! File formats, as plain host data.
+//! File formats, as plain host data. All but [`Triplets`] and [`Symmetry`] need the feature `files`.
 //!
 //! Matrices are read from Matrix Market, Rutherford-Boeing, Harwell-Boeing, MATLAB, PETSc, npy and npz files, and
 //! from tables of text. Vectors are read from the same. Any of them may be packed with gzip or bzip2. Where a file holds several variables,
@@ -19,42 +19,69 @@
 //! # Ok::<(), lanework::Error>(())
 //! ```
 
+#[cfg(feature = "files")]
 pub(crate) mod detect;
+#[cfg(feature = "files")]
 mod draft;
+#[cfg(feature = "files")]
 mod exact;
 #[cfg(feature = "hdf5")]
 pub(crate) mod hdf5;
+#[cfg(feature = "files")]
 pub(crate) mod input;
+#[cfg(feature = "files")]
 mod matlab;
+#[cfg(feature = "files")]
 mod matrix;
+#[cfg(feature = "files")]
 pub(crate) mod matrix_market;
 pub(crate) mod memory;
+#[cfg(feature = "files")]
 pub(crate) mod npy;
+#[cfg(feature = "files")]
 pub(crate) mod npz;
+#[cfg(feature = "files")]
 pub(crate) mod output;
+#[cfg(feature = "files")]
 mod packing;
+#[cfg(feature = "files")]
 mod petsc;
+#[cfg(feature = "files")]
 mod reader;
+#[cfg(feature = "files")]
 mod rutherford_boeing;
+#[cfg(feature = "files")]
 mod spy;
 mod symmetry;
+#[cfg(feature = "files")]
 pub(crate) mod table;
+#[cfg(feature = "files")]
 pub(crate) mod text;
 mod triplets;
+#[cfg(feature = "files")]
 mod variables;
+#[cfg(feature = "files")]
 mod vector;
 
+#[cfg(feature = "files")]
 pub use draft::{Draft, abandon_drafts};
+#[cfg(feature = "files")]
 pub use input::file_of;
+#[cfg(feature = "files")]
 pub use matrix::{check_matrix_path, write_triplets};
+#[cfg(feature = "files")]
 pub use matrix_market::{Field, Layout, MatrixWriter};
 pub(crate) use memory::{out_of_memory, reserve, zeros};
+#[cfg(feature = "files")]
 pub use output::{check_file_path, write_file};
+#[cfg(feature = "files")]
 pub use reader::{Reader, read_triplets, read_vector};
+#[cfg(feature = "files")]
 pub use spy::Spy;
 pub use symmetry::Symmetry;
 pub(crate) use triplets::Entry;
 pub use triplets::Triplets;
+#[cfg(feature = "files")]
 pub use vector::{
     check_array_path, check_vector_path, write_array, write_booleans, write_columns, write_halves, write_vector,
 };

@@ -22,6 +22,7 @@
 
 mod access;
 mod awaiting;
+#[cfg(feature = "files")]
 mod checkpoint;
 mod confinement;
 mod counts;

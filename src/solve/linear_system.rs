@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::auto::{Columns, Job, Kept};
 use super::krylov::{Stopping, System};
 use super::{AmgOptions, Details, NullSpace, Progress, Report, Settings, rigid_motions};
-use crate::ahead::{self, Compiling};
+use crate::ahead::Compiling;
 use crate::error::check_length;
 use crate::io::Triplets;
 use crate::sparse::{self, Csr};
@@ -129,7 +129,7 @@ impl<T: Scalar> LinearSystem<T> {
             let len = b.len();
             return Err(Error::shape(format!("b has length {len}, but each right-hand side needs {rows} elements")));
         }
-        let _compiling = Compiling::start::<T>(matrix.gpu(), ahead::Job::Solve);
+        let _compiling = Compiling::start::<T>(matrix.gpu(), &super::ahead::SOLVE);
         let columns = Columns::new(matrix, count, b, x)?;
         columns.check_finite()?;
         let (null_space, near_null_space) = (null_space.as_ref(), near_null_space.as_ref().map(Array::view));

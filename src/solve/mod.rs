@@ -13,6 +13,7 @@
 //! needs, and is built by `new`, or by `with` from options. Solving and building block, and those that can take long have
 //! `on_progress`.
 
+mod ahead;
 mod algorithm;
 pub(crate) mod auto;
 mod basis;

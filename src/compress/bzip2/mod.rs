@@ -12,6 +12,7 @@
 //! [`Bzip2`] has the options, and works on streams of any length in bounded memory.
 
 mod adapters;
+mod ahead;
 mod budget;
 mod format;
 mod job;
@@ -25,9 +26,8 @@ use std::ops::ControlFlow;
 
 pub use adapters::{Reader, Writer};
 pub use job::Progress;
-pub(crate) use unpack::COMPOSE_STATES;
 
-use crate::ahead::{self, Compiling};
+use crate::ahead::Compiling;
 use crate::gpu::check_can_block;
 use crate::{Error, Gpu, Result};
 use job::{Callback, Coder, Job, Urgency};
@@ -132,7 +132,7 @@ impl Bzip2 {
             Some(level) => return Err(Error::invalid(format!("bzip2's levels are 1 to 9, not {level}"))),
             None => Box::new(unpack::Unpacker::new(&self.gpu, self.device_budget)?),
         };
-        let kernels = if self.level.is_some() { ahead::Job::Compress } else { ahead::Job::Decompress };
+        let kernels = if self.level.is_some() { &ahead::COMPRESS } else { &ahead::DECOMPRESS };
         Ok(Job::new(coder, Compiling::start::<u32>(&self.gpu, kernels), self.output_limit, self.on_progress))
     }
 }

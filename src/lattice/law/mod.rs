@@ -4,7 +4,6 @@
 //! `lower` and `code` turn any into instructions, and `wgsl` writes the part of the kernel that runs them.
 
 // Only the readers of model files make formulas.
-#![cfg_attr(not(feature = "model-files"), allow(dead_code, unused_imports))]
 
 pub(super) mod bounds;
 pub(super) mod code;

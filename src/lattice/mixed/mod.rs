@@ -85,7 +85,6 @@ impl Model {
     }
 
     /// Fails if its formulas are past a limit.
-    #[cfg_attr(not(feature = "model-files"), allow(dead_code))]
     pub(super) fn check_formulas(&self) -> Result<()> {
         if self.has_formulas() {
             check_limit(

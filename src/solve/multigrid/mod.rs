@@ -30,7 +30,7 @@ pub(crate) use smoother::Smoother;
 
 use super::Preconditioner;
 use super::precond::square_operator;
-use crate::ahead::{Compiling, Job};
+use crate::ahead::Compiling;
 use crate::gpu::Kernel;
 use crate::sparse::{Csr, Origin};
 use crate::{Recorder, Result, Scalar, View, ViewMut};
@@ -96,7 +96,7 @@ impl<T: Scalar> Amg<T> {
     pub fn with(matrix: &Csr<T>, options: AmgOptions<'_, T>) -> Result<Self> {
         matrix.pattern.check_square("multigrid")?;
         options.check(matrix.rows())?;
-        let _compiling = Compiling::start::<T>(matrix.gpu(), Job::Multigrid);
+        let _compiling = Compiling::start::<T>(matrix.gpu(), &super::ahead::MULTIGRID);
         let character = checked_character(matrix)?;
         let mut plan = Plan::new(matrix, options, character)?;
         let hierarchy = plan.build(matrix, character.is_symmetric)?;

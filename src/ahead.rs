@@ -1,51 +1,41 @@
 //! Compiling the kernels that a job is likely to launch, on the other cores, while the job gets under way.
 //!
-//! A driver takes seconds over a large kernel that it has not seen before, and a job has dozens. Each list beside this
-//! file names variants as a launch's errors do, with `T` for the job's element type. The slowest come first. A kernel
-//! that no list has is compiled when it is first launched.
+//! A driver takes seconds over a large kernel that it has not seen before, and a job has dozens. A kernel that the job's
+//! list lacks is compiled when it is first launched.
 
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use crate::compress::bzip2::COMPOSE_STATES;
 use crate::gpu::shader::Variant;
 use crate::gpu::{Tunable, lock};
-use crate::primitives::run_length::SATURATING_SUM;
-use crate::primitives::{Scan, Sort};
+use crate::primitives::{Scan, Sort, Wgsl};
 use crate::{AdapterKind, Element, Gpu, WgslType};
 
 /// 1 makes a software adapter compile ahead too, although its kernels need the other cores themselves.
 static ON_ANY_ADAPTER: Tunable = Tunable::new("AHEAD_ON_ANY_ADAPTER", 0, 0);
 
-#[derive(Clone, Copy)]
-pub(crate) enum Job {
-    Compress,
-    Decompress,
-    Solve,
-    Multigrid,
+/// The kernels that a kind of job is likely to launch.
+pub(crate) struct KernelList {
+    /// A variant on each line, named as in a launch's errors, with `T` for the job's element type. The slowest come first.
+    pub(crate) names: &'static str,
+    /// The operator, if the job sorts and then scans with one of its own. No name picks those variants out.
+    pub(crate) sorts_and_scans_with: Option<Wgsl>,
 }
 
-impl Job {
-    fn list(self) -> &'static str {
-        match self {
-            Self::Compress => include_str!("compress.txt"),
-            Self::Decompress => include_str!("decompress.txt"),
-            Self::Solve => include_str!("solve.txt"),
-            Self::Multigrid => include_str!("multigrid.txt"),
+impl KernelList {
+    fn variants(&self, element: WgslType) -> Vec<Variant> {
+        let mut variants = Vec::new();
+        if let Some(operator) = self.sorts_and_scans_with {
+            variants.push(Sort::small_scatter());
+            variants.extend(Scan::<u32>::exclusive(operator).variants_in_place());
         }
+        variants.extend(self.names.lines().flat_map(|line| variants_named(line, element)));
+        variants
     }
 
-    /// The kernels that no name picks out, and then those of the list.
-    fn variants(self, element: WgslType) -> Vec<Variant> {
-        let sort_and_scan =
-            |operator| [&[Sort::small_scatter()][..], &Scan::<u32>::exclusive(operator).variants_in_place()].concat();
-        let mut variants = match self {
-            Self::Decompress => sort_and_scan(COMPOSE_STATES),
-            Self::Multigrid => sort_and_scan(SATURATING_SUM),
-            Self::Compress | Self::Solve => Vec::new(),
-        };
-        variants.extend(self.list().lines().flat_map(|line| variants_named(line, element)));
-        variants
+    #[cfg(test)]
+    pub(crate) fn unknown_name(&self) -> Option<&str> {
+        self.names.lines().find(|line| variants_named(line, f64::WGSL).is_empty())
     }
 }
 
@@ -70,12 +60,12 @@ pub(crate) struct Compiling {
 
 impl Compiling {
     /// Starts on a job's kernels, unless that has been done on this device.
-    pub(crate) fn start<T: Element>(gpu: &Gpu, job: Job) -> Self {
+    pub(crate) fn start<T: Element>(gpu: &Gpu, list: &KernelList) -> Self {
         let mut compiling = Self::default();
         let is_wanted = gpu.adapter().kind != AdapterKind::Software || gpu.tuned(&ON_ANY_ADAPTER) == 1;
         // A GL context serves one thread at a time.
-        if is_wanted && gpu.adapter().backend != "gl" && gpu.is_first_of(job.list(), T::WGSL) {
-            let variants = Vec::from_iter(job.variants(T::WGSL).into_iter().rev());
+        if is_wanted && gpu.adapter().backend != "gl" && gpu.is_first_of(list.names, T::WGSL) {
+            let variants = Vec::from_iter(list.variants(T::WGSL).into_iter().rev());
             let threads = variants.len().min(std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1));
             *lock(&compiling.waiting) = variants;
             compiling.threads = (0..threads).filter_map(|_| compiling.spawn(gpu)).collect();
@@ -102,19 +92,5 @@ impl Drop for Compiling {
     fn drop(&mut self) {
         lock(&self.waiting).clear();
         self.threads.drain(..).for_each(|thread| _ = thread.join());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_line_names_a_kernel() {
-        for line in
-            [Job::Compress, Job::Decompress, Job::Solve, Job::Multigrid].iter().flat_map(|job| job.list().lines())
-        {
-            assert!(!variants_named(line, f64::WGSL).is_empty(), "{line}");
-        }
     }
 }
