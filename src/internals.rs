@@ -45,7 +45,9 @@ pub fn poison_scratch(gpu: &Gpu) {
 
 /// At the CUDA tier, sends every job that has a kernel there. With `generic`, Hopper runs the kernels of other cards.
 pub fn cuda_takes_everything(gpu: &Gpu, generic: bool) {
-    gpu.cuda().into_iter().for_each(|cuda| cuda.take_everything(generic));
+    if let Ok(cuda) = gpu.cuda() {
+        cuda.take_everything(generic);
+    }
 }
 
 /// The faults that can be planted in the device.

@@ -8,4 +8,6 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    kernels: "docs/kernels.md",
+    own_kernels: "docs/guide/own-kernels.md",
 }

@@ -186,7 +186,9 @@ impl<'a> Launch<'a, '_> {
         let slices = grid::slices(&gpu, groups, work.groups_within(groups, gpu.submission_budget()))?;
 
         #[cfg(feature = "internals")]
-        WATCHER.get().inspect(|watch| watch(&arguments.program));
+        if let Some(watch) = WATCHER.get() {
+            watch(&arguments.program);
+        }
         let pipeline = arguments.program.pipeline(&gpu)?;
         let bind_group = rec.bind_groups.get(&gpu, pipeline, bound)?;
         for slice in slices {

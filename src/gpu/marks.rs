@@ -83,7 +83,9 @@ impl Marker {
     fn new(gpu: &Gpu) -> Result<Self> {
         let program = gpu.program(&MARK.plain())?;
         #[cfg(feature = "internals")]
-        super::WATCHER.get().inspect(|watch| watch(&program));
+        if let Some(watch) = super::WATCHER.get() {
+            watch(&program);
+        }
         let (pipeline, counts) = (program.pipeline(gpu)?, gpu.allocate(Counts::BYTES, ARRAY_USAGE)?.buffer);
         let bound = Bound { buffer: counts.clone(), bytes: 0..Counts::BYTES };
         let (mut slots, mut parameters) = (Slots::default(), Vec::new());

@@ -108,7 +108,11 @@ impl Recorder<'_> {
             marker.copy_counts(encoder, &staging.buffer);
         };
         #[cfg(feature = "internals")]
-        let copy = |encoder| (!gpu.device().sabotage.read_back.blows()).then(|| copy(encoder));
+        let copy = |encoder| {
+            if !gpu.device().sabotage.read_back.blows() {
+                copy(encoder);
+            }
+        };
         copy(self.encoder());
         let (ticket, passes) = self.ticket().unzip();
         Ok(Chunk {
@@ -154,8 +158,10 @@ impl<T: Element> View<'_, T> {
             readback.copy_into(part)
         };
         for (part, start) in destination.chunks_mut(step).zip((0..).step_by(step)) {
-            if in_flight.len() == CHUNKS_IN_FLIGHT {
-                in_flight.drain(..1).try_for_each(finish)?;
+            if in_flight.len() == CHUNKS_IN_FLIGHT
+                && let Some(oldest) = in_flight.pop_front()
+            {
+                finish(oldest)?;
             }
             in_flight.push_back((self.slice(start..start + part.len())?.read()?, part));
         }

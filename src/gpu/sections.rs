@@ -42,7 +42,10 @@ impl Sections {
 
     /// Adds a view, if there is one.
     pub(crate) fn of_some<T: Element>(self, view: Option<View<'_, T>>, row_len: usize) -> Self {
-        view.into_iter().fold(self, |sections, view| sections.of(view, row_len))
+        match view {
+            Some(view) => self.of(view, row_len),
+            None => self,
+        }
     }
 
     /// Keeps each section to `rows` rows, or to one.

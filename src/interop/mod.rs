@@ -100,7 +100,9 @@ pub mod wgpu31 {
         let regions = view.into().span().regions();
         regions
             .map(|region| {
-                region.claim.inspect(|claim| claim.escape());
+                if let Some(claim) = region.claim {
+                    claim.escape();
+                }
                 (region.buffer.clone(), region.bytes)
             })
             .collect()

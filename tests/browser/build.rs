@@ -1,9 +1,9 @@
-//! Takes the example out of docs/browser.md, so that the tests can run it.
+//! Takes the example out of docs/guide/browser.md, so that the tests can run it.
 
 use std::path::Path;
 use std::{env, fs};
 
-const PAGE: &str = "../../docs/browser.md";
+const PAGE: &str = "../../docs/guide/browser.md";
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={PAGE}");

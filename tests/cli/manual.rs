@@ -52,7 +52,9 @@ fn every_page_with_rust_is_among_the_doctests() {
     let listed = read_to_string(Path::new(ROOT).join("src/manual.rs")).unwrap();
     for (path, text) in pages() {
         let name = path.strip_prefix(ROOT).unwrap().to_str().unwrap().replace('\\', "/");
-        assert!(!text.contains("```rust") || listed.contains(&format!("{name:?}")), "src/manual.rs lacks {name}");
+        // tests/browser builds that page's example for wasm32.
+        let is_compiled = listed.contains(&format!("{name:?}")) || name == "docs/guide/browser.md";
+        assert!(is_compiled || !text.contains("```rust"), "src/manual.rs lacks {name}");
         assert!(!text.contains("```rust,ignore"), "{name} has Rust that is never compiled");
     }
 }

@@ -117,7 +117,7 @@ fn seconds_in(report: &str) -> Result<f64, String> {
         return Err(errors.collect::<Vec<_>>().join("\n"));
     };
     match details.lines().find(|line| may_be_too_wide(line)) {
-        Some(line) => Err(format!("FXC may have miscompiled a mask, in `{}`; see docs/windows.md", line.trim())),
+        Some(line) => Err(format!("FXC may have miscompiled a mask, in `{}`; see docs/kernels.md", line.trim())),
         None => Ok(seconds.parse().unwrap()),
     }
 }

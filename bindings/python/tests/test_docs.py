@@ -12,7 +12,7 @@ import lanework
 ROOT = Path(__file__).parents[3]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide/python.md"])
 def test_a_pages_examples_run_in_order(page, tmp_path, monkeypatch):
     blocks, names = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S), {}
     monkeypatch.chdir(tmp_path)
