@@ -141,10 +141,11 @@ impl<T: Scalar> Direct<T> {
     /// If that fails or is cancelled, these are still the factors of the old values. Memory never holds both sets, so
     /// the old ones are then computed again before the error is returned.
     pub fn refactor(&mut self, matrix: &Csr<T>) -> Result<()> {
-        let old = (self.matrix.clone(), self.in_single, self.has_own_analysis);
-        let outcome = self.overwrite_factors(matrix);
-        if outcome.is_err() && self.factors.is_none() {
-            (self.matrix, self.in_single, self.has_own_analysis) = old;
+        let (in_single, has_own_analysis) = (self.in_single, self.has_own_analysis);
+        let old_matrix = self.replace_matrix(matrix)?;
+        let outcome = self.factor();
+        if outcome.is_err() {
+            (self.matrix, self.in_single, self.has_own_analysis) = (old_matrix, in_single, has_own_analysis);
             let on_progress = std::mem::take(&mut self.options.on_progress);
             // This worked before. If the device has since been lost, the first error says so.
             _ = self.factor();
@@ -155,11 +156,17 @@ impl<T: Scalar> Direct<T> {
 
     /// The same for a caller that has no use for the old factors. After an error there are none until a call succeeds.
     pub(super) fn overwrite_factors(&mut self, matrix: &Csr<T>) -> Result<()> {
+        self.replace_matrix(matrix)?;
+        self.factor()
+    }
+
+    /// Takes a copy of a matrix, drops what was made from the old one, and returns that.
+    fn replace_matrix(&mut self, matrix: &Csr<T>) -> Result<Csr<T>> {
         check_size(matrix, self.analysis())?;
         matrix.values().check_on(self.matrix.gpu(), "the matrix")?;
+        let copy = matrix.with_values(matrix.values())?;
         (self.factors, self.units, self.has_own_analysis) = Default::default();
-        self.matrix = matrix.with_values(matrix.values())?;
-        self.factor()
+        Ok(std::mem::replace(&mut self.matrix, copy))
     }
 
     fn factor(&mut self) -> Result<()> {
