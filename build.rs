@@ -21,7 +21,6 @@ fn collect(folder: &Path, prefix: &str, found: &mut Vec<(String, PathBuf)>) -> i
 fn is_needed(shader: &str) -> bool {
     let feature = match shader.split('/').next().unwrap_or_default() {
         "gpu" | "lib" | "scalar" => return true,
-        "dense" => "sparse",
         family => family,
     };
     env::var_os(format!("CARGO_FEATURE_{}", feature.to_uppercase())).is_some()

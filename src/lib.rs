@@ -26,7 +26,8 @@
 //! | Module | Feature | Holds |
 //! |---|---|---|
 //! | [`primitives`] | `primitives` | Reduce, scan, compact, sort, hash tables, random numbers and more |
-//! | [`sparse`], [`dense`] | `sparse` | Sparse matrices; vector operations and dense LU, QR and inversion |
+//! | [`dense`] | `dense` | Vector operations; dense LU, QR and inversion |
+//! | [`sparse`] | `sparse` | Sparse matrices and their orderings |
 //! | [`solve`] | `solve` | Solvers and eigenvalues for any [`Operator`] |
 //! | [`banded`] | `banded` | Direct solvers for banded and tridiagonal systems |
 //! | [`bits`] | `bits` | Matrices over GF(2) and the Boolean semiring |
@@ -66,7 +67,7 @@ pub mod cluster;
 #[cfg(feature = "compress")]
 pub mod compress;
 mod cuda;
-#[cfg(feature = "sparse")]
+#[cfg(feature = "dense")]
 pub mod dense;
 mod error;
 mod gpu;

@@ -13,7 +13,7 @@ pub enum Family {
     #[cfg(feature = "primitives")]
     Primitives,
     /// [`dense`](crate::dense).
-    #[cfg(feature = "sparse")]
+    #[cfg(feature = "dense")]
     Dense,
     /// [`sparse`](crate::sparse).
     #[cfg(feature = "sparse")]
@@ -39,7 +39,7 @@ pub(crate) static FAMILIES: &[(Family, &[&Kernel])] = &[
     (Family::Arrays, gpu::KERNELS),
     #[cfg(feature = "primitives")]
     (Family::Primitives, crate::primitives::KERNELS),
-    #[cfg(feature = "sparse")]
+    #[cfg(feature = "dense")]
     (Family::Dense, crate::dense::KERNELS),
     #[cfg(feature = "sparse")]
     (Family::Sparse, crate::sparse::KERNELS),
