@@ -1,6 +1,9 @@
 // Copies or adds blocks, whose rows may be permuted. In reverse, each block goes the other way.
 //
-// One invocation owns one entry. Traffic: each block once.
+// One invocation owns one entry. Traffic: each block once. A task's details are:
+//
+// x, y  where in `places` the permutation of the source's rows starts, and that of the destination's; or IN_ORDER
+// z, w  the first and the last diagonal that is copied, as the column less the row
 
 #use banded/lib/entries
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::pieces::{check_window, columns_at_once, halves, is_whole};
+use super::sections::{check_window, columns_at_once, halves, is_whole};
 use super::{LARGEST_BANDWIDTH, MOST_ROWS, Shape};
 use crate::error::{check_length, check_limit};
 use crate::gpu::Kernel;
@@ -27,9 +27,9 @@ pub(super) static IMPORT: Kernel = Kernel::new("banded/import").types(&[SCALARS]
 /// # Ok::<(), lanework::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Band<T>(Arc<Stored<T>>);
+pub struct Band<T>(Arc<Contents<T>>);
 
-struct Stored<T> {
+struct Contents<T> {
     shape: Shape,
     rows: usize,
     source: Source,
@@ -134,7 +134,7 @@ impl<T: Scalar> Band<T> {
     }
 
     fn holding(shape: Shape, source: Source, values: Array<T>) -> Self {
-        Self(Arc::new(Stored { rows: shape.rows(), shape, source, values }))
+        Self(Arc::new(Contents { rows: shape.rows(), shape, source, values }))
     }
 
     /// The elements that a shape takes, unless it is past a limit.
@@ -144,7 +144,8 @@ impl<T: Scalar> Band<T> {
         if gpu.padded_bytes::<T>(len)? > gpu.capabilities().binding_bytes {
             check_window::<T>(gpu, len.min(shape.height().pow(2)), 5)?;
         }
-        check_limit("rows of a band", shape.rows() as u64, MOST_ROWS).map(|()| len)
+        check_limit("rows of a band", shape.rows() as u64, MOST_ROWS)?;
+        Ok(len)
     }
 
     fn from_entries<I: Iterator<Item = (usize, usize, T)>>(
@@ -152,9 +153,11 @@ impl<T: Scalar> Band<T> {
         rows: usize,
         entries: impl Fn() -> I,
     ) -> Result<Self> {
-        let (lower, upper) = entries().fold((0, 0), |(lower, upper): (usize, usize), (row, column, _)| {
-            (lower.max(row.saturating_sub(column)), upper.max(column.saturating_sub(row)))
-        });
+        let (mut lower, mut upper) = (0, 0);
+        for (row, column, _) in entries() {
+            lower = row.saturating_sub(column).max(lower);
+            upper = column.saturating_sub(row).max(upper);
+        }
         let shape = Shape::new(rows, lower, upper);
         let len = Self::checked_len(gpu, &shape)?;
         let mut values: Vec<T> = crate::io::zeros(len)?;
@@ -175,18 +178,23 @@ impl<T: Scalar> Band<T> {
         let shape = Shape { lower, upper, ..given };
         let len = Self::checked_len(gpu, &shape)?;
         let mut band = Self::holding(shape, source, gpu.zeros(len)?);
-        band.overwrite(values, leading).map(|()| band)
+        band.overwrite(values, leading)?;
+        Ok(band)
     }
 
     /// Submits copying new values in, to new memory if there are clones.
     pub(super) fn overwrite(&mut self, given: View<'_, T>, leading: usize) -> Result<()> {
         self.0.source.check(self.size(), given.len(), leading)?;
-        let Some(Stored { shape, source, values, .. }) = Arc::get_mut(&mut self.0) else {
+        let Some(Contents { shape, source, values, .. }) = Arc::get_mut(&mut self.0) else {
             let mut own = Self::holding(self.shape().clone(), self.0.source, self.gpu().zeros(self.values().len())?);
-            return own.overwrite(given, leading).map(|()| *self = own);
+            own.overwrite(given, leading)?;
+            *self = own;
+            return Ok(());
         };
         let mut starts = vec![0];
-        shape.sizes.iter().for_each(|&size| starts.push(starts[starts.len() - 1] + size as u32));
+        for &size in &shape.sizes {
+            starts.push(starts[starts.len() - 1] + size as u32);
+        }
         let (starts, mut rec, height) = (values.gpu().upload(&starts)?, values.gpu().record(), shape.height());
         let (size, mirrored) = (shape.rows(), if source.hermitian { shape.lower } else { 0 });
         let read = |columns: &Range<usize>| {

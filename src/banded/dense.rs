@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::Orientation;
 use super::block::Block;
-use super::eliminate::Sides;
-use super::pieces::{Cuts, Piece, hull};
+use super::sections::{Section, SegmentEnds, hull};
+use super::sweep::Sides;
+use super::table::{Group, Table, TaskSet};
 use super::task::Extent;
-use super::tasks::{Batch, Group, Table};
 use super::tuning::{BLOCK_PATCH, BLOCK_SIDE, BLOCK_WORKGROUP, TERMS};
 use crate::gpu::{Kernel, Launch, Work};
 use crate::scalar::SCALARS;
@@ -60,24 +60,24 @@ impl<'a> Copies<'a> {
     pub(super) fn record<T: Scalar>(
         &self,
         rec: &mut Recorder<'_>,
-        batch: &Batch,
+        set: &TaskSet,
         source: View<'_, T>,
         mut destination: ViewMut<'_, T>,
     ) -> Result<()> {
         // The vectors of a task that are read and written.
         let (from, to) = if self.reverse { (1, 0) } else { (0, 1) };
-        let (source_cuts, destination_cuts) = (Cuts::of(source), Cuts::of(&destination));
-        for group in batch {
+        let (source_ends, destination_ends) = (SegmentEnds::of(source), SegmentEnds::of(&destination));
+        for group in set {
             let reach = |operands: &[Block; 3]| [from, to].map(|part| operands[part].reach_all(self.sides.count));
-            for piece in group.pieces(self.table, [&source_cuts, &destination_cuts], reach) {
-                let ([read, written], mut origins) = (piece.ranges.clone(), [0; 3]);
+            for section in group.sections(self.table, [&source_ends, &destination_ends], reach) {
+                let ([read, written], mut origins) = (section.ranges.clone(), [0; 3]);
                 (origins[from], origins[to]) = (read.start, written.start);
-                let launch = piece.bind(rec.launch(COPY.of::<T>()), self.table, origins)?;
+                let launch = section.bind(rec.launch(COPY.of::<T>()), self.table, origins)?;
                 let launch =
                     launch.flag("reverse", self.reverse).flag("add", self.add).read_some("places", self.places);
                 let launch = launch.read("source", source.slice(read)?);
                 let launch = launch.write("destination", destination.slice_mut(written)?);
-                for_each_entry(launch, group, piece.count(), self.sides, self.together)?;
+                for_each_entry(launch, group, section.count(), self.sides, self.together)?;
             }
         }
         Ok(())
@@ -101,37 +101,42 @@ impl<'a, T: Scalar> Products<'a, T> {
     }
 
     /// Records result -= left * right. For a transposed solve, `right` and `result` change places in each task.
-    pub(super) fn subtract(&self, rec: &mut Recorder<'_>, batch: &Batch, mut result: ViewMut<'_, T>) -> Result<()> {
+    pub(super) fn subtract(&self, rec: &mut Recorder<'_>, set: &TaskSet, mut result: ViewMut<'_, T>) -> Result<()> {
         // The vectors of a task that are the right operand and the result.
         let (right_part, result_part) = if self.sides.orientation == Orientation::Plain { (1, 2) } else { (2, 1) };
         let (parts, views) = ([0, right_part, result_part], [self.left, self.right, None]);
-        let cuts = views.map(|view| Cuts::of(view.unwrap_or(result.view())));
-        for group in batch {
+        let ends = views.map(|view| SegmentEnds::of(view.unwrap_or(result.view())));
+        for group in set {
             let reach = |operands: &[Block; 3]| parts.map(|part| operands[part].reach_all(self.sides.count));
-            for piece in group.pieces(self.table, cuts.each_ref(), reach) {
-                self.launch(rec, (group, &piece), (parts, &cuts[2]), result.view_mut())?;
+            for section in group.sections(self.table, ends.each_ref(), reach) {
+                self.launch(rec, group, &section, parts, &ends[2], result.view_mut())?;
             }
         }
         Ok(())
     }
 
+    /// `parts` are the vectors of a task that hold the left operand, the right one and the result. `ends` are the
+    /// result's.
     fn launch(
         &self,
         rec: &mut Recorder<'_>,
-        (group, piece): (&Group, &Piece<3>),
-        (parts, cuts): ([usize; 3], &Cuts),
+        group: &Group,
+        section: &Section<3>,
+        parts: [usize; 3],
+        ends: &SegmentEnds,
         mut result: ViewMut<'_, T>,
     ) -> Result<()> {
-        let ([left, right, mut written], mut origins) = (piece.ranges.clone(), [0; 3]);
+        let ([left, right, mut written], mut origins) = (section.ranges.clone(), [0; 3]);
         let whole = result.beside();
         let mut operands = [(self.left, left), (self.right, right)];
         // An operand in the result's array has a binding of its own only where it shares no segment with the result's.
         let is_apart = |range: &Range<usize>, written: &Range<usize>| {
-            let [operand, written] = [range, written].map(|range| cuts.segments(range));
+            let [operand, written] = [range, written].map(|range| ends.segments(range));
             operand[1] < written[0] || written[1] < operand[0]
         };
-        for (_, range) in [0, 1, 0].map(|index| &operands[index]).into_iter().filter(|(view, _)| view.is_none()) {
-            if !is_apart(range, &written) {
+        // Taking in the right operand can bring the result's range up to the left one, so that is looked at again.
+        for (view, range) in [&operands[0], &operands[1], &operands[0]] {
+            if view.is_none() && !is_apart(range, &written) {
                 written = hull(&written, range);
             }
         }
@@ -146,14 +151,20 @@ impl<'a, T: Scalar> Products<'a, T> {
         let (Extent { rows, columns, .. }, gpu) = (group.extent, rec.gpu().clone());
         let is_large = columns != Block::ALL_SIDES && rows.min(columns) >= LARGE;
         let launch = rec.launch(if is_large { LARGE_PRODUCT.of::<T>() } else { PRODUCT.of::<T>() });
-        let launch = piece.bind(launch, self.table, origins)?.steps(rows).flag("identity", self.identity);
+        let launch = section.bind(launch, self.table, origins)?.steps(rows).flag("identity", self.identity);
         let launch =
             launch.read_some("left", left?).read_some("right", right?).write("result", result.slice_mut(written)?);
         if is_large {
             let each = blocks::<T>(&gpu, rows, columns);
-            let launch = launch.work(Work::multiply_add::<T>(&gpu) * piece.count() * rows * rows * columns);
-            return launch.param("groups_per_task", each as u32).workgroups(piece.count() * each);
+            let launch = launch.work(Work::multiply_add::<T>(&gpu) * section.count() * rows * rows * columns);
+            return launch.param("groups_per_task", each as u32).workgroups(section.count() * each);
         }
-        for_each_entry(launch.param("orientation", self.sides.orientation as u32), group, piece.count(), self.sides, 1)
+        for_each_entry(
+            launch.param("orientation", self.sides.orientation as u32),
+            group,
+            section.count(),
+            self.sides,
+            1,
+        )
     }
 }

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::layout::{Entries, Partition, State};
+use super::entries::Entries;
+use super::layout::Partition;
 use super::multiply::{Job, Measure, Solution};
 use super::orthogonal::Orthogonal;
 use super::pivoted::{Pivoted, PivotedPlan};
 use super::plan::automatic_partitions;
-use super::spike::Spike;
+use super::spike::SpikeFactors;
+use super::state::State;
 use super::tree;
 use super::{Band, Factoring, Method, Options, Orientation, Precision, Solve};
 use crate::gpu::check_can_block;
@@ -41,7 +43,7 @@ pub struct Factors<T> {
     method: Option<Method>,
     partitions: usize,
     boosted_pivots: usize,
-    spike: Option<Spike<T>>,
+    spike: Option<SpikeFactors<T>>,
     orthogonal: Option<Orthogonal<T>>,
     /// A solve makes these if the partitioned factors let it down.
     pivoted: OnceLock<Pivoted<T>>,
@@ -60,11 +62,14 @@ impl<T: Scalar> Factors<T> {
         let (band, spike, orthogonal, pivoted) = (band.clone(), None, None, OnceLock::new());
         let mut factors =
             Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike, orthogonal, pivoted };
-        factors.factor().map(|()| factors)
+        factors.factor()?;
+        Ok(factors)
     }
 
     /// Factors another band of the same shape in the same memory, and waits for that.
     /// If that fails or is cancelled, solves are refused until an update succeeds.
+    ///
+    /// It also reuses the plan, and gives the bits that a fresh factorisation would.
     pub fn update(&mut self, band: &Band<T>) -> Result<()> {
         if band.shape() != self.band.shape() {
             return Err(Error::shape(format!(
@@ -76,8 +81,9 @@ impl<T: Scalar> Factors<T> {
         self.factor()
     }
 
-    /// The same for values in the layout that [`Band::from_lapack`] or [`Band::from_lapack_triangle`] was given,
-    /// or else in LAPACK's. They overwrite the factored band's, unless that has clones, which keep theirs.
+    /// Like [`update`](Self::update), for values in the layout that [`Band::from_lapack`] or
+    /// [`Band::from_lapack_triangle`] was given, or else in LAPACK's. They overwrite the factored band's, unless that
+    /// has clones, which keep theirs.
     pub fn update_from_lapack<'v>(&mut self, values: impl Into<View<'v, T>>, leading: usize) -> Result<()> {
         self.band.overwrite(values.into(), leading)?;
         self.factor()
@@ -110,7 +116,9 @@ impl<T: Scalar> Factors<T> {
         self.partitions = partitions.len();
         let earlier = self.pivoted.take();
         // The default starts again from the fastest method, which needs the room.
-        self.orthogonal.take_if(|_| self.options.factoring.method == Method::Auto);
+        if self.options.factoring.method == Method::Auto {
+            self.orthogonal = None;
+        }
         for (index, &method) in self.candidates(&partitions).iter().enumerate() {
             let outcome = match method {
                 Method::Orthogonal => self.try_orthogonal(),
@@ -158,13 +166,14 @@ impl<T: Scalar> Factors<T> {
         }
     }
 
-    /// Factors the partitions, and says whether that will do. The exact method keeps those of the one it `follows`.
+    /// Factors the partitions, and says whether that will do. When the exact method `follows` the truncated one, it
+    /// keeps the factored blocks and replaces only the reduced system.
     fn try_spike(&mut self, method: Method, partitions: &[Partition], follows: bool) -> Result<bool> {
         let Self { band, options, spike, .. } = self;
         let (gpu, is_automatic) = (band.gpu(), options.factoring.method == Method::Auto);
         options.report(method, 0, 0)?;
         let kept = spike.take().filter(|spike| spike.has_exchanges() == (method == Method::PivotedPartitions));
-        let spike = spike.insert(kept.map_or_else(|| Spike::new(gpu, partitions, method, options), Ok)?);
+        let spike = spike.insert(kept.map_or_else(|| SpikeFactors::new(gpu, partitions, method, options), Ok)?);
 
         let mut rec = gpu.record();
         if follows && method == Method::Exact { spike.make_exact(&mut rec) } else { spike.factor(&mut rec, band) }?;
@@ -233,21 +242,21 @@ impl<T: Scalar> Factors<T> {
 
     /// The factors that a solve starts with.
     pub(super) fn inverse(&self) -> Result<(Method, &dyn Solve<T>)> {
-        let spike = self.spike.as_ref().map(|spike| spike as &dyn Solve<T>);
-        let orthogonal = self.orthogonal.as_ref().map(|orthogonal| orthogonal as _);
-        let inverse = spike.or(orthogonal).or(self.pivoted.get().map(|pivoted| pivoted as _));
-        self.method
-            .zip(inverse)
-            .ok_or_else(|| Error::invalid("the last update of these factors failed; update them again"))
+        match (self.method, &self.spike, &self.orthogonal, self.pivoted.get()) {
+            (Some(method), Some(spike), _, _) => Ok((method, spike)),
+            (Some(method), _, Some(orthogonal), _) => Ok((method, orthogonal)),
+            (Some(method), _, _, Some(pivoted)) => Ok((method, pivoted)),
+            _ => Err(Error::invalid("the last update of these factors failed; update them again")),
+        }
     }
 
     /// The pivoted factors, which are made if need be.
     pub(super) fn fallback(&self) -> Result<&dyn Solve<T>> {
-        let pivoted = match self.pivoted.get() {
-            Some(pivoted) => pivoted,
-            None => self.factor_pivoted(None).map(|pivoted| self.pivoted.get_or_init(|| pivoted))?,
-        };
-        Ok(pivoted)
+        if let Some(pivoted) = self.pivoted.get() {
+            return Ok(pivoted);
+        }
+        let pivoted = self.factor_pivoted(None)?;
+        Ok(self.pivoted.get_or_init(|| pivoted))
     }
 }
 
@@ -259,8 +268,9 @@ fn probe<T: Scalar>(rec: &mut Recorder<'_>, band: &Band<T>, factors: &dyn Solve<
     band.measure(rec, Solution { b: b.view(), x: x.view(), orientation: Orientation::Plain })
 }
 
-/// Whether the probe's residual shrank enough for refinement to need only a few steps. That of a singular matrix
-/// cannot, unless by rounding in a huge x. The bar drops as the alternatives get slower.
+/// Whether the probe's residual shrank enough for refinement to need only a few steps. With a singular matrix the
+/// residual can be small only through rounding in a huge x, so x is tested too. The exact methods need to gain less
+/// than the truncated one, because what follows them is slower.
 fn is_accurate<T: Scalar>(probe: &Measure, method: Method, is_single: bool) -> bool {
     let limit = match (is_single, method) {
         (true, _) => 1e-3,

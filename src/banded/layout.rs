@@ -1,24 +1,20 @@
-//! Where the diagonal blocks of a partitioned matrix are stored, and how values reach them.
+//! Where the diagonal blocks of a partitioned matrix are stored.
 
 use std::ops::Range;
 
 use super::block::{Block, Shelf, Square, Stored};
 use super::dense::Copies;
-use super::eliminate::{Sides, reads_band};
-use super::pieces::check_window;
+use super::eliminate::reads_band;
+use super::entries::Entries;
+use super::sections::check_window;
+use super::sweep::Sides;
+use super::table::{Table, TableBuilder, TaskSet};
 use super::task::{Task, TaskList};
-use super::tasks::{Batch, Table, Tasks};
-use super::tuning::WIDE_TILE;
+use super::tuning::WIDE_PANEL_COLUMNS;
 use super::{LARGEST_BANDWIDTH, Orientation};
-use crate::error::{check_length, check_limit};
-use crate::gpu::{Kernel, Sections, Tunable};
-use crate::scalar::{SCALARS, is_single};
+use crate::error::check_limit;
+use crate::gpu::Sections;
 use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
-
-static VALUES: Tunable = Tunable::new("VALUES", 16, 8);
-
-pub(super) static SCATTER: Kernel = Kernel::new("banded/scatter").types(&[SCALARS]);
-pub(super) static LARGEST: Kernel = Kernel::new("banded/largest").types(&[SCALARS]).tuning(&[&VALUES]);
 
 /// An invocation owns a narrow block, so this many are interleaved for neighbours to read neighbouring words.
 const INTERLEAVED: usize = 16;
@@ -48,84 +44,13 @@ pub(super) enum Form {
 
 impl Form {
     /// The bandwidths that are stored.
-    fn widths(self, tasks: &Tasks, Partition { rows, lower, upper, .. }: Partition) -> (usize, usize) {
+    fn widths(self, tasks: &TableBuilder, Partition { rows, lower, upper, .. }: Partition) -> (usize, usize) {
         match self {
             Self::Lu => tasks.padded(rows, lower, upper),
             Self::Cholesky => (tasks.padded(rows, lower, upper).0, 0),
             Self::Exchanges => (lower, (lower + upper).min(rows - 1).max(upper)),
         }
     }
-}
-
-/// The values of a matrix.
-#[derive(Clone, Copy)]
-pub(crate) enum Entries<'a, T> {
-    /// In LAPACK's layout with zeros in the corners. Every partition has the band's bandwidths.
-    Band(View<'a, T>),
-    /// Each at a position of its own that the plan gave, or dropped if that is `u32::MAX`.
-    Sparse { positions: View<'a, u32>, values: View<'a, T> },
-}
-
-impl<T: Scalar> Entries<'_, T> {
-    /// Records clearing `state` and noting the size of the largest value in it.
-    pub(super) fn measure(&self, rec: &mut Recorder<'_>, state: &mut Array<u32>) -> Result<()> {
-        let (Self::Band(values) | Self::Sparse { values, .. }) = *self;
-        let each = rec.gpu().tuned(&VALUES);
-        rec.fill(&mut *state, 0)?;
-        Sections::new(values.len()).of(values, 1).try_for_each(|section| {
-            let launch = rec.launch(LARGEST.of::<T>()).read("values", values.rows(&section, 1)?);
-            launch.write("state", &mut *state).invocations(section.len().div_ceil(each))
-        })
-    }
-
-    /// Records writing the values to an array whose positions start at `first`. `from_band` copies its part of a band.
-    pub(super) fn place(
-        &self,
-        rec: &mut Recorder<'_>,
-        copies: Copies<'_>,
-        from_band: &Batch,
-        first: u32,
-        destination: &mut Array<T>,
-    ) -> Result<()> {
-        match *self {
-            Self::Band(band) => copies.record(rec, from_band, band, destination.view_mut()),
-            Self::Sparse { positions, values } => {
-                check_length("the list of values", values.len(), positions.len())?;
-                for part in Sections::new(destination.len()).of(&*destination, 1) {
-                    for section in Sections::new(values.len()).of(values, 1).of(positions, 1) {
-                        rec.launch(SCATTER.of::<T>())
-                            .param("first", first + part.start as u32)
-                            .read("positions", positions.rows(&section, 1)?)
-                            .read("values", values.rows(&section, 1)?)
-                            .write("destination", destination.slice_mut(part.clone())?)
-                            .invocations(section.len())?;
-                    }
-                }
-                Ok(())
-            }
-        }
-    }
-}
-
-/// The words of `shaders/banded/lib/state.wgsl`.
-pub(super) struct State {
-    pub(super) largest: f64,
-    pub(super) boosted_pivots: usize,
-    pub(super) failed_row: Option<usize>,
-}
-
-impl State {
-    pub(super) const WORDS: usize = 3;
-
-    pub(super) fn new<T: Scalar>(words: &[u32]) -> Self {
-        let failed_row = (words[2] != 0).then_some(!words[2] as usize);
-        Self { largest: size_with_key::<T>(words[0]), boosted_pivots: words[1] as usize, failed_row }
-    }
-}
-
-/// Undoes `key_of` of `shaders/lib/size.wgsl`.
-pub(super) fn size_with_key<T: Scalar>(key: u32) -> f64 {
-    if is_single::<T>() { f32::from_bits(key).into() } else { f64::from_bits(u64::from(key) << 32) }
 }
 
 /// A partition and its diagonal block.
@@ -138,7 +63,7 @@ pub(super) struct Part {
 
 impl Part {
     /// The tasks that copy the diagonal block from a whole band.
-    fn copies_from_band(&self, tasks: &Tasks) -> impl Iterator<Item = Task> + use<> {
+    fn copies_from_band(&self, tasks: &TableBuilder) -> impl Iterator<Item = Task> + use<> {
         let (Partition { rows, lower, upper, .. }, stored) = (self.given, self.stored);
         let (height, above) = (lower + upper + 1, if stored.stored == Stored::Both { upper } else { 0 });
         let source = Block::new(self.rows.start as u64 * height as u64, height, height, rows).bottom(lower + above + 1);
@@ -161,6 +86,7 @@ impl Part {
     }
 }
 
+/// The diagonal blocks of all the partitions in one array, and the tasks on them.
 #[derive(Debug)]
 pub(super) struct Layout {
     pub(super) form: Form,
@@ -169,10 +95,10 @@ pub(super) struct Layout {
     /// The elements of all the blocks.
     pub(super) len: usize,
     /// Factors each block.
-    pub(super) factor: Batch,
+    pub(super) factor: TaskSet,
     /// Sweeps each block's rows of every right-hand side.
-    pub(super) sweep: Batch,
-    from_band: Batch,
+    pub(super) sweep: TaskSet,
+    from_band: TaskSet,
     /// Whether the blocks have just the diagonals that were given.
     is_unpadded: bool,
     is_interleaved: bool,
@@ -181,7 +107,12 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new<T: Scalar>(gpu: &Gpu, tasks: &mut Tasks, partitions: &[Partition], form: Form) -> Result<Self> {
+    pub(super) fn new<T: Scalar>(
+        gpu: &Gpu,
+        tasks: &mut TableBuilder,
+        partitions: &[Partition],
+        form: Form,
+    ) -> Result<Self> {
         let all_rows = partitions.iter().fold(0u64, |sum, given| sum.saturating_add(given.rows as u64));
         check_limit("rows of a band", all_rows, super::MOST_ROWS)?;
         let widest = partitions.iter().map(|given| given.lower.max(given.upper).max(given.coupling)).max();
@@ -206,9 +137,9 @@ impl Layout {
             }
         }
         if (shelf.len() as u64).saturating_mul(size_of::<T>() as u64) > gpu.capabilities().binding_bytes {
-            let tile = gpu.tuned_for::<T>(&WIDE_TILE);
+            let panel_columns = gpu.tuned_for::<T>(&WIDE_PANEL_COLUMNS);
             let window = |Part { stored, .. }: &Part| {
-                let columns = stored.rows().min(stored.lower.max(stored.upper) + 2 * tile);
+                let columns = stored.rows().min(stored.lower.max(stored.upper) + 2 * panel_columns);
                 columns * (stored.block.across + stored.block.down) as usize
             };
             check_window::<T>(gpu, parts.iter().map(window).max().unwrap_or(0), 4)?;
@@ -257,7 +188,10 @@ impl Layout {
     ) -> Result<Option<View<'e, T>>> {
         match *entries {
             Entries::Band(band) if self.reads_band => Ok(Some(band)),
-            _ => self.fill(rec, table, entries, blocks).map(|()| None),
+            _ => {
+                self.fill(rec, table, entries, blocks)?;
+                Ok(None)
+            }
         }
     }
 
@@ -274,14 +208,18 @@ impl Layout {
         match *entries {
             Entries::Band(band) if self.is_unpadded && !self.is_interleaved => rec.copy(band, blocks),
             Entries::Band(band) if self.is_unpadded => copies.record(rec, &self.from_band, band, blocks.view_mut()),
-            _ => rec.fill(&mut *blocks, T::ZERO).and_then(|()| entries.place(rec, copies, &self.from_band, 0, blocks)),
+            _ => {
+                rec.fill(&mut *blocks, T::ZERO)?;
+                entries.place(rec, copies, &self.from_band, 0, blocks)
+            }
         }
     }
 
     /// Calls `solve` on runs of right-hand sides that are each in one segment, or are single.
     pub(super) fn by_sides<T: Scalar>(
         &self,
-        (b, mut x): (View<'_, T>, ViewMut<'_, T>),
+        b: View<'_, T>,
+        mut x: ViewMut<'_, T>,
         mut solve: impl FnMut(View<'_, T>, ViewMut<'_, T>) -> Result<()>,
     ) -> Result<()> {
         let mut sections = Sections::new(b.len() / self.rows.max(1)).of(b, self.rows).of(&x, self.rows);

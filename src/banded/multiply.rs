@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::size_with_key;
-use super::pieces::{columns_at_once, halves, is_whole};
+use super::sections::{columns_at_once, halves, is_whole};
+use super::state::size_with_key;
 use super::tuning::TERMS;
 use super::{Band, Orientation};
 use crate::gpu::{Kernel, Sections};

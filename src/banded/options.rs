@@ -10,7 +10,13 @@ use crate::{Error, Result, Scalar};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// The fastest of the last five methods that proves accurate for the matrix. A batch is pivoted.
+    /// The fastest of the last five methods that proves accurate for the matrix.
+    ///
+    /// Each is tried on a fixed random right-hand side, scaled by the rows' sizes. It is kept if the residual shrinks
+    /// by 10⁶ for `Truncated`, 10⁴ for the others, or 10³ in single precision. `Orthogonal` comes before
+    /// `PivotedPartitions` if it has 256 partitions or more. A batch goes straight to `Pivoted`, unless Cholesky or
+    /// single precision is asked for. Those two options are dropped once `Truncated` and `Exact` have proved
+    /// inaccurate.
     #[default]
     Auto,
     /// The partitions alone, with nothing to join them.
@@ -25,6 +31,9 @@ pub enum Method {
     Pivoted,
     /// QR by partitions that share their columns, which suits any band, even one whose diagonal blocks are singular.
     /// A [`Spike`](crate::solve::Spike) cannot use it.
+    ///
+    /// It takes up to 4,096 diagonals beside the main one, and one partition's factors must fit in the bindings of a
+    /// launch. A band that is diagonal, or has fewer rows than diagonals, gets `Pivoted` instead.
     Orthogonal,
 }
 
@@ -150,17 +159,20 @@ impl Options {
 
     factoring_methods! {
         /// Splits each system into this many partitions, or as many as are longer than the band is wide.
-        /// The default follows from the rows and the bandwidth.
+        /// By default they are 8 to 16 bandwidths long and at least 64 rows. There are then at most 16,384, or just 1
+        /// if there would be under 4.
     }
 
     /// Factors the partitions of a symmetric or Hermitian band as L D Lᴴ, in half the memory.
-    /// One that is not positive definite is [`Error::NotPositiveDefinite`].
+    /// One that is not positive definite is [`Error::NotPositiveDefinite`]. Only `partitions(1)` tests the whole
+    /// matrix: an indefinite one whose partitions are definite is solved.
     pub fn cholesky(self, cholesky: bool) -> Self {
         Self { cholesky, ..self }
     }
 
     /// Replaces a partition's pivot if it is at most this fraction of the matrix's largest entry.
-    /// The default is the factors' machine epsilon.
+    /// The default is the factors' machine epsilon ε. The new pivot is that fraction of the entry or √ε of it,
+    /// whichever is larger. Methods with row exchanges or reflections replace no pivot.
     pub fn boost(self, threshold: f64) -> Self {
         Self { boost: Some(threshold), ..self }
     }
@@ -170,8 +182,8 @@ impl Options {
         Self { max_refinements: Some(limit), ..self }
     }
 
-    /// Sets a function that is called between the stages of factoring and solving. `Break` gives
-    /// [`Error::Cancelled`].
+    /// Sets a function that is called before each method, each 8,192 pivoted columns and each step of a solve. `Break`
+    /// gives [`Error::Cancelled`].
     pub fn on_progress(self, callback: impl Fn(Progress) -> ControlFlow<()> + Send + Sync + 'static) -> Self {
         Self { watcher: Watcher::new(callback), ..self }
     }

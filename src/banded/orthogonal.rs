@@ -5,23 +5,24 @@
 
 use super::block::Block;
 use super::dense::{Copies, Products};
-use super::eliminate::{Direction, Sides, Sweeps};
-use super::exchange::Steps;
-use super::layout::{Entries, State};
-use super::pieces::{Cuts, hull};
+use super::entries::Entries;
+use super::exchange::Transforms;
+use super::sections::{SegmentEnds, hull};
+use super::state::State;
+use super::sweep::{Direction, Sides, Sweeps};
+use super::table::{Group, Table, TaskSet};
 use super::task::Extent;
-use super::tasks::{Batch, Group, Table};
 use super::tree::Tree;
-use super::tuning::{REFLECTIONS, SMALL_WORKGROUP};
+use super::tuning::{QR_PANEL_COLUMNS, SMALL_WORKGROUP};
 use super::{Band, Orientation, Solve};
 use crate::error::check_limit;
 use crate::gpu::{Kernel, Sections, Work};
 use crate::scalar::SCALARS;
 use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 
-pub(super) static PANEL: Kernel = Kernel::new("banded/orthogonal/panel").types(&[SCALARS]).tuning(&[&REFLECTIONS]);
+pub(super) static PANEL: Kernel = Kernel::new("banded/orthogonal/panel").types(&[SCALARS]).tuning(&[&QR_PANEL_COLUMNS]);
 pub(super) static UPDATE: Kernel =
-    Kernel::new("banded/orthogonal/update").types(&[SCALARS]).tuning(&[&REFLECTIONS]).workgroup(&SMALL_WORKGROUP);
+    Kernel::new("banded/orthogonal/update").types(&[SCALARS]).tuning(&[&QR_PANEL_COLUMNS]).workgroup(&SMALL_WORKGROUP);
 
 /// An invocation goes down a whole column twice in one launch.
 const MOST_DIAGONALS: u64 = 4096;
@@ -33,7 +34,7 @@ pub(super) struct Orthogonal<T> {
     table: Table,
     nodes: Array<T>,
     links: Array<T>,
-    /// That of each column's reflection, or 0 if it has none.
+    /// The scale of each column's reflection, or 0 if it has none.
     scales: Array<T>,
     state: Array<u32>,
 }
@@ -41,7 +42,7 @@ pub(super) struct Orthogonal<T> {
 /// The vectors of a solve.
 #[derive(Clone, Copy, PartialEq)]
 enum Vectors {
-    /// The right-hand sides. A transposed solve leaves its solution here.
+    /// The right-hand sides. A transposed solve runs backward, so there this is x and `Solution` is b.
     Given,
     Solution,
     /// Each node's right-hand sides, and then its unknowns.
@@ -52,9 +53,9 @@ enum Vectors {
 
 /// A linear step of a solve, which can also be run transposed.
 enum Step<'a> {
-    Add(Vectors, Vectors, &'a Batch),
-    Sweep(Vectors, Direction, &'a Batch),
-    Couple(&'a Batch),
+    Add(Vectors, Vectors, &'a TaskSet),
+    Sweep(Vectors, Direction, &'a TaskSet),
+    Couple(&'a TaskSet),
 }
 
 impl<T: Scalar> Orthogonal<T> {
@@ -93,17 +94,19 @@ impl<T: Scalar> Orthogonal<T> {
         copies.record(rec, &tree.nodes_from_band, band.values(), nodes.view_mut())?;
         copies.record(rec, &tree.links_from_band, band.values(), links.view_mut())?;
         for level in &tree.levels {
-            for batch in &level.assemble {
-                Copies { add: true, ..copies }.record(rec, batch, links.view(), nodes.view_mut())?;
+            for set in &level.assemble {
+                Copies { add: true, ..copies }.record(rec, set, links.view(), nodes.view_mut())?;
             }
-            level.factor.iter().try_for_each(|group| reflect(rec, (table, group), nodes, scales, state))?;
+            for group in &level.factor {
+                reflect(rec, table, group, nodes, scales, state)?;
+            }
             copies.record(rec, &level.reduce, nodes.view(), links.view_mut())?;
         }
         Ok(())
     }
 
-    /// The spikes are not kept. Once a node's separators are known, their share leaves its right-hand sides, which are
-    /// then reflected again.
+    /// The steps of a solve: up the tree and down again. The spikes are not kept. So on the way down, the products with
+    /// a node's separators are subtracted from its original right-hand sides, which are then reflected a second time.
     fn steps(&self) -> Vec<Step<'_>> {
         use Vectors::{Given, Nodes, Reflected, Solution};
         let Tree { levels, take, .. } = &self.tree;
@@ -126,7 +129,9 @@ impl<T: Scalar> Orthogonal<T> {
     fn solve_sides(&self, rec: &mut Recorder<'_>, b: View<'_, T>, mut x: ViewMut<'_, T>, sides: Sides) -> Result<()> {
         let len = self.tree.rows * sides.count;
         let (mut nodes, mut reflected) = (rec.scratch(len)?, rec.scratch(len)?);
-        [nodes.view_mut(), reflected.view_mut(), x.view_mut()].into_iter().try_for_each(|it| rec.fill(it, T::ZERO))?;
+        for vectors in [nodes.view_mut(), reflected.view_mut(), x.view_mut()] {
+            rec.fill(vectors, T::ZERO)?;
+        }
         let reverse = sides.orientation != Orientation::Plain;
         let copies = Copies { add: true, reverse, ..Copies::new(&self.table, sides) };
         let products = Products { left: Some(self.links.view()), ..Products::new(&self.table, sides) };
@@ -137,21 +142,25 @@ impl<T: Scalar> Orthogonal<T> {
         }
         for step in steps {
             match step {
-                Step::Add(from, to, batch) => match if reverse { (to, from) } else { (from, to) } {
-                    (Vectors::Nodes, Vectors::Reflected) => {
-                        copies.record(rec, batch, nodes.view(), reflected.view_mut())
-                    }
-                    (Vectors::Nodes, _) => copies.record(rec, batch, nodes.view(), x.view_mut()),
-                    (Vectors::Reflected, _) => copies.record(rec, batch, reflected.view(), nodes.view_mut()),
-                    _ => copies.record(rec, batch, b, nodes.view_mut()),
+                Step::Add(from, to, set) => match if reverse { (to, from) } else { (from, to) } {
+                    (Vectors::Nodes, Vectors::Reflected) => copies.record(rec, set, nodes.view(), reflected.view_mut()),
+                    (Vectors::Nodes, _) => copies.record(rec, set, nodes.view(), x.view_mut()),
+                    (Vectors::Reflected, _) => copies.record(rec, set, reflected.view(), nodes.view_mut()),
+                    _ => copies.record(rec, set, b, nodes.view_mut()),
                 },
-                Step::Sweep(vectors, direction, batch) => {
+                Step::Sweep(vectors, direction, set) => {
                     let is_forward = (direction == Direction::Forward) != reverse;
                     let direction = if is_forward { Direction::Forward } else { Direction::Backward };
                     let vectors = if vectors == Vectors::Nodes { &mut nodes } else { &mut reflected };
-                    sweeps.sweep_by_columns(rec, batch, Steps::Reflections(&self.scales), direction, vectors.view_mut())
+                    sweeps.sweep_by_columns(
+                        rec,
+                        set,
+                        Transforms::Reflections(&self.scales),
+                        direction,
+                        vectors.view_mut(),
+                    )
                 }
-                Step::Couple(batch) => products.subtract(rec, batch, nodes.view_mut()),
+                Step::Couple(set) => products.subtract(rec, set, nodes.view_mut()),
             }?;
         }
         Ok(())
@@ -161,38 +170,47 @@ impl<T: Scalar> Orthogonal<T> {
 /// Records the reflections of a group of nodes, a panel at a time.
 fn reflect<T: Scalar>(
     rec: &mut Recorder<'_>,
-    (table, group): (&Table, &Group),
+    table: &Table,
+    group: &Group,
     nodes: &mut Array<T>,
     scales: &mut Array<T>,
     state: &mut Array<u32>,
 ) -> Result<()> {
     let (gpu, Extent { rows, columns, lower, upper }) = (rec.gpu().clone(), group.extent);
-    let (tile, lanes) = (gpu.tuned_for::<T>(&REFLECTIONS), gpu.tuned(&SMALL_WORKGROUP));
+    let (panel_columns, lanes) = (gpu.tuned_for::<T>(&QR_PANEL_COLUMNS), gpu.tuned(&SMALL_WORKGROUP));
     let reach = |[matrix, _, spike]: &[Block; 3]| {
         [hull(&matrix.reach_all(0), &Block { columns: spike.columns.max(1), ..*spike }.reach_all(0))]
     };
-    let mut products = rec.scratch::<T>(group.count * tile * tile)?;
-    for piece in group.pieces(table, [&Cuts::of(&*nodes)], reach) {
-        let ([bound], each) = (piece.ranges.clone(), (upper + columns).div_ceil(lanes));
-        for top in (0..rows - columns).step_by(tile) {
-            piece
+    let mut products = rec.scratch::<T>(group.count * panel_columns * panel_columns)?;
+    for section in group.sections(table, [&SegmentEnds::of(&*nodes)], reach) {
+        let ([bound], each) = (section.ranges.clone(), (upper + columns).div_ceil(lanes));
+        for top in (0..rows - columns).step_by(panel_columns) {
+            section
                 .bind(rec.launch(PANEL.of::<T>()), table, [bound.start, 0, bound.start])?
-                .steps(tile * (3 * lower * tile / Kernel::WORKGROUP + 8))
+                .steps(panel_columns * (3 * lower * panel_columns / Kernel::WORKGROUP + 8))
                 .param("top", top as u32)
                 .write("factors", nodes.slice_mut(bound.clone())?)
                 .write("scales", &mut *scales)
                 .write("products", &mut products)
                 .write("state", &mut *state)
-                .workgroups(piece.count())?;
-            piece
+                .workgroups(section.count())?;
+            section
                 .bind(rec.launch(UPDATE.of::<T>()), table, [bound.start, 0, bound.start])?
-                .steps(lower + 4 * tile)
-                .work(Work::multiply_add::<T>(&gpu) * piece.count() * each * lanes * (lower + tile) * tile * 2)
+                .steps(lower + 4 * panel_columns)
+                .work(
+                    Work::multiply_add::<T>(&gpu)
+                        * section.count()
+                        * each
+                        * lanes
+                        * (lower + panel_columns)
+                        * panel_columns
+                        * 2,
+                )
                 .param("top", top as u32)
                 .param("groups_per_task", each as u32)
                 .write("factors", nodes.slice_mut(bound.clone())?)
                 .read("products", &products)
-                .workgroups(piece.count() * each)?;
+                .workgroups(section.count() * each)?;
         }
     }
     Ok(())

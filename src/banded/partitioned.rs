@@ -1,11 +1,14 @@
 //! SPIKE: the diagonal blocks are factored side by side, and a reduced system joins them.
 
 use super::dense::{Copies, Products};
-use super::eliminate::{Boost, Elimination, Sides, Sweeps};
-use super::layout::{Entries, Form, State};
-use super::plan::{Blocks, Coupling, FIRST_COUPLING, Links, Plan};
+use super::eliminate::{Boost, Elimination};
+use super::entries::Entries;
+use super::layout::Form;
+use super::plan::{Blocks, Coupling, FIRST_COUPLING, Plan, ReducedPlan};
 use super::reduction::Step;
-use super::tasks::Table;
+use super::state::State;
+use super::sweep::{Sides, Sweeps};
+use super::table::Table;
 use super::{Orientation, Solve};
 use crate::scalar::epsilon;
 use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
@@ -16,7 +19,7 @@ fn exchanges_for(gpu: &Gpu, form: Form, rows: usize) -> Result<Option<Array<u32>
 
 /// The reduced system on the device.
 struct Reduced<T> {
-    plan: Links,
+    plan: ReducedPlan,
     table: Table,
     tips: Array<T>,
     systems: Array<T>,
@@ -24,7 +27,7 @@ struct Reduced<T> {
 }
 
 impl<T: Scalar> Reduced<T> {
-    fn new(gpu: &Gpu, mut plan: Links, form: Form) -> Result<Self> {
+    fn new(gpu: &Gpu, mut plan: ReducedPlan, form: Form) -> Result<Self> {
         let (tips, systems) = (gpu.zeros(plan.tips.len())?, gpu.zeros(plan.reduction.systems.len())?);
         let exchanges = exchanges_for(gpu, form, plan.unknowns / 2)?;
         Ok(Self { table: plan.tasks.upload(gpu)?, plan, tips, systems, exchanges })
@@ -52,8 +55,8 @@ impl<T: Scalar> Reduced<T> {
         let products = Products { left: Some(self.tips.view()), ..Products::new(&self.table, sides) };
         let sweeps = Sweeps { table: &self.table, factors: &self.systems, exchanges: self.exchanges.as_ref(), sides };
         let take = |step: &Step| match step {
-            Step::Product(batch) => products.subtract(rec, batch, unknowns.view_mut()),
-            Step::Sweep(batch) => sweeps.solve(rec, batch, unknowns.view_mut()),
+            Step::Product(set) => products.subtract(rec, set, unknowns.view_mut()),
+            Step::Sweep(set) => sweeps.solve(rec, set, unknowns.view_mut()),
         };
         let mut steps = self.plan.reduction.solve.iter();
         if sides.orientation == Orientation::Plain { steps.try_for_each(take) } else { steps.rev().try_for_each(take) }
@@ -70,7 +73,7 @@ pub(crate) struct Partitioned<T> {
     couplings: Array<T>,
     state: Array<u32>,
     pub(super) threshold: f64,
-    /// The plan's, and then the exact one once it has been asked for.
+    /// The reduced system that was planned, and then the exact one once [`Self::make_exact`] has made it.
     reduced: Vec<Reduced<T>>,
     in_use: usize,
 }
@@ -104,12 +107,13 @@ impl<T: Scalar> Partitioned<T> {
         let Self { plan, table, factors, state, reduced, threshold, .. } = self;
         entries.measure(rec, state)?;
         // UL is needed only for its tips, so it goes first and LU then takes its place.
-        let Some(batch) = reduced[0].plan.factor_ul.as_ref().filter(|batch| !batch.is_empty()) else { return Ok(()) };
+        let Some(set) = reduced[0].plan.factor_ul.as_ref().filter(|set| !set.is_empty()) else { return Ok(()) };
         let (band, boost) =
             (plan.layout.stage(rec, table, entries, factors)?, Boost { threshold: *threshold, relative: true });
-        Elimination { table: &reduced[0].table, factors, state, boost }.factor_from(rec, batch, band)
+        Elimination { table: &reduced[0].table, factors, state, boost }.factor_from(rec, set, band)
     }
 
+    /// Records the rest of the factorisation that [`Self::start`] began.
     pub(super) fn finish(&mut self, rec: &mut Recorder<'_>, entries: &Entries<'_, T>) -> Result<()> {
         let Self { plan, table, factors, exchanges, couplings, state, .. } = self;
         let (reduced, boost) = (&mut self.reduced[0], Boost { threshold: self.threshold, relative: true });
@@ -137,7 +141,7 @@ impl<T: Scalar> Partitioned<T> {
         if self.reduced.len() == 1 {
             self.reduced.push(Reduced::new(
                 rec.gpu(),
-                Links::new::<T>(rec.gpu(), &self.plan, Coupling::Exact),
+                ReducedPlan::new::<T>(rec.gpu(), &self.plan, Coupling::Exact),
                 self.plan.layout.form,
             )?);
         }
@@ -151,9 +155,11 @@ impl<T: Scalar> Partitioned<T> {
         let reduced = &mut self.reduced[self.in_use];
         let Reduced { plan, table, tips, .. } = reduced;
         let sweeps = Sweeps { table, factors: &self.factors, exchanges: self.exchanges.as_ref(), sides: Sides::FIXED };
-        for end in plan.factor_ul.is_none().then_some(&plan.top).into_iter().chain([&plan.bottom]) {
-            end.record(rec, &sweeps, self.places.as_ref().map(Array::view), &self.couplings, tips, plan.scratch_len())?;
+        let places = self.places.as_ref().map(Array::view);
+        if plan.factor_ul.is_none() {
+            plan.top.record(rec, &sweeps, places, &self.couplings, tips, plan.scratch_len())?;
         }
+        plan.bottom.record(rec, &sweeps, places, &self.couplings, tips, plan.scratch_len())?;
         reduced.factor(rec, &mut self.state)
     }
 
@@ -181,7 +187,7 @@ impl<T: Scalar> Partitioned<T> {
         let (sides, reduced) = (self.plan.layout.sides(b.len(), orientation), &self.reduced[self.in_use]);
         rec.copy(b, &mut x)?;
         self.solve_blocks(rec, sides, x.view_mut())?;
-        let Links { unknowns, gather, couple, .. } = &reduced.plan;
+        let ReducedPlan { unknowns, gather, couple, .. } = &reduced.plan;
         if *unknowns == 0 {
             return Ok(());
         }
@@ -193,38 +199,47 @@ impl<T: Scalar> Partitioned<T> {
         }
         let copies = Copies { add: reverse, reverse, ..Copies::new(&reduced.table, sides) };
         let products = Products { left: Some(self.couplings.view()), ..Products::new(&reduced.table, sides) };
-        let pass_on = |rec: &mut Recorder<'_>, coupled: bool, source: View<'_, T>, mut sum: ViewMut<'_, T>| {
-            (0..2).try_for_each(|end| match coupled {
-                true => Products { right: Some(source), ..products }.subtract(rec, &couple[end], sum.view_mut()),
-                false => copies.record(rec, &gather[end], source, sum.view_mut()),
-            })
+        let copy_ends = |rec: &mut Recorder<'_>, source: View<'_, T>, mut sum: ViewMut<'_, T>| {
+            gather.iter().try_for_each(|end| copies.record(rec, end, source, sum.view_mut()))
         };
-        pass_on(rec, reverse, x.view(), unknowns.view_mut())?;
+        let couple_ends = |rec: &mut Recorder<'_>, source: View<'_, T>, mut sum: ViewMut<'_, T>| {
+            let products = Products { right: Some(source), ..products };
+            couple.iter().try_for_each(|end| products.subtract(rec, end, sum.view_mut()))
+        };
+        if reverse {
+            couple_ends(rec, x.view(), unknowns.view_mut())?;
+        } else {
+            copy_ends(rec, x.view(), unknowns.view_mut())?;
+        }
         reduced.solve(rec, sides, &mut unknowns)?;
         rec.copy(b, &mut x)?;
-        pass_on(rec, !reverse, unknowns.view(), x.view_mut())?;
+        if reverse {
+            copy_ends(rec, unknowns.view(), x.view_mut())?;
+        } else {
+            couple_ends(rec, unknowns.view(), x.view_mut())?;
+        }
         self.solve_blocks(rec, sides, x)
     }
 
     /// Records solving with each diagonal block, in place.
     fn solve_blocks(&self, rec: &mut Recorder<'_>, sides: Sides, x: ViewMut<'_, T>) -> Result<()> {
-        let (sweeps, batch) = (
+        let (sweeps, set) = (
             Sweeps { table: &self.table, factors: &self.factors, exchanges: self.exchanges.as_ref(), sides },
             &self.plan.layout.sweep,
         );
         let Some(places) = &self.places else {
-            return sweeps.solve(rec, batch, x);
+            return sweeps.solve(rec, set, x);
         };
         let copies = Copies { places: Some(places.view()), ..Copies::new(&self.table, sides) };
         let mut permuted = rec.scratch(x.len())?;
         copies.record(rec, &self.plan.permute, x.view(), permuted.view_mut())?;
-        sweeps.solve(rec, batch, permuted.view_mut())?;
+        sweeps.solve(rec, set, permuted.view_mut())?;
         Copies { reverse: true, ..copies }.record(rec, &self.plan.permute, permuted.view(), x)
     }
 }
 
 impl<T: Scalar> Solve<T> for Partitioned<T> {
     fn solve(&self, rec: &mut Recorder<'_>, b: View<'_, T>, x: ViewMut<'_, T>, orientation: Orientation) -> Result<()> {
-        self.plan.layout.by_sides((b, x), |b, x| self.solve_sides(rec, b, x, orientation))
+        self.plan.layout.by_sides(b, x, |b, x| self.solve_sides(rec, b, x, orientation))
     }
 }

@@ -1,8 +1,11 @@
 //! LU with row exchanges over whole systems, which solves whatever LAPACK's gbsv does.
 
-use super::eliminate::{Boost, Elimination, Sweeps};
-use super::layout::{Entries, Form, Layout, Partition, State};
-use super::tasks::{Table, Tasks};
+use super::eliminate::{Boost, Elimination};
+use super::entries::Entries;
+use super::layout::{Form, Layout, Partition};
+use super::state::State;
+use super::sweep::Sweeps;
+use super::table::{Table, TableBuilder};
 use super::{Orientation, Solve};
 use crate::{Array, Error, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
@@ -12,7 +15,7 @@ const COLUMNS_PER_WAIT: usize = 8192;
 /// A pivoted factorisation before anything is allocated.
 #[derive(Debug)]
 pub(crate) struct PivotedPlan {
-    tasks: Tasks,
+    tasks: TableBuilder,
     layout: Layout,
     element_bytes: u64,
 }
@@ -20,7 +23,7 @@ pub(crate) struct PivotedPlan {
 impl PivotedPlan {
     /// Each partition is a system of its own.
     pub(crate) fn new<T: Scalar>(gpu: &Gpu, systems: &[Partition]) -> Result<Self> {
-        let mut tasks = Tasks::new::<T>(gpu);
+        let mut tasks = TableBuilder::new::<T>(gpu);
         let layout = Layout::new::<T>(gpu, &mut tasks, systems, Form::Exchanges)?;
         Ok(Self { tasks, layout, element_bytes: size_of::<T>() as u64 })
     }
@@ -111,7 +114,7 @@ impl<T: Scalar> Solve<T> for Pivoted<T> {
         orientation: Orientation,
     ) -> Result<()> {
         rec.copy(b, &mut x)?;
-        self.layout.by_sides((b, x), |b, x| {
+        self.layout.by_sides(b, x, |b, x| {
             let sides = self.layout.sides(b.len(), orientation);
             let sweeps = Sweeps { table: &self.table, factors: &self.factors, exchanges: Some(&self.exchanges), sides };
             sweeps.solve(rec, &self.layout.sweep, x)

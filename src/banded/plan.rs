@@ -3,8 +3,8 @@
 use super::block::{Block, Shelf, Square};
 use super::layout::{Form, Layout, Part, Partition};
 use super::reduction::{Interface, Reduction};
+use super::table::{TableBuilder, TaskSet};
 use super::task::{Task, TaskList};
-use super::tasks::{Batch, Tasks};
 use super::tips::{End, Spike, TipPlan};
 use super::tuning::PARTITION_LENGTH;
 use super::{Method, Tips};
@@ -19,7 +19,7 @@ pub(crate) fn automatic_partitions(gpu: &Gpu, rows: usize, bandwidth: usize) -> 
     const MOST: usize = 16_384;
     /// Spikes cost more than this few partitions save.
     const TOO_FEW: usize = 3;
-    // The same when each takes a workgroup. The largest windows take all the registers of a multiprocessor.
+    // This many fill it when each takes a workgroup. The largest windows take all the registers of a multiprocessor.
     let enough = if (49..=112).contains(&bandwidth) { 128 } else { 256 };
     let long = rows / (gpu.tuned(&PARTITION_LENGTH) * bandwidth.max(8));
     let count = long.max((2 * long).min(enough)).min(MOST);
@@ -33,7 +33,7 @@ pub(crate) enum Coupling {
     None,
     Truncated(Tips),
     Exact,
-    /// The same, with row exchanges in the partitions and in the reduced system.
+    /// Exactly, with row exchanges in the partitions and in the reduced system.
     Pivoted,
 }
 
@@ -64,14 +64,14 @@ pub(super) struct Joint {
 /// The diagonal blocks and the coupling blocks.
 #[derive(Debug)]
 pub(super) struct Blocks {
-    pub(super) tasks: Tasks,
+    pub(super) tasks: TableBuilder,
     pub(super) layout: Layout,
     pub(super) places: Option<Vec<u32>>,
     /// Moves every right-hand side into the order of `places`.
-    pub(super) permute: Batch,
+    pub(super) permute: TaskSet,
     joints: Vec<Joint>,
     pub(super) couplings: Shelf,
-    pub(super) couplings_from_band: Batch,
+    pub(super) couplings_from_band: TaskSet,
 }
 
 impl Blocks {
@@ -82,7 +82,7 @@ impl Blocks {
         coupled: bool,
         form: Form,
     ) -> Result<Self> {
-        let mut tasks = Tasks::new::<T>(gpu);
+        let mut tasks = TableBuilder::new::<T>(gpu);
         let layout = Layout::new::<T>(gpu, &mut tasks, partitions, form)?;
         let vectors = Block::of_vectors(0, layout.rows, layout.rows);
         let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0, vectors)));
@@ -120,31 +120,31 @@ impl Blocks {
 
 /// The spike tips and the reduced system.
 #[derive(Debug)]
-pub(super) struct Links {
-    pub(super) tasks: Tasks,
+pub(super) struct ReducedPlan {
+    pub(super) tasks: TableBuilder,
     /// The UL factorisations that `top` uses, if it uses any.
-    pub(super) factor_ul: Option<Batch>,
+    pub(super) factor_ul: Option<TaskSet>,
     pub(super) top: TipPlan,
     pub(super) bottom: TipPlan,
     pub(super) tips: Shelf,
     pub(super) reduction: Reduction,
     /// The length of the reduced system.
     pub(super) unknowns: usize,
-    /// From each end of the partitions' rows of a vector to the reduced system. A short partition's ends
-    /// overlap. If there is none, the first batch has both.
-    pub(super) gather: [Batch; 2],
+    /// Copies a vector's rows at each end of the partitions to the reduced system. The two ends are separate steps if
+    /// they overlap in some short partition. Otherwise the first step does both.
+    pub(super) gather: [TaskSet; 2],
     /// From the reduced system back to each end, through the coupling blocks.
-    pub(super) couple: [Batch; 2],
+    pub(super) couple: [TaskSet; 2],
 }
 
-impl Links {
+impl ReducedPlan {
     pub(super) fn new<T: Scalar>(gpu: &Gpu, blocks: &Blocks, coupling: Coupling) -> Self {
-        let (Blocks { layout, joints, .. }, mut tasks) = (blocks, Tasks::new::<T>(gpu));
+        let (Blocks { layout, joints, .. }, mut tasks) = (blocks, TableBuilder::new::<T>(gpu));
         let (exact, permuted) = (matches!(coupling, Coupling::Exact | Coupling::Pivoted), blocks.places.is_some());
         let mut tips = Shelf::default();
         let (interfaces, unknowns) = interfaces(joints, exact, &mut tips);
 
-        let [mut w, mut v] = [(); 2].map(|()| Vec::with_capacity(joints.len()));
+        let (mut w, mut v) = (Vec::with_capacity(joints.len()), Vec::with_capacity(joints.len()));
         let [mut gather, mut couple] = <[[TaskList; 2]; 2]>::default();
         for (index, (&Joint { part, b, c }, own)) in joints.iter().zip(&interfaces).enumerate() {
             let (before, after) = (&layout.parts[part], &layout.parts[part + 1]);
@@ -195,8 +195,8 @@ impl Links {
     }
 }
 
-/// The part of a block whose UL gives the top of W. What lies further down reaches the tip by decaying there and
-/// back, so leaving out the second half loses no more than truncation does anyway.
+/// The part of a block whose UL gives the top of W. The second half of a block affects that tip only through terms that
+/// decay all the way down to it and back. Those are no larger than what truncation drops anyway, so it is left out.
 fn ul_of(block: Square, width: usize, is_truncated: bool) -> Square {
     let rows = block.rows();
     block.leading(if is_truncated { (rows + width).div_ceil(2) } else { rows }).reversed()
@@ -223,7 +223,7 @@ fn interfaces(joints: &[Joint], exact: bool, tips: &mut Shelf) -> (Vec<Interface
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub(super) blocks: Blocks,
-    pub(super) links: Links,
+    pub(super) links: ReducedPlan,
     element_bytes: u64,
 }
 
@@ -248,7 +248,7 @@ impl Plan {
     ) -> Result<Self> {
         let form = if coupling == Coupling::Pivoted { Form::Exchanges } else { form };
         let blocks = Blocks::new::<T>(gpu, partitions, places, coupling != Coupling::None, form)?;
-        Ok(Self { links: Links::new::<T>(gpu, &blocks, coupling), blocks, element_bytes: size_of::<T>() as u64 })
+        Ok(Self { links: ReducedPlan::new::<T>(gpu, &blocks, coupling), blocks, element_bytes: size_of::<T>() as u64 })
     }
 
     /// The position of an entry for [`super::Entries::Sparse`], unless the partitions leave it out.

@@ -46,8 +46,8 @@ impl<T: Scalar, F: Solve<T>, R: Solve<f32>, C: Solve<Complex32>> Solve<T> for Pr
     fn solve(&self, rec: &mut Recorder<'_>, b: View<'_, T>, x: ViewMut<'_, T>, orientation: Orientation) -> Result<()> {
         match self {
             Self::Full(factors) => factors.solve(rec, b, x, orientation),
-            Self::Real32(factors) => solve_rounded(rec, factors, (b, x), orientation),
-            Self::Complex32(factors) => solve_rounded(rec, factors, (b, x), orientation),
+            Self::Real32(factors) => solve_rounded(rec, factors, b, x, orientation),
+            Self::Complex32(factors) => solve_rounded(rec, factors, b, x, orientation),
         }
     }
 }
@@ -55,7 +55,8 @@ impl<T: Scalar, F: Solve<T>, R: Solve<f32>, C: Solve<Complex32>> Solve<T> for Pr
 fn solve_rounded<T: Scalar, Single: Scalar>(
     rec: &mut Recorder<'_>,
     factors: &dyn Solve<Single>,
-    (b, x): (View<'_, T>, ViewMut<'_, T>),
+    b: View<'_, T>,
+    x: ViewMut<'_, T>,
     orientation: Orientation,
 ) -> Result<()> {
     let b = rounded(rec, b)?;

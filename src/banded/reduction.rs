@@ -11,8 +11,8 @@
 //! The exact method eliminates every other one, which merges neighbouring partitions, and repeats.
 
 use super::block::{Block, Shelf, Square};
+use super::table::{TableBuilder, TaskSet};
 use super::task::{Task, TaskList};
-use super::tasks::{Batch, Tasks};
 
 /// One interface's unknowns, and its tips as they stand.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub(super) struct Interface {
 /// The elimination of some interfaces that are not neighbours. Their unknowns become
 /// y = y₀ − Y (z_previous, y_next) and z = z₀ − Z (z_previous, y_next).
 #[derive(Debug)]
-pub(super) struct Level<B = Batch> {
+pub(super) struct Level<B = TaskSet> {
     pub(super) form_s: B,
     pub(super) factor_s: B,
     pub(super) start_y: B,
@@ -42,8 +42,8 @@ pub(super) struct Level<B = Batch> {
 /// A step of a solve. No two of its tasks share an operand, so it can also be run transposed.
 #[derive(Debug)]
 pub(super) enum Step {
-    Product(Batch),
-    Sweep(Batch),
+    Product(TaskSet),
+    Sweep(TaskSet),
 }
 
 #[derive(Debug, Default)]
@@ -66,7 +66,7 @@ struct Lists {
 
 impl Reduction {
     /// Plans the elimination of every interface. `tips` holds the blocks that this makes.
-    pub(super) fn new(tasks: &mut Tasks, mut interfaces: Vec<Interface>, tips: &mut Shelf) -> Self {
+    pub(super) fn new(tasks: &mut TableBuilder, mut interfaces: Vec<Interface>, tips: &mut Shelf) -> Self {
         let (mut plan, mut back) = (Self::default(), Vec::new());
         while !interfaces.is_empty() {
             let mut lists = Lists::new();

@@ -35,6 +35,10 @@ impl<T: Scalar> Factors<T> {
     ///
     /// `b` holds any number of right-hand sides, one after another. If a method that was asked for by name
     /// falls short, the result is [`Error::NotConverged`] and `x` holds the last iterate.
+    ///
+    /// Refinement goes on until the [backward error](Report::backward_error) is under 4ε, or stops falling. If it is
+    /// then over 32ε, [`Method::Auto`] solves again with [`Method::Pivoted`], and keeps those factors for the next
+    /// time. An error that stays over 32ε, or over √ε with `Pivoted`, is [`Error::NotConverged`].
     pub fn solve<'v>(&self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
         self.solve_oriented(b.into(), x.into(), Orientation::Plain)
     }
@@ -69,7 +73,7 @@ impl<T: Scalar> Factors<T> {
             report = job.run(Method::Pivoted, self.fallback()?, limit)?;
         }
         let Report { method, refinements, backward_error, relative_residual } = report;
-        // Nothing does better than pivoting, so its x stands while half its digits do.
+        // No method does better than pivoting, so its x is accepted up to a backward error of √ε.
         if is_enough(&report) || (method == Method::Pivoted && backward_error <= epsilon::<T>().sqrt()) {
             return Ok(report);
         }

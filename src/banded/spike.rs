@@ -2,7 +2,8 @@
 
 use num_complex::Complex32;
 
-use super::layout::{Entries, Form, Partition};
+use super::entries::Entries;
+use super::layout::{Form, Partition};
 use super::partitioned::Partitioned;
 use super::plan::{Coupling, Plan};
 use super::precision::rounded;
@@ -11,7 +12,7 @@ use crate::gpu::traced;
 use crate::scalar::is_single;
 use crate::{Gpu, Recorder, Result, Scalar, View};
 
-pub(super) type Spike<T> = Precision<Partitioned<T>, Partitioned<f32>, Partitioned<Complex32>>;
+pub(super) type SpikeFactors<T> = Precision<Partitioned<T>, Partitioned<f32>, Partitioned<Complex32>>;
 
 fn allocate<U: Scalar>(
     gpu: &Gpu,
@@ -27,7 +28,7 @@ fn allocate<U: Scalar>(
     Ok(factors)
 }
 
-impl<T: Scalar> Spike<T> {
+impl<T: Scalar> SpikeFactors<T> {
     /// Allocates what a partitioned method needs.
     pub(super) fn new(gpu: &Gpu, partitions: &[Partition], method: Method, options: &Options) -> Result<Self> {
         let is_rounded = options.factoring.is_rounded::<T>() && method != Method::PivotedPartitions;

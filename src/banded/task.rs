@@ -1,4 +1,5 @@
-//! The small jobs of a banded factorisation, and lists of them.
+//! The small jobs of a banded factorisation, and lists of them. `shaders/banded/lib/task.wgsl` has the layout of a
+//! task.
 
 use std::array::from_fn;
 use std::ops::RangeInclusive;
@@ -40,7 +41,7 @@ impl Task {
         Self::sweep(matrix, Block::new(0, 0, 1, 1))
     }
 
-    /// The same, but where there is a band the matrix may be read from this block of it.
+    /// Factors a matrix that is either in place already, or is read from the block `source` of a band.
     pub(super) fn factor_from(matrix: Square, source: Block) -> Self {
         let task = Self::sweep(matrix, source);
         Self { extent: Extent { columns: 1, ..task.extent }, ..task }
@@ -145,6 +146,8 @@ impl TaskList {
 
 impl Extend<Task> for TaskList {
     fn extend<I: IntoIterator<Item = Task>>(&mut self, tasks: I) {
-        tasks.into_iter().for_each(|task| self.push(task));
+        for task in tasks {
+            self.push(task);
+        }
     }
 }

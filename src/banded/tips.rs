@@ -2,10 +2,10 @@
 
 use super::block::{Block, Shelf, Square};
 use super::dense::Copies;
-use super::eliminate::{Direction, Sides, Sweeps};
 use super::layout::{Form, Part};
+use super::sweep::{Direction, Sides, Sweeps};
+use super::table::{TableBuilder, TaskSet};
 use super::task::{Task, TaskList};
-use super::tasks::{Batch, Tasks};
 use crate::{Array, Recorder, Result, Scalar, View};
 
 /// The end of a partition at which a spike's coupling block stands.
@@ -39,15 +39,15 @@ pub(super) struct Spike<'a> {
 #[derive(Debug)]
 pub(super) enum TipPlan {
     /// The near tips alone, from the corner at which a factorisation ends.
-    Corner { seed: Batch, sweep: Batch },
+    Corner { seed: TaskSet, sweep: TaskSet },
     /// From whole spikes, in `len` elements of scratch.
-    Whole { seed: Batch, forward: Batch, backward: Batch, gather: Batch, len: usize },
+    Whole { seed: TaskSet, forward: TaskSet, backward: TaskSet, gather: TaskSet, len: usize },
 }
 
 impl TipPlan {
     /// `factored` gives the factorisation that ends at `end`: LU for the bottom and UL for the top.
     pub(super) fn corner(
-        tasks: &mut Tasks,
+        tasks: &mut TableBuilder,
         spikes: &[Spike<'_>],
         end: End,
         factored: impl Fn(&Spike<'_>) -> Square,
@@ -60,7 +60,7 @@ impl TipPlan {
         Self::Corner { seed, sweep }
     }
 
-    pub(super) fn whole(tasks: &mut Tasks, spikes: &[Spike<'_>], end: End, permuted: bool, form: Form) -> Self {
+    pub(super) fn whole(tasks: &mut TableBuilder, spikes: &[Spike<'_>], end: End, permuted: bool, form: Form) -> Self {
         let mut shelf = Shelf::default();
         let [mut seed, mut forward, mut backward, mut gather] = <[TaskList; 4]>::default();
         // A long spike is found a few columns at a time.
@@ -87,7 +87,8 @@ impl TipPlan {
             forward.push(Task::sweep(part.stored.trailing(swept), spike.bottom(swept)));
             backward.push(Task::sweep(part.stored, spike));
             let other_end = if end == End::Top { End::Bottom } else { End::Top };
-            for (end, tip) in [(end, near)].into_iter().chain(far.map(|far| (other_end, far))) {
+            for (end, tip) in [(end, Some(near)), (other_end, far)] {
+                let Some(tip) = tip else { continue };
                 gather.push(match permuted {
                     true => Task::copy(numbered.top(tip.rows), tip).gathering(end.first_row(part, tip.rows), spike),
                     false => Task::copy(end.of(spike, tip.rows), tip),

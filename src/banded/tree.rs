@@ -1,4 +1,5 @@
-//! The plan of a QR factorisation whose partitions share their columns, after Wright's structured orthogonal scheme.
+//! The plan of a QR factorisation whose partitions share their columns, after S. J. Wright, *Stable parallel algorithms
+//! for two-point boundary value problems*, 1992.
 //!
 //! With w the sum of the two bandwidths, the rows on each side of a cut have w columns in common: a separator. A node is a
 //! run of rows that reaches its own columns and two separators,
@@ -17,15 +18,15 @@
 use std::ops::Range;
 
 use super::block::{Block, Shelf, Square};
+use super::table::{TableBuilder, TaskSet};
 use super::task::{Task, TaskList};
-use super::tasks::{Batch, Tasks};
 use super::{Shape, automatic_partitions};
 use crate::{Gpu, Scalar};
 
 /// The tasks of the nodes that don't depend on each other.
 #[derive(Debug, Default)]
-pub(super) struct Level<B = Batch> {
-    /// Adds the blocks of links to the nodes. The root's two overlap.
+pub(super) struct Level<B = TaskSet> {
+    /// Adds the blocks of links to the nodes, in two steps because the root adds two blocks to the same entries.
     pub(super) assemble: [B; 2],
     pub(super) factor: B,
     /// Copies what is left of each node to its link.
@@ -55,23 +56,24 @@ struct Link {
 
 #[derive(Debug)]
 pub(super) struct Tree {
-    pub(super) tasks: Tasks,
+    pub(super) tasks: TableBuilder,
     /// From the partitions up to the root.
     pub(super) levels: Vec<Level>,
     /// The matrices and their spikes.
     pub(super) nodes: Shelf,
     /// The blocks E and F, and E' and F'.
     pub(super) links: Shelf,
-    pub(super) nodes_from_band: Batch,
-    pub(super) links_from_band: Batch,
+    pub(super) nodes_from_band: TaskSet,
+    pub(super) links_from_band: TaskSet,
     /// Copies a right-hand side to the partitions' rows.
-    pub(super) take: Batch,
+    pub(super) take: TaskSet,
     /// The rows of all the nodes.
     pub(super) rows: usize,
     pub(super) partitions: usize,
 }
 
-/// The partitions that suit a band, unless it has too few rows or diagonals for any.
+/// The partitions that suit a band, unless it has too few rows or diagonals for any. Each is longer than the two
+/// bandwidths together, and by default 16 to 64 times that.
 pub(super) fn partitions(gpu: &Gpu, shape: &Shape, wanted: Option<usize>) -> Option<usize> {
     /// About what fills a large GPU. Beyond it, longer partitions save memory.
     const ENOUGH: usize = 512;
@@ -91,15 +93,25 @@ struct Builder<'a> {
     levels: Vec<Level<TaskList>>,
     /// Where the unknowns of each separator come out.
     separators: Vec<Block>,
-    /// The level of each node, its E and F, its rows of the vectors and its ends.
-    couplings: Vec<(usize, [Block; 2], Block, [usize; 2])>,
+    couplings: Vec<NodeCoupling>,
+}
+
+/// A node's products with its two separators. They are planned last, when the place of every separator is known.
+struct NodeCoupling {
+    level: usize,
+    e: Block,
+    f: Block,
+    /// The node's rows of the vectors.
+    sides: Block,
+    /// The partitions at which its two separators stand.
+    ends: [usize; 2],
 }
 
 impl Tree {
     pub(super) fn new<T: Scalar>(gpu: &Gpu, shape: &Shape, partitions: usize) -> Self {
         let (size, width) = (shape.rows(), shape.lower + shape.upper);
         let (levels, nodes, links, nodes_from_band, links_from_band, take) = Default::default();
-        let (tasks, rows) = (Tasks::new::<T>(gpu), size + (2 * partitions - 1) * width);
+        let (tasks, rows) = (TableBuilder::new::<T>(gpu), size + (2 * partitions - 1) * width);
         let mut builder = Builder {
             shape,
             width,
@@ -155,8 +167,8 @@ impl Builder<'_> {
     fn reduce(&mut self, matrix: Square, sides: Block, [e, f]: [Block; 2], ends: [usize; 2]) -> Link {
         let width = self.width;
         let spike = self.tree.nodes.take(matrix.lower.max(width), width).by_rows();
-        let blocks = [(); 2].map(|()| self.tree.links.take(width, width));
-        self.couplings.push((self.levels.len() - 1, [e, f], sides, ends));
+        let blocks = [self.tree.links.take(width, width), self.tree.links.take(width, width)];
+        self.couplings.push(NodeCoupling { level: self.levels.len() - 1, e, f, sides, ends });
         let (level, corner) = (self.level(), matrix.trailing(width).block);
         level.assemble[0].extend([Task::copy(e, spike), Task::copy(f, corner)]);
         level.factor.push(Task::sweep(matrix, spike));
@@ -183,7 +195,7 @@ impl Builder<'_> {
             nodes.extend(ranges.map(|range| Task::copy(source.columns(&range), diagonals.columns(&range))));
 
             // The first separator's first columns don't exist, and nor do the last one's last.
-            let [e, f] = [(); 2].map(|()| self.tree.links.take(width, width));
+            let (e, f) = (self.tree.links.take(width, width), self.tree.links.take(width, width));
             let (missing, present) = (if start == 0 { lower } else { 0 }, if end == size { lower } else { width });
             if missing < width {
                 let copy =
@@ -212,10 +224,11 @@ impl Builder<'_> {
     fn merge(&mut self, before: Link, after: Link) -> Link {
         let (width, middle) = (self.width, after.ends[0]);
         let (matrix, sides) = self.allocate(2 * width, false);
-        for (link, block, end) in [(&before, 1, Block::top as fn(_, _) -> _), (&after, 0, Block::bottom)] {
-            self.level().assemble[1].push(Task::copy(link.blocks[block], end(matrix.block, width)));
-            self.receive(link, end(sides, width));
-        }
+        // The separator between the two links is the right one of the first, and the left one of the second.
+        self.level().assemble[1].push(Task::copy(before.blocks[1], matrix.block.top(width)));
+        self.level().assemble[1].push(Task::copy(after.blocks[0], matrix.block.bottom(width)));
+        self.receive(&before, sides.top(width));
+        self.receive(&after, sides.bottom(width));
         self.separators[middle] = sides.top(width);
         let own = self.starts[middle] - self.shape.lower..self.starts[middle] + self.shape.upper;
         self.solve(matrix, sides, &[own]);
@@ -229,13 +242,15 @@ impl Builder<'_> {
         self.separators[0] = sides;
         self.solve(matrix, sides, &[size - self.shape.lower..size, 0..self.shape.upper]);
         let level = self.level();
-        level.assemble.iter_mut().zip(link.blocks).for_each(|(list, block)| list.push(Task::copy(block, matrix.block)));
+        for (list, block) in level.assemble.iter_mut().zip(link.blocks) {
+            list.push(Task::copy(block, matrix.block));
+        }
         level.factor.push(Task::sweep(matrix, Block { columns: 0, ..matrix.block }));
     }
 
     fn finish(self) -> Tree {
         let Self { mut tree, mut levels, separators, couplings, width, .. } = self;
-        for (level, [e, f], sides, ends) in couplings {
+        for NodeCoupling { level, e, f, sides, ends } in couplings {
             let [left, right] = ends.map(|end| separators[end % tree.partitions]);
             levels[level].couple[0].push(Task::product(e, left, sides.top(width)));
             levels[level].couple[1].push(Task::product(f, right, sides.bottom(width)));

@@ -10,46 +10,47 @@ fn unrolled(length: u32, element: WgslType, target: &Target) -> u32 {
     if part.bytes == 8 && !target.f64 { (length * 4 / element.bytes as u32).max(1) } else { length }
 }
 
-/// The same, and halved where the elements would not fit in the registers.
+/// As [`unrolled`], and halved where the elements would not fit in the registers.
 fn held(length: u32, element: WgslType, target: &Target) -> u32 {
     let most = if element.bytes > 8 { length.div_ceil(2) } else { length };
     unrolled(length, element, target).min(most)
 }
 
-/// The same, or 1 where FXC would take long.
+/// As [`held`], or 1 where FXC would take long.
 fn patch(length: u32, element: WgslType, target: &Target) -> u32 {
     if target.is_slow_to_compile(element) { 1 } else { held(length, element, target) }
 }
 
 /// Fewer columns in a panel where FXC would take long, but at least 4.
-fn short_tile(columns: u32, element: WgslType, target: &Target) -> u32 {
+fn short_panel(columns: u32, element: WgslType, target: &Target) -> u32 {
     if target.is_slow_to_compile(element) { 32 / element.real_part().bytes as u32 } else { columns }
 }
 
-/// An invocation holds the square of this many entries, so large ones and long arithmetic allow fewer.
-const fn window(tiles: u32) -> Tunable {
-    Tunable::new("PATCH", tiles, tiles).fitted(|tiles, element, target| match unrolled(4, element, target) {
+/// A window whose side is `panels` times a panel's width. An invocation holds `panels`² entries of it, so large
+/// elements and long arithmetic allow fewer.
+const fn window(panels: u32) -> Tunable {
+    Tunable::new("PATCH", panels, panels).fitted(|panels, element, target| match unrolled(4, element, target) {
         1 => 3,
-        2 => tiles.min(5),
-        _ if element.bytes > 8 || target.short_code => tiles.min(5),
-        _ => tiles,
+        2 => panels.min(5),
+        _ if element.bytes > 8 || target.short_code => panels.min(5),
+        _ => panels,
     })
 }
 
 /// The widest band that one invocation factors.
 pub(super) static NARROW: Tunable = Tunable::new("NARROW", 8, 8).fitted(held);
 /// The columns in a panel of a medium band. The workgroup that factors it is their square.
-pub(super) static SMALL_TILE: Tunable = Tunable::new("TILE", 8, 8);
-pub(super) static LARGE_TILE: Tunable = Tunable::new("TILE", 16, 16);
-/// The tiles along one side of the window that a workgroup holds, for each kind of medium band.
+pub(super) static SMALL_PANEL_COLUMNS: Tunable = Tunable::new("PANEL", 8, 8);
+pub(super) static LARGE_PANEL_COLUMNS: Tunable = Tunable::new("PANEL", 16, 16);
+/// The window that a workgroup holds, for each kind of medium band.
 pub(super) static WINDOWS: [Tunable; 5] = [window(3), window(5), window(7), window(6), window(8)];
 /// The columns in a panel of a wide band: a power of two from 4, whose square is at most four times the panel's workgroup.
-pub(super) static WIDE_TILE: Tunable = Tunable::new("TILE", 32, 16)
-    .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
+pub(super) static WIDE_PANEL_COLUMNS: Tunable = Tunable::new("PANEL", 32, 16)
+    .fitted(|columns, element, target| short_panel(held(columns, element, target), element, target));
 /// The columns in a panel of a QR factorisation.
-pub(super) static REFLECTIONS: Tunable = Tunable::new("TILE", 16, 16)
-    .fitted(|columns, element, target| short_tile(held(columns, element, target), element, target));
-/// A block of a product is this many tiles each way, and a tile has an entry for each invocation.
+pub(super) static QR_PANEL_COLUMNS: Tunable = Tunable::new("PANEL", 16, 16)
+    .fitted(|columns, element, target| short_panel(held(columns, element, target), element, target));
+/// A workgroup's block of a product is this many sub-blocks each way, and a sub-block has an entry for each invocation.
 pub(super) static BLOCK_PATCH: Tunable = Tunable::new("BLOCK_PATCH", 4, 4).fitted(patch);
 pub(super) static BLOCK_SIDE: Tunable = Tunable::new("SIDE", 8, 8);
 pub(super) static BLOCK_WORKGROUP: Tunable = Tunable::new("BLOCK_WORKGROUP", 64, 64);

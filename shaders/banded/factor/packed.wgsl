@@ -19,5 +19,5 @@ fn line_at(task: u32, side: u32, slot: u32) -> u32 {
 }
 
 fn panel_at(task: u32, side: u32, slot: u32, k: u32) -> u32 {
-    return ((2u * task + side) * TILE + k) * params.capacity + slot;
+    return ((2u * task + side) * PANEL + k) * params.capacity + slot;
 }

@@ -26,7 +26,7 @@ fn run(group: u32, lane: u32) {
     task = own;
     let a = square_of(own);
     let corner = patch_corner(block, size.x, lane);
-    var sums = patch_of_product(corner, TILE);
+    var sums = patch_of_product(corner, PANEL);
     // Past the last line, the last is read again.
     var rows: array<u32, BLOCK_PATCH>;
     var columns: array<u32, BLOCK_PATCH>;

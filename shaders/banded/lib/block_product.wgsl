@@ -1,7 +1,7 @@
 // A workgroup finds BLOCK x BLOCK entries of a product. The kernel gives the operands by
 // `left_entry(row, k)` and `right_entry(k, column)`, which may be rubbish outside the result.
 //
-// The block is BLOCK_PATCH x BLOCK_PATCH tiles of SIDE x SIDE, and an invocation holds the same entry of each.
+// The block is BLOCK_PATCH x BLOCK_PATCH sub-blocks of SIDE x SIDE, and an invocation holds the same entry of each.
 
 const BLOCK = BLOCK_PATCH * SIDE;
 

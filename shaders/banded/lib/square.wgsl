@@ -13,7 +13,8 @@ struct Square {
     upper: u32,
     // A Hermitian matrix stores only one triangle.
     stored: u32,
-    // The rows that are missing from the first tile.
+    // How far into a panel its first row is, modulo the panel's columns. It is 0 unless this is part of a larger
+    // matrix.
     skew: u32,
     // The number of its first row, among those of all the matrices in the array.
     origin: u32,
@@ -28,6 +29,10 @@ struct Triangle {
     mirrored: bool,
 }
 
+// A task's shape is (lower, upper, flags, origin), and the flags are:
+//
+// bits 0..2   LOWER_STORED and UPPER_STORED
+// bits 2..32  the skew
 fn square_of(task: u32) -> Square {
     let lie = task_part(task, 0u);
     let shape = task_part(task, 1u);
@@ -50,7 +55,7 @@ fn transposed(a: Square) -> Square {
     return with_triangles_swapped(a, flipped(a.block), a.skew);
 }
 
-// Its skew is right modulo any power of two.
+// The matrix turned end for end. Its skew wraps around, which is harmless since a panel's columns are a power of two.
 fn reversed(a: Square) -> Square {
     let block = Block(place(a.block, a.rows - 1u, a.rows - 1u), 0u - a.block.down, 0u - a.block.across);
     return with_triangles_swapped(a, block, 0u - a.skew - a.rows);

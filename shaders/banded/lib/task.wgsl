@@ -1,4 +1,11 @@
-// A launch works through a run of tasks, which src/banded/tasks.rs writes. A task is three vectors.
+// A launch works through a range of tasks, which src/banded/task.rs writes. A task is three vectors, and a block takes
+// the first three words of one: its base, its step down and its step across.
+//
+// task     vector 0                vector 1                     vector 2
+// factor   the matrix, its rows    its shape (see lib/square)   where a band holds it
+// sweep    the matrix, its rows    its shape                    the right-hand sides, their number
+// product  left, its rows          right, the inner dimension   the result, its columns
+// copy     the source, its rows    the destination, its columns its details (see banded/copy)
 
 // The element from which the array of each vector is bound, or 0 for one that is not a block.
 #param origins: vec4u

@@ -10,12 +10,13 @@
 
 // The columns of this panel that have reflections.
 fn reflections_in(task: u32, a: Square) -> u32 {
-    return min(TILE, max(a.rows - task_part(task, 2u).w, params.top) - params.top);
+    return min(PANEL, max(a.rows - task_part(task, 2u).w, params.top) - params.top);
 }
 
-// Each task has a tile of scratch. Row p holds the products of reflection p's v with the earlier ones, and then its scale.
+// Each task has PANEL x PANEL elements of scratch. Row p holds the products of reflection p's v with the earlier ones,
+// and then its scale.
 fn product_at(task: u32, p: u32, earlier: u32) -> u32 {
-    return (task * TILE + p) * TILE + earlier;
+    return (task * PANEL + p) * PANEL + earlier;
 }
 
 fn is_held(a: Square, row: u32, column: u32) -> bool {

@@ -1,4 +1,4 @@
-// Finds the reflections of TILE columns, and applies them within those.
+// Finds the reflections of one panel's columns, and applies them within the panel.
 //
 // One workgroup owns one matrix, and an invocation every SHARES-th row of one column. Traffic: the panel, through the cache.
 
@@ -9,9 +9,9 @@
 #write scales: T
 #write products: T
 
-const SHARES = WORKGROUP / TILE;
+const SHARES = WORKGROUP / PANEL;
 
-var<workgroup> shares: array<array<T, TILE>, SHARES>;
+var<workgroup> shares: array<array<T, PANEL>, SHARES>;
 
 // The power of two that brings the matrix's largest entry near 1, so that squares stay in range.
 fn normaliser() -> Real {
@@ -47,8 +47,8 @@ fn reflection_of(diagonal: T, squares: Real) -> Reflection {
 
 fn run(group: u32, lane: u32) {
     let a = square_of(group);
-    let own = lane % TILE;
-    let share = lane / TILE;
+    let own = lane % PANEL;
+    let share = lane / PANEL;
     let column = params.top + own;
     let unit = normaliser();
     for (var p = 0u; p < reflections_in(group, a); p++) {

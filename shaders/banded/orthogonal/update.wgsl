@@ -8,10 +8,10 @@
 #param groups_per_task: u32
 #read products: T
 
-// TILE rows of the vectors v, or the panel's products.
-var<workgroup> tile: array<array<T, TILE>, TILE>;
+// PANEL rows of the vectors v, or the panel's products.
+var<workgroup> reflectors: array<array<T, PANEL>, PANEL>;
 // The same rows of each invocation's column.
-var<workgroup> staged: array<array<T, WORKGROUP>, TILE>;
+var<workgroup> staged: array<array<T, WORKGROUP>, PANEL>;
 
 // Rows count from the panel's top.
 struct Column {
@@ -31,24 +31,24 @@ fn column_of(task: u32, a: Square, index: u32, count: u32) -> Column {
         let end = select(0u, min(a.lower, height), index - a.upper < spike.w);
         return Column(place(block_of(spike), 0u, index - a.upper), spike.y, 0u, end, count);
     }
-    let column = params.top + TILE + index;
-    let first = max(TILE + index, a.upper) - a.upper;
+    let column = params.top + PANEL + index;
+    let first = max(PANEL + index, a.upper) - a.upper;
     return Column(place(a.block, params.top, column), a.block.down, first, select(0u, height, column < a.rows), 0u);
 }
 
 fn stage(a: Square, column: Column, start: u32, count: u32, lane: u32) {
     workgroupBarrier();
-    #for i in 0..TILE
+    #for i in 0..PANEL
     {
         let row = start + $i;
         staged[$i][lane] = t_select(t_zero(), factors_at(column.top + row * column.down), (row >= column.first) & (row < column.end));
     }
     #end
-    for (var entry = lane; entry < TILE * TILE; entry += WORKGROUP) {
-        let row = start + entry / TILE;
-        let k = entry % TILE;
+    for (var entry = lane; entry < PANEL * PANEL; entry += WORKGROUP) {
+        let row = start + entry / PANEL;
+        let k = entry % PANEL;
         let v = t_select(held_entry(a, params.top + row, params.top + k), t_one(), row == k);
-        tile[entry / TILE][k] = t_select(t_zero(), v, (k < count) & (k <= row));
+        reflectors[entry / PANEL][k] = t_select(t_zero(), v, (k < count) & (k <= row));
     }
     workgroupBarrier();
 }
@@ -64,41 +64,41 @@ fn run(group: u32, lane: u32) {
     let height = min(count + a.lower, a.rows - params.top);
 
     // The column's product with each v, and then how much of each v it loses.
-    var amounts = array<T, TILE>();
-    for (var start = 0u; start < height; start += TILE) {
+    var amounts = array<T, PANEL>();
+    for (var start = 0u; start < height; start += PANEL) {
         stage(a, column, start, count, lane);
-        for (var i = 0u; i < TILE; i++) {
-            #loop k in 0..TILE
-            amounts[$k] = t_fma(t_conj(tile[i][$k]), staged[i][lane], amounts[$k]);
+        for (var i = 0u; i < PANEL; i++) {
+            #loop k in 0..PANEL
+            amounts[$k] = t_fma(t_conj(reflectors[i][$k]), staged[i][lane], amounts[$k]);
             #end
         }
     }
     workgroupBarrier();
-    for (var entry = lane; entry < TILE * TILE; entry += WORKGROUP) {
-        let p = entry / TILE;
-        tile[p][entry % TILE] = t_select(t_zero(), products_at(product_at(task, p, entry % TILE)), p < count);
+    for (var entry = lane; entry < PANEL * PANEL; entry += WORKGROUP) {
+        let p = entry / PANEL;
+        reflectors[p][entry % PANEL] = t_select(t_zero(), products_at(product_at(task, p, entry % PANEL)), p < count);
     }
-    #for k in 0..TILE
+    #for k in 0..PANEL
     staged[$k][lane] = amounts[$k];
     #end
     workgroupBarrier();
-    for (var p = 0u; p < TILE; p++) {
+    for (var p = 0u; p < PANEL; p++) {
         var amount = staged[p][lane];
         for (var earlier = 0u; earlier < p; earlier++) {
-            amount = t_fma(t_neg(tile[p][earlier]), staged[earlier][lane], amount);
+            amount = t_fma(t_neg(reflectors[p][earlier]), staged[earlier][lane], amount);
         }
-        staged[p][lane] = t_scale(t_re(tile[p][p]), amount);
+        staged[p][lane] = t_scale(t_re(reflectors[p][p]), amount);
     }
-    #for k in 0..TILE
+    #for k in 0..PANEL
     amounts[$k] = staged[$k][lane];
     #end
 
-    for (var start = 0u; start < height; start += TILE) {
+    for (var start = 0u; start < height; start += PANEL) {
         stage(a, column, start, count, lane);
-        for (var row = start; row < min(start + TILE, height); row++) {
+        for (var row = start; row < min(start + PANEL, height); row++) {
             var lost = t_zero();
-            #loop k in 0..TILE
-            lost = t_fma(tile[row - start][$k], amounts[$k], lost);
+            #loop k in 0..PANEL
+            lost = t_fma(reflectors[row - start][$k], amounts[$k], lost);
             #end
             if row >= max(column.first, column.rise) && column.end != 0u {
                 factors_set(column.top + (row - column.rise) * column.down, t_sub(staged[row - start][lane], lost));

@@ -15,7 +15,10 @@
 // For each column, how far below the diagonal its pivot was.
 #write exchanges: u32
 
-// A candidate's key is the top of its size above the complement of its offset, so the pivot is within 2% of the largest.
+// The candidate with the greatest key becomes the pivot, whose size is then within 2% of the largest. A key is:
+//
+// bits  0..15  OFFSETS less the candidate's distance below the diagonal, so that the nearest wins a tie
+// bits 15..32  the leading bits of its size, which are not all 0 unless the candidate is
 const OFFSETS = 0x7fffu;
 
 fn find_pivot(a: Square, j: u32, below: u32, member: u32) -> u32 {

@@ -1,7 +1,8 @@
 // x = (L D)⁻¹ x or U⁻¹ x or both, for the factors of factor/narrow.
 //
-// One invocation owns one right-hand side of one matrix, and keeps what the next NARROW rows are owed in
-// registers. A step is SWEEP_ROWS rows, whose loads are issued together. Traffic: one triangle, and x twice.
+// One invocation owns one right-hand side of one matrix. For each of the next NARROW rows, `owed` holds the sum that is
+// still to be subtracted from it. A step is SWEEP_ROWS rows, whose loads are issued together. Traffic: one triangle,
+// and x twice.
 
 #use banded/sweep/system
 
@@ -22,7 +23,7 @@ fn sweep(system: System, side: u32, is_backward: bool) {
         if next != first {
             #loop j in 0..SWEEP_ROWS
             given[$j] = t_sub(given[$j], owed[0]);
-            // What is owed to rows past the last is rubbish, and is never paid.
+            // The sums for rows past the last are rubbish, and are never used.
             #loop r in 0..NARROW
             owed[$r] = t_fma(oriented(kept_if(triangle, columns[$j][$r], $r < triangle.width)), given[$j], owed[$r + 1u]);
             #end

@@ -4,7 +4,9 @@
 // true partial pivoting, even if the run's own square block is singular. Two rows are left. They link the pair
 // (x[s - 1], x[s]) on the left to the pair (x[e - 1], x[e]) on the right.
 
-// Four columns in the order of their elimination, the left pair's two, and the right-hand side.
+// entries 0..4  the next four columns, in the order of their elimination
+// entries 4..6  the columns of the left pair
+// entry   6     the right-hand side
 alias Row = array<T, 7>;
 const LEFT = 4u;
 const RHS = 6u;

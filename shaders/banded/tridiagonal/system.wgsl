@@ -9,7 +9,11 @@
 #param first_system: u32
 // The start, the rows and the number of each system. Empty for systems of one size.
 #read table: vec4u
-// Word 0 is the complement of the least `2 * system + failure`, or 0.
+// Word 0 names the first failure. Its bits are inverted, so that 0 means none and `atomicMax` keeps the first:
+//
+// bit  0      SINGULAR or NOT_FINITE
+// bits 1..32  the system
+//
 // With pivoting, word `1 + system` is not 0 if a pivot was so small that it may be a rounded zero.
 #atomic status: u32
 

@@ -17,11 +17,24 @@
 // In memory, a link is five entries of each row and the scale.
 const LINK_CELLS = 11u;
 
-// The entries of a merge's first pivot row, and of any other, that may not be zero. Without exchanges a pivot row
-// reaches only the next unknown and the first of its run.
+// These have bit k set if entry k of a pivot row can be other than zero. Without exchanges, a pivot row reaches only
+// the next unknown and the first of its run.
+//
+//                        entries           mask
+// without exchanges      1, 5, 6           0x62
+// a merge's first pivot  1, 2, 3, 4, 5, 6  0x7e
+// any other pivot        1, 2, 4, 5, 6     0x76
 const FIRST_COLUMNS = select(0x62u, 0x7eu, PIVOTING);
 const COLUMNS = select(0x62u, 0x76u, PIVOTING);
 
+// The phases share `cells`. In the tree, cell k of a slot is at `k * WORKGROUP + slot`.
+//
+// phase              cells            accessors
+// dealing rows out   one for each row `cell_of` in tridiagonal/rows
+// going up           0..10 of a slot  `put_link`, `link_in`
+// after its merge    0..11 of a slot  `put_pivots`, `pivots_in`
+// going down         0..4 of a slot   `put_pair`, `ends_in`
+// gathering x        one for each row `cell_of`
 var<workgroup> cells: array<T, max(11u * WORKGROUP, ITEMS * WORKGROUP * 9u / 8u)>;
 var<workgroup> scales: array<u32, WORKGROUP>;
 
@@ -148,6 +161,7 @@ fn merge(earlier_slot: u32, later_slot: u32, row_bits: u32) {
 // Solves a whole system's link, whose two pairs are the same: (x[n - 1], x[0]). A system that is not periodic is a
 // periodic one with zeros in the corners.
 fn closed(link: Link, row_bits: u32) -> Pair {
+    // Masks like COLUMNS: the other unknown with the right-hand side, and the right-hand side alone.
     const BOTH = 0x42u;
     const ONE = 0x40u;
     let noise = noise_level(link.scale, row_bits);

@@ -3,7 +3,8 @@
 use crate::error::{check_length, check_limit};
 use crate::{Array, Error, Gpu, Result, View};
 
-/// How the systems of a batch lie in each of their arrays.
+/// How the systems of a batch lie in each of their arrays. Gaps are neither read nor written, and the one at the end
+/// may be left out.
 ///
 /// ```
 /// use lanework::banded::tridiagonal::{Batch, Tridiagonal};
@@ -33,12 +34,17 @@ enum Layout {
         stride: usize,
     },
     /// The table has the start, the length and the number of each system that has rows, class by class.
-    /// A class is its count and its longest length.
     Mixed {
         rows: usize,
         table: Array<[u32; 4]>,
-        classes: Vec<(usize, usize)>,
+        classes: Vec<MixedClass>,
     },
+}
+
+#[derive(Debug)]
+struct MixedClass {
+    count: usize,
+    longest: usize,
 }
 
 /// Systems that are alike enough in length to share their launches.
@@ -75,6 +81,7 @@ impl Batch {
     }
 
     /// Systems of these lengths, one after another. This uploads 16 bytes for each, so keep it for later solves.
+    /// Each system gets the same bits as it would alone.
     pub fn mixed(gpu: &Gpu, lengths: &[usize]) -> Result<Self> {
         let rows = lengths.iter().fold(0u64, |sum, &len| sum.saturating_add(len as u64));
         check_limit("rows in a batch", rows, u32::MAX.into())?;
@@ -86,7 +93,10 @@ impl Batch {
             start += len as u32;
         }
         let longest = |class: &[[u32; 4]]| class.iter().map(|entry| entry[1] as usize).max();
-        let classes = by_class.iter().filter_map(|class| Some((class.len(), longest(class)?))).collect();
+        let classes = by_class
+            .iter()
+            .filter_map(|class| Some(MixedClass { count: class.len(), longest: longest(class)? }))
+            .collect();
         Ok(Self {
             count: lengths.len(),
             layout: Layout::Mixed { rows: rows as usize, table: gpu.upload(&by_class.concat())?, classes },
@@ -132,7 +142,7 @@ impl Batch {
             &Layout::Interleaved { len, stride } => uniform(len, stride, 1),
             Layout::Mixed { table, classes, .. } => {
                 let mut end = 0;
-                let class = |&(count, longest)| {
+                let class = |&MixedClass { count, longest }| {
                     end += count;
                     let table = Some(table.slice(end - count..end)?);
                     Ok(Class { first: 0, count, longest, row_stride: 1, system_stride: 0, table })

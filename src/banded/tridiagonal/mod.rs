@@ -1,4 +1,26 @@
 //! Tridiagonal systems: one of any length, or a batch.
+//!
+//! The method is Gaussian elimination with partial pivoting on the whole matrix, with its columns in another order.
+//! Each invocation eliminates the unknowns that only its own run of rows holds, which leaves two rows. Neighbouring
+//! runs merge in the same way, up a binary tree. So it makes no difference if a run's own block is singular, as in
+//! tridiag(1, 0, 1).
+//!
+//! # Singular systems
+//!
+//! A system is [`Error::Singular`] if a column has no pivot but zero or a subnormal number. Rounding usually hides the
+//! zero pivot of a singular matrix, such as the Laplacian of an insulated rod or a ring. So with pivoting, a system
+//! that had a tiny pivot also gets its determinant computed without rounding, modulo the prime 2⁶¹ − 1. That takes one
+//! more pass over its diagonals. A pivot is tiny if it is below the largest entry of its m rows times min(m ε^¾, 16
+//! √ε). A matrix that is only nearly singular is solved, as LAPACK solves it.
+//!
+//! # Memory
+//!
+//! A system of up to 1,024 real rows is solved in one pass. A longer one is cut into tiles of that size, is read twice,
+//! and takes 15 numbers of scratch for each tile. Pivoting adds 1.5 bytes for each row and 4 for each system.
+//!
+//! A contiguous or strided batch may be longer than a binding. In one longer system, or in an interleaved or mixed
+//! batch, each of the five arrays takes a binding for each of its segments. That is slower, and is [`Error::Limit`]
+//! past the adapter's bindings, of which the baseline tier has none to spare.
 
 mod batch;
 mod passes;
@@ -92,6 +114,8 @@ impl<'a, T: Scalar> Tridiagonal<'a, T> {
 
     /// Records solving for x. The receipt fails with [`Error::Singular`] or [`Error::NonFinite`] for the first system
     /// that has no solution. The x of such a system is rubbish, and all the others are solved.
+    ///
+    /// If the arrays don't fit the batch, or x shares a buffer with an input, it fails at once and records nothing.
     pub fn record<'v>(
         &self,
         rec: &mut Recorder<'_>,

@@ -2,6 +2,11 @@
 //!
 //! A system that fits one tile takes one launch, which moves each array once. A longer one is reduced tile by tile
 //! to a shorter chain of links, which is solved in the same way, and a second pass then solves each tile between its ends.
+//! That moves as much memory as nine arrays hold, in place of five.
+//!
+//! A tile has 1,024 real rows. That falls to 512 for `Complex<f32>`, to 256 for `Complex<f64>` or software `f64`, and
+//! to 128 for both. Interleaved systems share a workgroup 16 at a time, or 8 in `Complex<f64>`, and their tiles are
+//! shorter by that factor.
 
 use super::Tridiagonal;
 use super::batch::{Batch, Class};
@@ -70,11 +75,11 @@ pub(super) fn record<T: Scalar>(
     status: &mut Array<u32>,
 ) -> Result<()> {
     for class in batch.classes()? {
-        let own_diagonals =
-            [matrix.lower, matrix.diagonal, matrix.upper].map(|view| (!matrix.one_matrix).then_some(view));
         let stride = if class.row_stride == 1 { class.system_stride } else { 0 };
-        let sections = Sections::new(class.count).of(b, stride).of(&x, stride);
-        let sections = own_diagonals.into_iter().fold(sections, |sections, view| sections.of_some(view, stride));
+        let mut sections = Sections::new(class.count).of(b, stride).of(&x, stride);
+        if !matrix.one_matrix {
+            sections = sections.of(matrix.lower, stride).of(matrix.diagonal, stride).of(matrix.upper, stride);
+        }
         if !sections.are_several() {
             Passes { matrix, class, status }.run(rec, b, x.view_mut())?;
             continue;
@@ -103,7 +108,9 @@ fn solve_section<T: Scalar>(
     let mut copies = Vec::new();
     for view in views {
         let mut copy = (view.segment_count() > 1).then(|| rec.scratch(view.len())).transpose()?;
-        copy.iter_mut().try_for_each(|copy| rec.copy(view, copy))?;
+        if let Some(copy) = &mut copy {
+            rec.copy(view, copy)?;
+        }
         copies.push(copy);
     }
     let [lower, diagonal, upper, b] = std::array::from_fn(|at| copies[at].as_ref().map_or(views[at], Array::view));

@@ -1,13 +1,14 @@
 //! Running tasks on arrays that are longer than a binding.
 //!
 //! A task reaches only a short range of each array in one launch: its own block, or the columns near the steps that the
-//! launch takes. So a group is cut into pieces whose tasks reach the same segments, and each piece binds just its ranges.
+//! launch takes. So a group is cut into sections whose tasks reach the same segments, and each binds just its own
+//! ranges.
 
 use std::ops::Range;
 
 use super::block::Block;
+use super::table::{Group, Table};
 use super::task::Task;
-use super::tasks::{Group, Table};
 use crate::error::check_limit;
 use crate::gpu::{Launch, Sections};
 use crate::{Array, Element, Gpu, Result, View};
@@ -23,10 +24,12 @@ pub(super) fn columns_at_once<T>(gpu: &Gpu, height: usize) -> usize {
 }
 
 /// The most columns of a group's matrices that one launch may step through.
-pub(super) fn most_steps<T>(gpu: &Gpu, table: &Table, group: &Group, factors: &Cuts) -> usize {
+pub(super) fn most_steps<T>(gpu: &Gpu, table: &Table, group: &Group, factors: &SegmentEnds) -> usize {
+    if !factors.are_several() {
+        return usize::MAX;
+    }
     let matrices = (group.first..group.first + group.count).map(|task| table.operands(task)[0]);
-    let long =
-        matrices.take_while(|_| factors.are_several()).filter(|it| it.reach_all(it.rows).len() > segment_len::<T>(gpu));
+    let long = matrices.filter(|matrix| matrix.reach_all(matrix.rows).len() > segment_len::<T>(gpu));
     let heights = long.map(|matrix| (matrix.down + matrix.across).unsigned_abs() as usize);
     heights.max().map_or(usize::MAX, |height| columns_at_once::<T>(gpu, height))
 }
@@ -54,9 +57,9 @@ pub(super) fn is_whole<T: Element>(view: View<'_, T>, range: Range<usize>) -> bo
 }
 
 /// Where the segments of a view end.
-pub(super) struct Cuts(Vec<usize>);
+pub(super) struct SegmentEnds(Vec<usize>);
 
-impl Cuts {
+impl SegmentEnds {
     pub(super) fn of<'v, T: Element>(view: impl Into<View<'v, T>>) -> Self {
         let view = view.into();
         Self(Sections::new(view.len()).of(view, 1).map(|section| section.end).collect())
@@ -81,48 +84,54 @@ pub(super) fn hull(a: &Range<usize>, b: &Range<usize>) -> Range<usize> {
 }
 
 /// Consecutive tasks of a group, and what they reach of each array.
-pub(super) struct Piece<const N: usize> {
+pub(super) struct Section<const N: usize> {
     tasks: Range<usize>,
     pub(super) ranges: [Range<usize>; N],
 }
 
 impl Group {
-    /// The pieces of a launch that keeps to these rows and columns of each task's matrix.
-    pub(super) fn near(&self, table: &Table, factors: &Cuts, near: Range<usize>) -> Vec<Piece<1>> {
-        self.pieces(table, [factors], |[matrix, ..]| [matrix.reach(&near, &near)])
+    /// The sections of a launch that keeps to these rows and columns of each task's matrix.
+    pub(super) fn near(&self, table: &Table, factors: &SegmentEnds, near: Range<usize>) -> Vec<Section<1>> {
+        self.sections(table, [factors], |[matrix, ..]| [matrix.reach(&near, &near)])
     }
 
-    /// The pieces of a launch in which each task reaches these ranges of the arrays. As a rule there is one.
-    pub(super) fn pieces<const N: usize>(
+    /// The sections of a launch in which each task reaches these ranges of the arrays. As a rule there is one.
+    pub(super) fn sections<const N: usize>(
         &self,
         table: &Table,
-        arrays: [&Cuts; N],
+        arrays: [&SegmentEnds; N],
         reach: impl Fn(&[Block; 3]) -> [Range<usize>; N],
-    ) -> Vec<Piece<N>> {
-        let (tasks, own) = (self.first..self.first + self.count, Cuts::of(&table.words));
-        if !own.are_several() && !arrays.iter().any(|cuts| cuts.are_several()) {
-            return vec![Piece { tasks, ranges: arrays.map(Cuts::all) }];
+    ) -> Vec<Section<N>> {
+        let (tasks, own) = (self.first..self.first + self.count, SegmentEnds::of(&table.words));
+        if !own.are_several() && !arrays.iter().any(|ends| ends.are_several()) {
+            return vec![Section { tasks, ranges: arrays.map(SegmentEnds::all) }];
         }
-        let (mut pieces, mut latest) = (Vec::<Piece<N>>::new(), None);
+        let (mut sections, mut latest) = (Vec::<Section<N>>::new(), None);
         for task in tasks {
             let mut ranges = reach(&table.operands(task));
-            ranges.iter_mut().zip(arrays).filter(|(_, cuts)| !cuts.are_several()).for_each(|(r, cuts)| *r = cuts.all());
+            for (range, ends) in ranges.iter_mut().zip(arrays) {
+                if !ends.are_several() {
+                    *range = ends.all();
+                }
+            }
             let segments: [_; N] = std::array::from_fn(|array| arrays[array].segments(&ranges[array]));
             let key = Some((segments, own.segments(&(task * Task::VECTORS..(task + 1) * Task::VECTORS))));
-            let continues = std::mem::replace(&mut latest, key) == key;
-            match pieces.last_mut().filter(|_| continues) {
-                Some(piece) => {
-                    piece.tasks.end += 1;
-                    piece.ranges.iter_mut().zip(&ranges).for_each(|(all, range)| *all = hull(all, range));
+            match sections.last_mut() {
+                Some(section) if key == latest => {
+                    section.tasks.end += 1;
+                    for (all, range) in section.ranges.iter_mut().zip(&ranges) {
+                        *all = hull(all, range);
+                    }
                 }
-                None => pieces.push(Piece { tasks: task..task + 1, ranges }),
+                _ => sections.push(Section { tasks: task..task + 1, ranges }),
             }
+            latest = key;
         }
-        pieces
+        sections
     }
 }
 
-impl<const N: usize> Piece<N> {
+impl<const N: usize> Section<N> {
     pub(super) fn count(&self) -> usize {
         self.tasks.len()
     }
@@ -141,8 +150,8 @@ impl<const N: usize> Piece<N> {
     }
 }
 
-impl Piece<1> {
-    /// The same for tasks on one matrix each, with their part of the factors.
+impl Section<1> {
+    /// Binds tasks that work on one matrix each, and their range of the factors.
     pub(super) fn bind_factors<'a, 'e, T: Element>(
         &self,
         launch: Launch<'a, 'e>,

@@ -1,12 +1,12 @@
-//! Lists of small jobs that one launch works through. They are written once on the host, for a shape.
+//! The table of a plan's tasks. The host writes it once for a shape, and each launch works through a range of it.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::block::Block;
-use super::pieces::segment_len;
+use super::sections::segment_len;
 use super::task::{Extent, Run, Task, TaskList};
-use super::widths::Width;
+use super::widths::{Width, WidthRange};
 use crate::{Array, Gpu, Result, Scalar};
 
 /// The tasks on the device.
@@ -35,7 +35,8 @@ pub(super) struct Group {
 }
 
 impl Group {
-    /// A launch is sized for its largest task. This takes some more, unless most of the launch would then be idle.
+    /// Takes in the tasks of `more`, and says whether it did. A launch is sized for its largest task, so it refuses
+    /// them if most of the launch would then be idle.
     fn admit(&mut self, more: &Self) -> bool {
         const FREE_WORK: u128 = 1 << 14;
         let (extent, work, count) = (self.extent.max(more.extent), self.work + more.work, self.count + more.count);
@@ -47,20 +48,20 @@ impl Group {
     }
 }
 
-/// Tasks that don't depend on each other.
-pub(super) type Batch = Vec<Group>;
+/// Tasks that don't depend on each other, in the groups that share a launch.
+pub(super) type TaskSet = Vec<Group>;
 
 /// A table that is being written.
 #[derive(Debug)]
-pub(super) struct Tasks {
+pub(super) struct TableBuilder {
     runs: Vec<(usize, Run)>,
     /// The elements in a segment of an array.
     segment: usize,
     /// From [`Width::all`].
-    widths: Vec<(Width, usize, usize)>,
+    widths: Vec<WidthRange>,
 }
 
-impl Tasks {
+impl TableBuilder {
     pub(super) fn new<T: Scalar>(gpu: &Gpu) -> Self {
         Self { runs: Vec::new(), segment: segment_len::<T>(gpu), widths: Width::all::<T>(gpu) }
     }
@@ -81,17 +82,16 @@ impl Tasks {
     }
 
     fn width(&self, lower: usize, upper: usize) -> Width {
-        self.width_and_tile(lower, upper).0
+        self.width_range(lower, upper).width
     }
 
-    fn width_and_tile(&self, lower: usize, upper: usize) -> (Width, usize) {
-        let suitable = self.widths.iter().find(|&&(_, widest, _)| lower.max(upper) <= widest);
-        suitable.map_or((Width::Wide, 1), |&(width, _, tile)| (width, tile))
+    fn width_range(&self, lower: usize, upper: usize) -> WidthRange {
+        self.widths[self.widths.iter().take_while(|range| range.widest < lower.max(upper)).count()]
     }
 
-    /// The bandwidths to store, so that a band that is factored in tiles has room for their inverses.
+    /// The bandwidths to store, so that a band that is factored in panels has room for its inverted pivot blocks.
     pub(super) fn padded(&self, rows: usize, lower: usize, upper: usize) -> (usize, usize) {
-        let least = self.width_and_tile(lower, upper).1.min(rows) - 1;
+        let least = self.width_range(lower, upper).panel_columns.min(rows) - 1;
         (lower.max(least), upper.max(least))
     }
 
@@ -99,36 +99,38 @@ impl Tasks {
         self.runs.last().map_or(0, |(first, run)| first + run.count)
     }
 
-    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> Batch {
+    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> TaskSet {
         let mut list = TaskList::default();
         list.extend(tasks);
         self.add_list(list)
     }
 
     /// Adds tasks that don't depend on each other, and sorts them by size if they are too unlike to share a launch.
-    pub(super) fn add_list(&mut self, TaskList(mut runs): TaskList) -> Batch {
-        let mut batch = self.groups(&runs);
-        if batch.len() > 1 {
+    pub(super) fn add_list(&mut self, TaskList(mut runs): TaskList) -> TaskSet {
+        let mut set = self.groups(&runs);
+        if set.len() > 1 {
             runs.sort_by_key(|run| (self.width(run.extent().lower, run.extent().upper), Reverse(run.extent().work())));
-            batch = self.groups(&runs);
+            set = self.groups(&runs);
         }
-        runs.into_iter().for_each(|run| self.runs.push((self.len(), run)));
-        batch
+        for run in runs {
+            self.runs.push((self.len(), run));
+        }
+        set
     }
 
     /// The groups that these runs would make, if they came next.
-    fn groups(&self, runs: &[Run]) -> Batch {
-        let (mut batch, mut first) = (Batch::new(), self.len());
+    fn groups(&self, runs: &[Run]) -> TaskSet {
+        let (mut set, mut first) = (TaskSet::new(), self.len());
         for run in runs {
             let (extent, count) = (run.extent(), run.count);
             let (width, work) = (self.width(extent.lower, extent.upper), extent.work() * count as u128);
             let own = Group { first, count, extent, width, work };
-            if !batch.last_mut().is_some_and(|group| group.admit(&own)) {
-                batch.push(own);
+            if !set.last_mut().is_some_and(|group| group.admit(&own)) {
+                set.push(own);
             }
             first += count;
         }
-        batch
+        set
     }
 
     pub(super) fn bytes(&self) -> u64 {
@@ -138,7 +140,9 @@ impl Tasks {
     /// Moves the table to the device.
     pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<Table> {
         let (mut words, mut on_host) = (gpu.zeros_in_rows(self.len(), Task::VECTORS)?, Vec::with_capacity(self.len()));
-        self.runs.iter().for_each(|(_, run)| on_host.extend((0..run.count).map(|index| run.words(index))));
+        for (_, run) in &self.runs {
+            on_host.extend((0..run.count).map(|index| run.words(index)));
+        }
         words.write(on_host.as_flattened())?;
         Ok(Table { words, runs: std::mem::take(&mut self.runs) })
     }
