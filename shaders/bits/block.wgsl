@@ -1,7 +1,10 @@
 // Where the block `$x` lies in its array.
 //
-// A row is a run of words with the lowest bit first. The array starts with the block's first row. The parameter holds
-// the words from row to row, the words from item to item of a batch, and the block's first column.
+// A row is a run of words with the lowest bit first. The array starts with the block's first row. The parameter is:
+//
+// x  the words from row to row
+// y  the words from item to item of a batch
+// z  the block's first column
 
 #param $x_block: vec4u
 

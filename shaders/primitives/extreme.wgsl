@@ -6,7 +6,8 @@
 #use lib/workgroup_reduce name=workgroup_best T=Contender combine=better
 
 #param greatest: u32
-// 1 to wrap the rank of NaNs, the highest, round to the lowest.
+// Whether to add 1 to every rank. NaNs have the highest, which then wraps around to the lowest, so a NaN wins an
+// arg-min.
 #param nan_first: u32
 #read_packed keys: T
 // Empty in the first launch.

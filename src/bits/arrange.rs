@@ -3,8 +3,8 @@
 use std::ops::RangeBounds;
 
 use super::block::{Source, Target};
-use super::cuts::{cuts, item_sections, row_sections};
 use super::place::{Operation, Placement};
+use super::sections::{item_sections, row_sections, sections};
 use super::transpose::transpose;
 use super::{BitMatrix, Triangle};
 use crate::gpu::{Kernel, resolve};
@@ -66,7 +66,11 @@ impl BitMatrix {
     pub fn stack(rec: &mut Recorder<'_>, parts: &[&Self]) -> Result<Self> {
         let columns = common_size(parts, "columns", Self::columns)?;
         let mut result = Self::zeros(rec.gpu(), total_size(parts, Self::rows), columns)?;
-        parts.iter().try_fold(0, |row, part| result.set_submatrix(rec, row, 0, part).map(|()| row + part.rows()))?;
+        let mut row = 0;
+        for part in parts {
+            result.set_submatrix(rec, row, 0, part)?;
+            row += part.rows();
+        }
         Ok(result)
     }
 
@@ -74,7 +78,11 @@ impl BitMatrix {
     pub fn concatenate(rec: &mut Recorder<'_>, parts: &[&Self]) -> Result<Self> {
         let rows = common_size(parts, "rows", Self::rows)?;
         let mut result = Self::zeros(rec.gpu(), rows, total_size(parts, Self::columns))?;
-        parts.iter().try_fold(0, |at, part| result.set_submatrix(rec, 0, at, part).map(|()| at + part.columns()))?;
+        let mut column = 0;
+        for part in parts {
+            result.set_submatrix(rec, 0, column, part)?;
+            column += part.columns();
+        }
         Ok(result)
     }
 
@@ -92,7 +100,7 @@ impl BitMatrix {
     pub fn select_columns<'v>(&self, rec: &mut Recorder<'_>, columns: impl Into<View<'v, u32>>) -> Result<Self> {
         let columns = columns.into();
         let mut result = Self::zeros(rec.gpu(), self.rows(), columns.len())?;
-        select_columns(rec, self.source(), (columns, 0), result.target())?;
+        select_columns(rec, self.source(), columns, 0, result.target())?;
         Ok(result)
     }
 
@@ -106,15 +114,15 @@ impl BitMatrix {
             let a = self.source().split(self.rows()).items(own_rows.clone());
             let (b, mut product) =
                 (other.source().repeated(own_rows.len()), result.target().split(self.rows()).items(own_rows));
-            for cut in cuts(&[product.source(), b]) {
+            for section in sections(&[product.source(), b]) {
                 rec.launch(KRONECKER.plain())
                     .steps(32)
                     .size("columns", columns)
                     .size("b_columns", other.columns())
-                    .read_words("a", a.items(cut.items.clone()))
-                    .read_words("b", b.cut(&cut))
-                    .write_words("product", product.target().cut(&cut))
-                    .cells(cut.items.len(), cut.rows.len(), columns.div_ceil(32))?;
+                    .read_words("a", a.items(section.items.clone()))
+                    .read_words("b", b.section(&section))
+                    .write_words("product", product.target().section(&section))
+                    .cells(section.items.len(), section.rows.len(), columns.div_ceil(32))?;
             }
         }
         Ok(result)
@@ -170,21 +178,25 @@ pub(super) fn select_rows(
 pub(super) fn select_columns(
     rec: &mut Recorder<'_>,
     source: Source<'_>,
-    (chosen, stride): (View<'_, u32>, usize),
+    chosen: View<'_, u32>,
+    stride: usize,
     mut destination: Target<'_>,
 ) -> Result<()> {
     let area = destination.area;
-    for cut in cuts(&[destination.source(), source]) {
+    for section in sections(&[destination.source(), source]) {
         rec.launch(SELECT_COLUMNS.plain())
             .steps(64)
-            .size("source_rows", cut.rows.len())
+            .size("source_rows", section.rows.len())
             .size("source_columns", source.area.columns)
             .size("columns", area.columns)
             .size("chosen_stride", stride)
-            .read("chosen", chosen.within(cut.items.start * stride..(cut.items.end - 1) * stride + area.columns))
-            .read_words("source", source.cut(&cut))
-            .write_words("destination", destination.target().cut(&cut))
-            .cells(cut.items.len(), cut.rows.len().div_ceil(4), 4 * area.packs())?;
+            .read(
+                "chosen",
+                chosen.within(section.items.start * stride..(section.items.end - 1) * stride + area.columns),
+            )
+            .read_words("source", source.section(&section))
+            .write_words("destination", destination.target().section(&section))
+            .cells(section.items.len(), section.rows.len().div_ceil(4), 4 * area.packs())?;
     }
     Ok(())
 }

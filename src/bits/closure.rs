@@ -30,7 +30,8 @@ impl BitMatrix {
 
     /// Records the transitive closure: entry `(i, j)` is one if a path of one or more edges leads from `i` to `j`.
     ///
-    /// It takes about the work of one Boolean product, however long the paths are.
+    /// A vertex reaches itself only if it is on a cycle. This is Warshall's method in blocks of 128 vertices, which
+    /// takes about the work of one Boolean product, however long the paths are.
     ///
     /// ```
     /// use lanework::bits::{BitMatrix, HostBitMatrix};
@@ -90,7 +91,8 @@ fn paths_in_panel(rec: &mut Recorder<'_>, graph: Source<'_>, group: Range<usize>
     Ok(paths)
 }
 
-/// The edges into the group, followed by none or by the group's own closure.
+/// For a wider group, as a large graph takes. Such a path is an edge into the group, and then perhaps a path within it,
+/// which the closure of the group's own block gives.
 fn paths_in_strip(rec: &mut Recorder<'_>, graph: Source<'_>, group: Range<usize>) -> Result<Block<Array<u32>>> {
     let edges = graph.columns(group.clone());
     let (mut within, mut paths) = (Block::copy_of(rec, edges.rows(group))?, Block::copy_of(rec, edges)?);

@@ -51,7 +51,9 @@ impl HostBitMatrix {
     pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> bool) -> Result<Self> {
         let mut matrix = Self::zeros(rows, columns)?;
         for (row, words) in matrix.words.chunks_mut(pitch(columns).max(1)).enumerate() {
-            (0..columns).for_each(|column| words[column / 32] |= u32::from(entry(row, column)) << (column % 32));
+            for column in 0..columns {
+                words[column / 32] |= u32::from(entry(row, column)) << (column % 32);
+            }
         }
         Ok(matrix)
     }
@@ -106,7 +108,9 @@ impl HostBitMatrix {
         if last >= rows {
             return Err(Error::shape(format!("row {last}, counting from 0, is outside a matrix of {rows} rows")));
         }
-        (0..pitch).for_each(|word| self.words.swap(one * pitch + word, other * pitch + word));
+        for word in 0..pitch {
+            self.words.swap(one * pitch + word, other * pitch + word);
+        }
         Ok(())
     }
 

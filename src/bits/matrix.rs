@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::HostBitMatrix;
 use super::block::{Area, Block, Source, Target, pitch};
-use super::cuts::row_sections;
 use super::host::checked_words;
 use super::place::{Operation, Placement};
+use super::sections::row_sections;
 use crate::error::check_length;
 use crate::primitives::Random;
 use crate::primitives::random::split_mix;
@@ -120,7 +120,8 @@ impl BitMatrix {
 
     fn unpadded(&self, words: usize) -> Result<Area> {
         let area = Area::pitched(1, self.rows, self.columns, self.columns.div_ceil(32));
-        check_length("the array of words", words, area.words()).map(|()| area)
+        check_length("the array of words", words, area.words())?;
+        Ok(area)
     }
 
     /// Waits for the submitted work and reads the matrix back.

@@ -20,11 +20,23 @@
 //! assert_eq!(syndromes.count_ones()?, 0);
 //! # Ok::<(), lanework::Error>(())
 //! ```
+//!
+//! # Past one binding
+//!
+//! Every operation but [`EchelonBatch`] takes a larger matrix a section of rows at a time. The arrays below are not
+//! split. Past one binding they take several at once, and the result is [`Error::Limit`](crate::Error::Limit) if the
+//! adapter has no more.
+//!
+//! | Not split | Fits a binding of 128 MiB up to | Of 2 GiB |
+//! |---|--:|--:|
+//! | One row of a matrix | 2³⁰ columns | Any |
+//! | The pivot search of an elimination, at 32 bytes a row | 4 million rows | 67 million |
+//! | The indices of `select_columns`, and so `pluq` and `null_space` | 33 million columns | 536 million |
+//! | The stack of an `EchelonBatch` | 128 MiB | 2 GiB |
 
 mod arrange;
 mod block;
 mod closure;
-mod cuts;
 mod distance;
 mod eliminate;
 #[cfg(feature = "files")]
@@ -34,6 +46,7 @@ mod matrix;
 mod place;
 mod product;
 mod query;
+mod sections;
 mod transpose;
 
 pub use distance::{DistanceBound, DistanceProgress, DistanceSearch};

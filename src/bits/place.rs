@@ -1,7 +1,7 @@
 //! Copying a block of bits onto another, or combining the two.
 
 use super::block::{Source, Target};
-use super::cuts::cuts;
+use super::sections::sections;
 use crate::gpu::Kernel;
 use crate::{Recorder, Result};
 
@@ -65,13 +65,13 @@ impl Placement {
         constant: u32,
         mut destination: Target<'_>,
     ) -> Result<()> {
-        for cut in cuts(&[destination.source(), source.unwrap_or(destination.source())]) {
-            let shifted = Self { diagonal: self.diagonal + cut.rows.start as isize, ..self };
+        for section in sections(&[destination.source(), source.unwrap_or(destination.source())]) {
+            let shifted = Self { diagonal: self.diagonal + section.rows.start as isize, ..self };
             shifted.record_part(
                 rec,
-                source.map(|source| source.cut(&cut)),
+                source.map(|source| source.section(&section)),
                 constant,
-                destination.target().cut(&cut),
+                destination.target().section(&section),
             )?;
         }
         Ok(())

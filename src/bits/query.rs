@@ -2,7 +2,7 @@
 
 use super::BitMatrix;
 use super::block::Pack;
-use super::cuts::row_sections;
+use super::sections::row_sections;
 use crate::Result;
 use crate::gpu::{Kernel, Tunable};
 use crate::primitives::{Sum, reduce};
@@ -45,12 +45,11 @@ impl BitMatrix {
         let sections = row_sections(&[self.source(), other.unwrap_or(self).source()]);
         let mut totals = rec.scratch::<u64>(sections.clone().count())?;
         for (index, rows) in sections.enumerate() {
-            let [own, other] =
-                [Some(self), other].map(|matrix| Some(matrix?.source().rows(rows.clone()).tight().cast::<Pack>()));
-            let groups =
-                own.map_or(0, |packs| packs.len()).div_ceil(Kernel::WORKGROUP * self.gpu().tuned(&COUNTED_PACKS));
+            let own = self.source().rows(rows.clone()).tight().cast::<Pack>();
+            let other = other.map(|other| other.source().rows(rows).tight().cast::<Pack>());
+            let groups = own.len().div_ceil(Kernel::WORKGROUP * self.gpu().tuned(&COUNTED_PACKS));
             let mut shares = rec.scratch::<u64>(groups)?;
-            let launch = rec.launch(COUNT.plain()).read_some("a", own).read_some("b", other);
+            let launch = rec.launch(COUNT.plain()).read("a", own).read_some("b", other);
             launch.write("shares", shares.view_mut().cast::<u32>()).workgroups(groups)?;
             reduce(&mut rec, &shares, totals.slice_mut(index..=index)?, Sum)?;
         }

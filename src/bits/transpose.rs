@@ -1,8 +1,8 @@
 //! Transposing a block.
 
 use super::block::{Block, PACK_BITS, Source, Target};
-use super::cuts::{item_sections, row_sections};
 use super::place::{Operation, Placement};
+use super::sections::{item_sections, row_sections};
 use crate::gpu::Kernel;
 use crate::{Recorder, Result};
 

@@ -91,7 +91,8 @@ impl<T: Element> Loan<'_, T> {
         self.len == 0
     }
 
-    /// Whether CUDA sees a copy that went through the host, because the array could not be shared.
+    /// Whether CUDA sees a copy that went through the host, because the array could not be shared. That is so for an
+    /// array under 8 MiB that is not from [`zeros`], for a wrapped buffer, and for a view across two segments.
     pub fn is_copy(&self) -> bool {
         self.copy.is_some()
     }

@@ -1,15 +1,32 @@
 //! The CUDA tier: kernels for NVIDIA's hardware, which run between the submissions of WGSL work.
 //!
-//! [`dispatch`] decides which jobs come here, `product` and `sort` turn them into commands, and `step` hands arrays
+//! [`routing`] decides which jobs come here, `product` and `sort` turn them into commands, and `step` hands arrays
 //! over and back. Only `driver` needs the `cuda` feature.
+//!
+//! Each array of 8 MiB or more has a Vulkan allocation of its own, which CUDA imports when it first needs it. Smaller
+//! operands are copied on the GPU. The two devices are matched by UUID, or by PCI address where that is unknown.
+//!
+//! # Changing a kernel
+//!
+//! The sources are in `shaders/cuda/`, and the crate embeds their PTX from `shaders/cuda/ptx/`. `scripts/cuda_ptx.py`
+//! makes that again with nvcc, and a test fails while it is stale. These tests need a card:
+//!
+//! ```sh
+//! cargo test --features cuda --test gpu -- cuda:: --include-ignored --test-threads 1
+//! LANEWORK_TIER=cuda cargo test --features cuda --test gpu -- bits:: primitives::sort
+//! ```
+//!
+//! The second sends every job that has a kernel to CUDA, however small, and checks that it went. `LANEWORK_TEST_CUDA`
+//! set to `copies`, `waits` or `generic` tries the fallbacks and the `mma` kernel. Run compute-sanitizer on one test
+//! thread too.
 
-pub(crate) mod dispatch;
 #[cfg_attr(feature = "cuda", path = "driver/mod.rs")]
 #[cfg_attr(not(feature = "cuda"), path = "no_driver.rs")]
 mod driver;
 #[cfg(feature = "cuda")]
 pub(crate) mod loan;
 pub(crate) mod product;
+pub(crate) mod routing;
 pub(crate) mod sort;
 mod step;
 

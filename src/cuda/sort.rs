@@ -1,4 +1,5 @@
-//! A radix sort that reads its keys once in each pass.
+//! A radix sort that reads its keys once in each pass. A block gets its offsets by decoupled look-back: it waits for
+//! the counts of earlier blocks, which WGSL cannot safely do.
 
 use std::ops::Range;
 
@@ -98,8 +99,12 @@ impl<'a> Job<'a> {
     }
 
     pub(super) fn module(&self) -> &'static str {
-        [["sort_u32", "sort_f32"], ["sort_u64", "sort_f64"]][self.width as usize / 64]
-            [usize::from(self.order.is_float())]
+        match (self.width, self.order.is_float()) {
+            (32, false) => "sort_u32",
+            (32, true) => "sort_f32",
+            (_, false) => "sort_u64",
+            (_, true) => "sort_f64",
+        }
     }
 
     pub(super) fn kernel_names(&self) -> [&'static str; 2] {
@@ -127,7 +132,9 @@ impl<'a> Job<'a> {
                     end_bit: order.bits.end,
                     unused: 0,
                 };
-                commands.extend((pass == 0).then(|| count.launch(counters, &arguments)));
+                if pass == 0 {
+                    commands.push(count.launch(counters, &arguments));
+                }
                 commands.push(Command::Clear { address: arguments.states, bytes: states_bytes });
                 commands.push(scatter.launch(tiles, &arguments));
             }
@@ -141,6 +148,7 @@ impl Order {
         self.kind == "float"
     }
 
+    /// The bits that are inverted in each key, for its sign and for a descending sort.
     fn flips(&self, width: u32) -> u64 {
         let sign = u64::from(self.kind == "signed") << (width - 1);
         if self.descending { !sign } else { sign }

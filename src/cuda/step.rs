@@ -40,6 +40,16 @@ enum Place {
     Offset(u64),
 }
 
+/// An operand that CUDA cannot reach where it is. Places are in bytes.
+struct CopiedOperand<'a> {
+    buffer: &'a wgpu::Buffer,
+    start: u64,
+    /// Where its copy is, among the copies.
+    offset: u64,
+    bytes: u64,
+    is_written: bool,
+}
+
 enum Memory {
     Shared { address: u64 },
     Host { outward: Allocation, back: Allocation, bytes: u64 },
@@ -82,7 +92,13 @@ impl Cuda {
             } else {
                 let bytes = region.bytes.end - region.bytes.start;
                 places.push(Place::Offset(copied_bytes));
-                copies.push((region.buffer, region.bytes.start, copied_bytes, bytes, operand.is_written));
+                copies.push(CopiedOperand {
+                    buffer: region.buffer,
+                    start: region.bytes.start,
+                    offset: copied_bytes,
+                    bytes,
+                    is_written: operand.is_written,
+                });
                 copied_bytes += bytes.next_multiple_of(ALIGNMENT);
             }
         }
@@ -101,15 +117,15 @@ impl Cuda {
             }
         };
 
-        for &(buffer, start, offset, bytes, _) in &copies {
-            rec.encoder().copy_buffer_to_buffer(buffer, start, &outward, offset, bytes);
+        for copy in &copies {
+            rec.encoder().copy_buffer_to_buffer(copy.buffer, copy.start, &outward, copy.offset, copy.bytes);
         }
         rec.push_step(Step { places, memory, commands: Box::new(commands) });
         // wgpu cannot see CUDA's use of a buffer. Naming it here keeps it alive until that is over.
         let used = |buffer| wgpu::BufferTransition { buffer, state: wgpu::BufferUses::STORAGE_READ_WRITE };
         rec.encoder().transition_resources(in_use.into_iter().map(used), std::iter::empty());
-        for &(buffer, start, offset, bytes, _) in copies.iter().filter(|(.., is_written)| *is_written) {
-            rec.encoder().copy_buffer_to_buffer(&back, offset, buffer, start, bytes);
+        for copy in copies.iter().filter(|copy| copy.is_written) {
+            rec.encoder().copy_buffer_to_buffer(&back, copy.offset, copy.buffer, copy.start, copy.bytes);
         }
         Ok(())
     }

@@ -30,14 +30,15 @@ pub fn cast<'v, T: Number + PartialOrd + Not<Output = T>, U: Number + BitAnd>(
     const { assert!(size_of::<U>() >= 4, "the output of a cast has 32 or 64 bits") };
     let (input, mut output) = (input.into(), output.into());
     check_length("the output of a cast", output.len(), input.len())?;
+    // All ones is −1 in a signed type, and the greatest value in an unsigned one.
     let is_signed = !T::ZERO < T::ZERO;
     for section in Sections::new(input.len()).of(input, 1).of(&output, 1) {
         let (input, words) = (input.rows(&section, 1)?, output.rows_mut(&section, 1)?.cast::<u32>());
-        let sizes = (size_of::<T>(), size_of::<U>());
-        match size_of::<T>() {
-            1 => launch(rec, input.cast::<u8>(), words, sizes, is_signed),
-            2 => launch(rec, input.cast::<u16>(), words, sizes, is_signed),
-            _ => launch(rec, input.cast::<u32>(), words, sizes, is_signed),
+        let (from, to) = (size_of::<T>(), size_of::<U>());
+        match from {
+            1 => launch(rec, input.cast::<u8>(), words, from, to, is_signed),
+            2 => launch(rec, input.cast::<u16>(), words, from, to, is_signed),
+            _ => launch(rec, input.cast::<u32>(), words, from, to, is_signed),
         }?;
     }
     Ok(())
@@ -47,7 +48,8 @@ fn launch<Part: Element>(
     rec: &mut Recorder<'_>,
     input: View<'_, Part>,
     output: ViewMut<'_, u32>,
-    (input_bytes, output_bytes): (usize, usize),
+    input_bytes: usize,
+    output_bytes: usize,
     is_signed: bool,
 ) -> Result<()> {
     let words = output.len();

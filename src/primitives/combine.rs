@@ -34,6 +34,10 @@ pub(super) fn operator_applies(variant: &Variant) -> bool {
 /// `u32`, `i32`, `f32` or the caller's own type; 64-bit numbers need an adapter that has them.
 /// A mistake is an [`Error::Shader`](crate::Error::Shader) that names its line.
 ///
+/// The functions may also be called on values outside the input, whose results are ignored. A loop in the text makes
+/// wgpu bound every loop of the kernel, which slows it. On any adapter, a scan takes elements of up to 176 bytes, and a
+/// compaction up to 480.
+///
 /// As a [`Combine`], it defines `identity` and an associative `combine`, which need not commute:
 ///
 /// ```

@@ -3,6 +3,9 @@
 //! There is one bin for each element of `counts`, which is overwritten. A bin includes its lower edge, and the
 //! last includes its upper edge too. Samples outside the bins, and NaNs, are not counted.
 //!
+//! Up to 4,096 bins are counted in workgroup memory, or 2,048 at the baseline tier. With more, each sample takes an
+//! atomic addition in device memory, which is slow when most samples share a bin.
+//!
 //! ```
 //! use lanework::primitives::histogram;
 //!
@@ -39,7 +42,8 @@ static PACKS: Tunable =
 static GROUPS: Tunable = Tunable::new("HISTOGRAM_GROUPS", 2048, 1024);
 
 /// The fewest and the most samples of an invocation. The most keeps its searches within the budget for loops.
-const INVOCATION_SAMPLES: (usize, usize) = (32, 512);
+const FEWEST_SAMPLES: usize = 32;
+const MOST_SAMPLES: usize = 512;
 
 /// One copy of the bins for each bank of workgroup memory is enough.
 const MOST_COPIES: usize = 32;
@@ -62,6 +66,7 @@ fn is_launched(variant: &Variant) -> bool {
 ///
 /// An integer `x` is in bin `(x − start) · bins / (end − start + 1)`, rounded down, exactly.
 /// For floats, edge `i` is `start + i · ((end − start) / bins)`, computed in `f64` and rounded to their type.
+/// Samples are compared with those edges, so every adapter gives the same counts.
 pub fn even<'v, K: Key>(
     rec: &mut Recorder<'_>,
     samples: impl Into<View<'v, K>>,
@@ -136,9 +141,11 @@ fn integer_value<K: Key>(integer: K) -> i128 {
 
 /// A proper fraction in fixed point with `words` words of 32 bits, by long division.
 fn fraction_rounded_up(numerator: u128, denominator: u128, words: usize) -> u128 {
-    let (quotient, remainder) = (0..words).fold((0, numerator), |(quotient, remainder), _| {
-        ((quotient << 32) | ((remainder << 32) / denominator), (remainder << 32) % denominator)
-    });
+    let (mut quotient, mut remainder) = (0, numerator);
+    for _ in 0..words {
+        quotient = (quotient << 32) | ((remainder << 32) / denominator);
+        remainder = (remainder << 32) % denominator;
+    }
     quotient + u128::from(remainder != 0)
 }
 
@@ -175,7 +182,7 @@ fn count<K: Key>(
     mut counts: ViewMut<'_, u32>,
     with_parameters: impl for<'a, 'e> FnOnce(Launch<'a, 'e>) -> Launch<'a, 'e>,
 ) -> Result<()> {
-    for &input in edges.iter().chain([&samples]) {
+    for input in [edges, Some(samples)].into_iter().flatten() {
         counts.check_apart_from(input, "the counts and an input of a histogram")?;
     }
     let gpu = rec.gpu();
@@ -183,7 +190,7 @@ fn count<K: Key>(
     let copies = fitting.checked_ilog2().map_or(0, |exponent| 1u32 << exponent);
     let share = samples.len().div_ceil(gpu.tuned(&GROUPS) * Kernel::WORKGROUP);
     let step = gpu.tuned_for::<K::Bits>(&PACKS) * K::WGSL.pack();
-    let block = share.clamp(INVOCATION_SAMPLES.0, INVOCATION_SAMPLES.1).next_multiple_of(step) * Kernel::WORKGROUP;
+    let block = share.clamp(FEWEST_SAMPLES, MOST_SAMPLES).next_multiple_of(step) * Kernel::WORKGROUP;
 
     rec.fill(&mut counts, 0)?;
     let launch = with_parameters(rec.launch(variant));

@@ -2,9 +2,10 @@
 //!
 //! Node `i` links to node `successors[i]`. [`END`], or any other index past the array, ends a list.
 //!
-//! One node in 32 is a splitter. Each walks to the next, pointer jumping ranks the short list that they form, and
-//! they walk again to rank the rest. That is linear work. No walk is longer than 1,024 links: what they leave,
-//! which is cycles and lists built to avoid the splitters, takes up to log₂ n rounds of pointer jumping over all nodes.
+//! One node in 32 is a splitter. Each splitter walks to the next one, and pointer jumping ranks the short list of
+//! splitters. They then walk again, to rank the nodes between them. That is linear work. A walk gives up after 1,024
+//! links, which happens only on cycles and on lists built to avoid the splitters. Those take up to log₂ n rounds of
+//! pointer jumping over all nodes.
 
 use super::scatter;
 use crate::error::check_length;
@@ -129,8 +130,9 @@ pub(crate) fn rank_with_spares(
         .write("targets", targets.slice_mut(..splitters)?)
         .write("links", &mut splitter_ranks)
         .invocations(splitters)?;
-    let spares = (spare_targets.slice_mut(..splitters)?, spare_links.slice_mut(..splitters)?);
-    jump(rec, [(targets.slice_mut(..splitters)?, splitter_ranks.view_mut()), spares], None)?;
+    let hops = Hops { targets: targets.slice_mut(..splitters)?, links: splitter_ranks.view_mut() };
+    let spare = Hops { targets: spare_targets.slice_mut(..splitters)?, links: spare_links.slice_mut(..splitters)? };
+    jump(rec, [hops, spare], None)?;
 
     rec.fill(&mut ranks, NO_RANK)?;
     let spread = rec.launch(SPREAD.plain()).steps(long_walk).param("root", root).read("successors", successors);
@@ -147,18 +149,21 @@ pub(crate) fn rank_with_spares(
         .write("targets", &mut targets)
         .write("pending", &mut pending)
         .invocations(len)?;
-    jump(rec, [(targets, ranks), (spare_targets, spare_links)], Some(pending))
+    let spare = Hops { targets: spare_targets, links: spare_links };
+    jump(rec, [Hops { targets, links: ranks }, spare], Some(pending))
 }
 
-/// Turns hops, each a target and the links to it, into ranks by pointer jumping. The second side is spare.
+/// For each node, a node further down its list and the number of links to it.
+struct Hops<'a> {
+    targets: ViewMut<'a, u32>,
+    links: ViewMut<'a, u32>,
+}
+
+/// Turns the links of the first side's hops into ranks, by pointer jumping. The second side is spare.
 ///
 /// `pending` is a word on the device that holds 0 or the number of nodes. With it, rounds stop once all are ranked.
-fn jump(
-    rec: &mut Recorder<'_>,
-    mut sides: [(ViewMut<'_, u32>, ViewMut<'_, u32>); 2],
-    mut pending: Option<Array<u32>>,
-) -> Result<()> {
-    let (len, mut still_pending) = (sides[0].0.len(), rec.scratch(1)?);
+fn jump(rec: &mut Recorder<'_>, mut sides: [Hops<'_>; 2], mut pending: Option<Array<u32>>) -> Result<()> {
+    let (len, mut still_pending) = (sides[0].targets.len(), rec.scratch(1)?);
     // Rounds run or are skipped in pairs, so that the result is always on the first side.
     let rounds = len.next_power_of_two().ilog2().max(1).next_multiple_of(2);
     for round in 1..=rounds {
@@ -166,17 +171,17 @@ fn jump(
         if reports {
             rec.fill(&mut still_pending, 0u32)?;
         }
-        let [(targets, links), (new_targets, new_links)] = &mut sides;
+        let [old, new] = &mut sides;
         rec.launch(JUMP.plain())
             .work(Work::JUMP * len)
             .flag("is_last", round == rounds)
-            .read("targets", targets.view())
-            .read("links", links.view())
-            .write("new_targets", new_targets)
-            .write("new_links", new_links)
+            .read("targets", old.targets.view())
+            .read("links", old.links.view())
+            .write("new_targets", &mut new.targets)
+            .write("new_links", &mut new.links)
             .write_some("pending", reports.then(|| still_pending.view_mut()))
             .up_to(pending.as_ref().map(Array::view), Kernel::WORKGROUP, len)?;
-        if let Some(pending) = pending.as_mut().filter(|_| reports) {
+        if reports && let Some(pending) = &mut pending {
             std::mem::swap(pending, &mut still_pending);
         }
         sides.reverse();

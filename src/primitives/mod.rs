@@ -1,4 +1,31 @@
-//! Parallel building blocks. Each is recorded without waiting, and takes any length from 0 up.
+//! Parallel building blocks: reductions, scans, compaction, sorts, searches, hash tables and random numbers.
+//!
+//! Each is recorded without waiting, works at every tier, and takes any length from 0 up and views that start anywhere.
+//! None relies on forward progress between workgroups. Indices, offsets and counts are `u32`. A count stays on the
+//! device, in an array of one element, which a later scan, compaction or sort can take as its `length`.
+//!
+//! # Scratch
+//!
+//! Temporary memory comes from the device's pool. This table is for n elements, and leaves out a few words for each
+//! tile.
+//!
+//! | Operation | Scratch |
+//! |---|---|
+//! | [`Sort::keys`], [`Sort::pairs`] | One copy of the input, and under a tenth of the keys' size |
+//! | [`Sort::indices`] | Two copies of the keys, and one of the indices |
+//! | [`Sort::segments`] | 16n bytes for 4-byte keys and values. Other sizes add up to two copies of the keys and one of the values. |
+//! | [`MergeSort`] | One copy of the input |
+//! | [`Multisplit`] | A copy of the input, and 8n bytes. Pairs in over 256 buckets take up to 20n. |
+//! | [`reduce_segments`] | A copy of the input, and 4n bytes |
+//! | [`reduce_by_key`] | A copy of the values, and 8n bytes |
+//! | [`run_length::encode`], [`run_length::decode`] | 4n bytes, and 4 bytes for each run |
+//! | [`scatter`] | None for 4-byte elements, and otherwise 4 bytes for each element of the output |
+//! | [`histogram::even`] on floats | The edges |
+//! | [`arg_min`], [`arg_max`] | At most 8 KiB |
+//! | [`strings::sort`], [`strings::merge`] | 32n + B / 6 bytes, and 32n + 7B / 6, for strings of B bytes in all |
+//! | [`list::rank`], [`list::order`] | About 12n bytes, and about 20n |
+//! | An insert into a [`hash`] table | 8n bytes. A [`MultiTable`](hash::MultiTable) adds 8 for each unit of its capacity. |
+//! | The others | None |
 
 mod cast;
 mod combine;
@@ -13,10 +40,10 @@ pub mod list;
 mod look_back;
 mod merge;
 mod multisplit;
+mod placement;
 pub(crate) mod random;
 mod reduce;
 pub mod run_length;
-mod runs;
 pub mod scan;
 mod search;
 mod segments;
@@ -48,8 +75,8 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &scan::passes::TILES,
     &compact::TILES,
     &compact::sections::LENGTHS,
-    &runs::PLACE,
-    &runs::ADVANCE,
+    &placement::PLACE,
+    &placement::ADVANCE,
     &gather::GATHER,
     &gather::SCATTER_WORDS,
     &gather::SCATTER_CLAIMED,
@@ -77,7 +104,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &search::SEARCH,
     &sort::segmented::NUMBERS,
     &sort::segmented::KEEP_OUTSIDE,
-    &sort::passes::CARRY,
+    &sort::passes::COPY,
     &sort::passes::COUNT,
     &sort::passes::OFFSETS,
     &sort::shapes::SMALL.scatter,
@@ -88,7 +115,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &merge::passes::SORT_TILES,
     &strings::ORDER,
     &strings::names::NAMES,
-    &strings::text::PIECES,
+    &strings::text::SUBSTRINGS,
     &strings::text::LENGTHS,
     &strings::text::GATHER,
 ];

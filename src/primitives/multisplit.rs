@@ -30,7 +30,8 @@ enum Bucket<'a, K> {
 /// Groups elements by bucket, in place. Those of one bucket keep their order.
 ///
 /// Bucket `b` ends up at `offsets[b]..offsets[b + 1]`, so the length of `offsets` gives the number of buckets.
-/// A number past the last bucket stands for the last.
+/// A number past the last bucket stands for the last. It costs a histogram, and a radix pass for every 8 bits of a
+/// bucket's number.
 ///
 /// ```
 /// use lanework::primitives::{Multisplit, Wgsl};

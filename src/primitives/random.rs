@@ -12,7 +12,8 @@ pub(super) static FILL: Kernel = Kernel::new("primitives/random/fill")
 /// A place in a stream of random numbers from Threefry-4x32-20.
 ///
 /// A value depends only on the seed, the stream, its position, its distribution and its type. Each fill moves the
-/// position on by its length, so filling an array in pieces gives the same values as filling it at once.
+/// position on by its length, so filling an array in pieces gives the same values as filling it at once. A fill that
+/// would move the position past 2⁶⁴ − 1 is an error. The generator is not for cryptography.
 ///
 /// ```
 /// use lanework::primitives::Random;
@@ -26,6 +27,25 @@ pub(super) static FILL: Kernel = Kernel::new("primitives/random/fill")
 /// assert_eq!(whole.to_vec()?[70..], end.to_vec()?);
 /// # Ok::<(), lanework::Error>(())
 /// ```
+///
+/// # From blocks to values
+///
+/// One block of 128 bits makes four 32-bit values or two `f64`. Wide numbers are written low word first.
+///
+/// | Words | Hold |
+/// |---|---|
+/// | Key 0 and 1 | The seed |
+/// | Key 2 and 3 | The stream |
+/// | Counter 0 and 1 | The position, divided by the values in a block |
+/// | Counter 2 | 0 for bits, 1 for uniform, 2 for normal |
+/// | Counter 3 | 1 for `f64`, otherwise 0 |
+///
+/// A uniform value is the top 24 bits of its word, or the top 53 of its two words.
+///
+/// Normals come in pairs, by Box and Muller's method: √(−2 ln u) times cos 2πv and sin 2πv. In `f64`, u and v are the
+/// low and high halves of the block as 64-bit fractions, with the last bit set. In `f32` each half makes a pair: u is
+/// its top 40 bits and v the other 24, each with a 1 appended. So normals reach ±7.5 in `f32` and ±9.4 in `f64`. The
+/// tests hold each within 5 machine epsilons of the host's value, relative to its own size.
 // It is not `Copy`, because an unnoticed copy would repeat numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]

@@ -12,7 +12,8 @@ pub(super) static SEARCH: Kernel =
 
 /// Records finding, for each needle, how many of the `sorted` keys are less than it.
 ///
-/// The order is that of an ascending sort: see [`Key`]. The needles may be in any order.
+/// The order is that of an ascending sort: see [`Key`]. The needles may be in any order. If `sorted` is not in order,
+/// the positions are unspecified, but at most its length.
 ///
 /// ```
 /// use lanework::primitives::{lower_bound, upper_bound};

@@ -21,7 +21,8 @@
 #write found: u32
 
 var<workgroup> offers: array<Step, WORKGROUP>;
-// The highest bid so far. A later turn outbids an earlier one, and then a lower lane a higher, so it is never reset.
+// The highest bid to become the next step. A bid is `turn * WORKGROUP + (WORKGROUP - 1 - lane)`, so the lowest lane
+// wins a turn. Any bid of a later turn is higher, so this is never reset.
 var<workgroup> highest_bid: atomic<u32>;
 
 fn candidate_row(item: u32, index: u32) -> u32 {

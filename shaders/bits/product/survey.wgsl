@@ -11,7 +11,8 @@
 #param tile_rows: u32
 #read a: vec4u
 #write weights: u32
-// For each tile, the complement of its first such index and then the index after its last. They start as zeros.
+// Two words for each tile, which start as zeros: where that part starts, with its bits inverted so that `atomicMax`
+// finds the least, and where it ends.
 #atomic spans: u32
 
 struct Survey {

@@ -4,7 +4,7 @@
 // and each row of the tile adds the entry of each table that its bits of A select. A narrower tile is taller and has room
 // for more tables, so it spends less of its time building them.
 //
-// A team has an invocation for each pack across the tile, and owns strips of eight rows. The tables are interleaved,
+// A team has an invocation for each pack across the tile, and owns rows in octets of eight. The tables are interleaved,
 // and neighbouring teams visit them in different orders, so any eight invocations cover all the banks of workgroup
 // memory once. That memory's bandwidth is the limit: 128 bytes add k rows of B to 1,024 bits of C.
 
@@ -30,7 +30,7 @@
 const TABLES = 8u / BITS_PACKS;
 const PAIRS = TABLES / 2u;
 const TEAMS = WORKGROUP / BITS_PACKS;
-const TILE_STRIPS = TEAMS * BITS_STRIPS;
+const TILE_OCTETS = TEAMS * BITS_OCTETS;
 const TILE_COLUMNS = 128u * BITS_PACKS;
 
 // Eight packs for each index, which are its entries in all the tables.
@@ -84,9 +84,9 @@ fn useful_rounds(tile_row: u32, first_column: u32) -> vec2u {
 }
 
 fn run(group: u32, lane: u32) {
-    let strips = (params.rows + 7u) / 8u;
+    let octets = (params.rows + 7u) / 8u;
     let across = (params.packs + BITS_PACKS - 1u) / BITS_PACKS;
-    let down = (strips + TILE_STRIPS - 1u) / TILE_STRIPS;
+    let down = (octets + TILE_OCTETS - 1u) / TILE_OCTETS;
     let tile = vec2u(group % across, group / across % down);
     let slice = group / (across * down) % params.slices;
     let item = group / (across * down * params.slices);
@@ -103,16 +103,16 @@ fn run(group: u32, lane: u32) {
     let pack = tile.x * BITS_PACKS + lane % BITS_PACKS;
     let fetches = lane < 8u * BITS_K;
     var next_pack = b_first_pack(item, (TABLES * first_round + lane % 8u / BITS_PACKS) * params.k + lane / 8u) + pack;
-    let first_strip = tile.y * TILE_STRIPS + lane / BITS_PACKS;
-    var next_strip = (item * params.rounds + first_round) * PAIRS * strips + first_strip;
-    var indices: array<vec4u, BITS_STRIPS>;
-    #for s in 0..BITS_STRIPS
-    if first_strip + $s * TEAMS < strips {
-        indices[$s] = selectors_at(next_strip + $s * TEAMS);
+    let first_octet = tile.y * TILE_OCTETS + lane / BITS_PACKS;
+    var next_octet = (item * params.rounds + first_round) * PAIRS * octets + first_octet;
+    var indices: array<vec4u, BITS_OCTETS>;
+    #for s in 0..BITS_OCTETS
+    if first_octet + $s * TEAMS < octets {
+        indices[$s] = selectors_at(next_octet + $s * TEAMS);
     }
     #end
 
-    var sums: array<array<vec4u, 8>, BITS_STRIPS>;
+    var sums: array<array<vec4u, 8>, BITS_OCTETS>;
     var touched = vec2u();
     for (var step = first_round * PAIRS; step < end_round * PAIRS; step++) {
         if step % PAIRS == 0u {
@@ -130,9 +130,9 @@ fn run(group: u32, lane: u32) {
             workgroupBarrier();
         }
         let own = (lane % 8u) ^ (step % PAIRS * 2u * BITS_PACKS);
-        next_strip += strips;
-        // Besides skipping zeros, the branch keeps a compiler from interleaving the strips, which spills registers.
-        #for s in 0..BITS_STRIPS
+        next_octet += octets;
+        // Besides skipping zeros, the branch keeps a compiler from interleaving the octets, which spills registers.
+        #for s in 0..BITS_OCTETS
         if !is_zero(indices[$s]) {
             #for r in 0..8
             sums[$s][$r] = add(
@@ -141,17 +141,17 @@ fn run(group: u32, lane: u32) {
             );
             #end
         }
-        if step + 1u < end_round * PAIRS && first_strip + $s * TEAMS < strips {
-            indices[$s] = selectors_at(next_strip + $s * TEAMS);
+        if step + 1u < end_round * PAIRS && first_octet + $s * TEAMS < octets {
+            indices[$s] = selectors_at(next_octet + $s * TEAMS);
         }
         #end
     }
 
     // k is never 0, but a compiler cannot know that, and so it keeps the reads that warm the cache.
     let is_inside = pack + select(0u, touched.x, params.k == 0u) < params.packs;
-    #for s in 0..BITS_STRIPS
-    if first_strip + $s * TEAMS < strips && is_inside {
-        let first_row = (first_strip + $s * TEAMS) * 8u;
+    #for s in 0..BITS_OCTETS
+    if first_octet + $s * TEAMS < octets && is_inside {
+        let first_row = (first_octet + $s * TEAMS) * 8u;
         #for r in 0..8
         sums[$s][$r] = add(sums[$s][$r], start_sum(c_first_pack(item, min(first_row + $r, params.rows - 1u)) + pack));
         #end

@@ -2,7 +2,10 @@
 //
 // A workgroup counts what its tile keeps and looks back for the count before it. The kept elements
 // close up in workgroup memory, a few packs of each invocation at a time, so that stores coalesce.
-// The two halves of a tile are scanned at once, with their counts in the two halves of a word.
+// The two halves of a tile are scanned at once, in words that hold a count from each:
+//
+// bits  0..16  the kept elements in a pack of the first half
+// bits 16..32  those in the same pack of the second half
 
 #use lib/length
 #use lib/counting

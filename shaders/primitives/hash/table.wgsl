@@ -4,8 +4,14 @@
 
 #use lib/scramble
 
-// A tag is EMPTY, or the key's id plus 1, or CLAIMED plus an index into the keys that are being inserted.
-// A claimed slot's key is read from that input, because one atomic word cannot publish another.
+// A tag is one of:
+//
+// EMPTY        the slot is free
+// id + 1       the slot holds a key with this id
+// CLAIMED + i  an insert in progress has claimed the slot for its i-th key
+//
+// A claimed slot's key is read from the insert's input. The slot's own second word won't do: atomics are relaxed, so
+// another invocation may see the tag before it sees that word.
 const EMPTY = 0u;
 const CLAIMED = 0x80000000u;
 

@@ -1,3 +1,3 @@
-// `before(a, b)` for pieces of text.
+// `before(a, b)` for substrings.
 
 #use primitives/strings/compare access=read

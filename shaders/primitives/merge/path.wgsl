@@ -1,6 +1,6 @@
 // Merge path: how many of the first `diagonal` elements of a merge come from its first run. Ties go to that run.
 //
-// `runs` is the start and length of the first run and then of the second, whose keys `$a` and `$b` fetch.
+// `runs` is (first run's start, its length, second run's start, its length). `$a` and `$b` fetch the two runs' keys.
 // Whatever the comparison says, neither run is asked for more than it has.
 
 fn split(runs: vec4u, diagonal: u32) -> u32 {

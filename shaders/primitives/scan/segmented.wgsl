@@ -12,7 +12,8 @@ struct Value {
     has_head: u32,
 }
 
-// These two have a bit for each element of a pack. A backward scan restarts where a segment ends, so they look one further.
+// `row_starts_in` and `flags_in` give a bit for each element of a pack. A backward scan restarts where a segment ends,
+// so for that they look one element further.
 fn row_starts_in(pack: u32) -> u32 {
     var starts = 0u;
     if params.row_length != 0u {

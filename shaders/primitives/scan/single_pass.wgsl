@@ -1,6 +1,6 @@
 // A scan in one pass, for integers. Traffic: the input once and the output once.
 //
-// Each workgroup scans a tile, publishes its total, and looks back for everything before it.
+// Each workgroup scans a tile, and gets the total of the tiles before it by decoupled look-back.
 
 #use primitives/scan/separate
 #use primitives/scan/tile scan=$lanes PACKS=SCAN_PACKS

@@ -1,4 +1,4 @@
-// The last pass of a scan in fixed order: each workgroup scans a tile on top of what precedes it.
+// The downsweep of a scan in fixed order: each workgroup scans a tile on top of what precedes it.
 // Traffic: the input once and the output once.
 
 #use primitives/scan/$place

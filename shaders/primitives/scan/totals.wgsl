@@ -1,4 +1,4 @@
-// The first pass of a scan in fixed order: the total of each tile. Traffic: the input once.
+// The upsweep of a scan in fixed order: the total of each tile. Traffic: the input once.
 
 #read_packed source: T
 #write totals: T

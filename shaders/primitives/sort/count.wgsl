@@ -1,7 +1,8 @@
-// Counts each digit in each block of keys, into a row of counts for each block. Traffic: the keys once.
+// The upsweep of one pass of a radix sort: counts each digit in each block of keys. Traffic: the keys once.
 //
-// A workgroup takes a stretch of blocks. The first one's row gets the whole stretch's counts, and each other row those
-// of the blocks before it in the stretch. So only the first rows are left to scan.
+// Each block has a row of counts, and a workgroup takes a stretch of consecutive blocks. The row of the stretch's first
+// block gets the counts of the whole stretch. Each other row gets those of the blocks before it in the stretch. So
+// sort/offsets has only the first rows to scan.
 
 #use primitives/sort/digit
 
@@ -12,8 +13,8 @@
 #param bits_left: u32
 #read_packed keys: T
 #write counts: u32
-// A bit for each pass whose digit is not the same in all keys. The first pass finds it, and the others know it.
-// Either may be empty.
+// A word with a bit for each pass whose digit is not the same in all keys. The first pass writes it as `found`, and the
+// later ones read it as `known`. Either may be empty.
 #atomic found: u32
 #read known: u32
 
@@ -46,7 +47,8 @@ fn count_block(block: u32, lane: u32) {
     }
 }
 
-// Each pass leaves the keys in the other array. So passes with nothing to sort cancel in twos, and an odd one copies.
+// The host swaps the two arrays after every pass, whatever the pass did. So two passes in a row with nothing to sort
+// can both rest. If their number is odd, the first of them copies.
 fn action() -> u32 {
     var chosen = SORTS;
     if known_len() != 0u {

@@ -1,5 +1,7 @@
-// Turns each stretch's count of a digit into the number of keys with that digit in earlier stretches. The digits' totals
-// go in the last row. One workgroup owns a pack of four digits, or one invocation does when there are few stretches.
+// The scan between a radix sort's upsweep and downsweep. It turns each stretch's count of a digit into the number of
+// keys with that digit in earlier stretches, and puts the digits' totals in the last row.
+//
+// One workgroup owns a pack of four digits, or one invocation does when there are few stretches.
 
 #use lib/workgroup_scan_$lanes V=vec4u op=four v=four BYTES=16u
 

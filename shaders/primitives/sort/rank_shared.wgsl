@@ -1,7 +1,10 @@
 // Ranks a team's keys among those with the same digit, through workgroup memory alone.
 //
-// A team is 16 lanes. In each round a lane marks its own bit in the upper half of its digit's counter,
-// sees who else did, and then trades the mark for a count of one in the lower half.
+// A team is 16 lanes. For each of its keys in turn, a lane sets its own mark in the digit's counter, sees which other
+// lanes did, and then trades the mark for a count of one. A counter is:
+//
+// bits  0..16  the team's keys with this digit in earlier turns
+// bits 16..32  a mark for each lane whose key has this digit in this turn
 
 const TEAM = 16u;
 

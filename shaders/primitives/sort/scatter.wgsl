@@ -1,11 +1,14 @@
-// Moves each block of keys to its places for one digit, keeping ties in order.
+// The downsweep of one pass of a radix sort: moves each block of keys to its places, keeping ties in order.
 //
-// A workgroup takes its block a tile at a time. It ranks the tile's keys, sorts them by digit in
-// workgroup memory, and stores them from there, so that keys with one digit go out together. Values
-// follow the same way. Workgroup memory limits how many workgroups run at once, so the counters share
-// it with the keys, and these pass through it in several rounds.
-// Integer arithmetic is the limit.
-// Traffic: keys and values read once and written once.
+// A workgroup takes its block a tile at a time, through four phases:
+//
+// 1. Load: each invocation takes SORT_KEYS keys into registers.
+// 2. Rank: each key gets its place in the tile, as that would be if it were sorted by digit.
+// 3. Exchange: the keys go to those places in workgroup memory.
+// 4. Store: neighbouring invocations take neighbouring keys from there, so keys with one digit go out together.
+//
+// Values repeat the last two. Workgroup memory limits how many workgroups run at once, so a tile may be exchanged
+// and stored in several rounds. Integer arithmetic is the limit. Traffic: keys and values read once and written once.
 
 #use lib/counting
 #use primitives/sort/digit
@@ -22,24 +25,45 @@
 
 const TILE = WORKGROUP * SORT_KEYS;
 const ROUND_KEYS = SORT_KEYS / SORT_ROUNDS;
-const STAGE = WORKGROUP * ROUND_KEYS;
+// The keys that one round exchanges.
+const EXCHANGED = WORKGROUP * ROUND_KEYS;
 const TEAMS = WORKGROUP / TEAM;
 const KEY_WORDS = (T_BYTES + 3u) / 4u;
 const BLOCK_TILES = (SORT_BLOCK_BYTES + TILE * T_BYTES - 1u) / (TILE * T_BYTES);
 // The digits that an invocation keeps the books for, in the order of the sort.
 const OWNED = (DIGITS + WORKGROUP - 1u) / WORKGROUP;
 
-// First a counter for each team and digit, which becomes the place in the tile where those keys start.
-// Then the stage, with a plane for each word of a key.
-var<workgroup> memory: array<atomic<u32>, max(TEAMS * DIGITS, STAGE * KEY_WORDS)>;
+// The phases share this memory:
+//
+// phase              index                               the word holds
+// rank               counter_index(team, digit)          how many of the team's keys have the digit
+// after the scan     the same                            the place in the sorted tile where those keys start
+// exchange, store    plane * EXCHANGED + place in round  word `plane` of a key, or one word of a value
+var<workgroup> memory: array<atomic<u32>, max(TEAMS * DIGITS, EXCHANGED * KEY_WORDS)>;
 // What to add to a place in the sorted tile to get the place in the output, for each digit.
 var<workgroup> shifts: array<u32, DIGITS>;
 
 var<private> held: array<T, SORT_KEYS>;
-// For each held key: its counter, then that and its rank, then its place in the sorted tile from bit PLACE_SHIFT up.
+// One register for each held key, which the phases share too:
+//
+// phase              bits 0..16                          bits 16..32
+// before ranking     the index of the key's counter      0
+// after ranking      the same: counter_of                its rank among the keys of that counter: rank_of
+// exchange           0                                   its place in the sorted tile: sorted_place_of
+// after its store    stored_digit_of                     the same
+//
+// The stored digit is that of the key which the invocation stored in step k, and tells where that key's value goes.
+// A sort without values needs none, so there PLACE_SHIFT is 0 and the place takes the whole word.
 var<private> slots: array<u32, SORT_KEYS>;
 // Where the next key of each owned digit goes in the output.
 var<private> cursors: array<u32, OWNED>;
+
+fn counter_index(team: u32, digit: u32) -> u32 { return team * DIGITS + digit; }
+
+fn counter_of(slot: u32) -> u32 { return slot & 0xffffu; }
+fn rank_of(slot: u32) -> u32 { return slot >> 16u; }
+fn sorted_place_of(slot: u32) -> u32 { return slot >> PLACE_SHIFT; }
+fn stored_digit_of(slot: u32) -> u32 { return slot % DIGITS; }
 
 // The place in the unsorted tile of an invocation's k-th key.
 fn unsorted_place(lane: u32, k: u32) -> u32 {
@@ -47,12 +71,14 @@ fn unsorted_place(lane: u32, k: u32) -> u32 {
     return (lane - within) * SORT_KEYS + k * round_width() + within;
 }
 
+// The keys with this digit in the blocks before this one, from the two rows of counts that sort/count describes.
 fn in_earlier_blocks(block: u32, digit: u32) -> u32 {
     let first = block & ~(params.stretch - 1u);
     return counts_at(first * DIGITS + digit) + select(counts_at(block * DIGITS + digit), 0u, block == first);
 }
 
-// It has no branch that parts the lanes. After one, NVIDIA's compiler guards every later subgroup call.
+// Finds where this block's keys of each owned digit start in the output. No branch here may part the lanes: after one
+// that does, NVIDIA's compiler guards every later subgroup call.
 fn start_cursors(block: u32, lane: u32) {
     var sum = 0u;
     for (var own = 0u; own < OWNED; own++) {
@@ -74,13 +100,13 @@ fn start_cursors(block: u32, lane: u32) {
     }
 }
 
-// Turns the counters into places in the sorted tile, and moves the cursors past the tile.
-fn place_digits(lane: u32) {
+// Scans the counters into places in the sorted tile, and moves the cursors past the tile.
+fn scan_counters(lane: u32) {
     var sum = 0u;
     if lane * OWNED < DIGITS {
         for (var own = 0u; own < OWNED; own++) {
             for (var team = 0u; team < TEAMS; team++) {
-                sum += atomicLoad(&memory[team * DIGITS + ((lane * OWNED + own) ^ params.inversion)]);
+                sum += atomicLoad(&memory[counter_index(team, (lane * OWNED + own) ^ params.inversion)]);
             }
         }
     }
@@ -91,7 +117,7 @@ fn place_digits(lane: u32) {
             let shift = cursors[own] - place;
             shifts[digit] = shift;
             for (var team = 0u; team < TEAMS; team++) {
-                place += atomicExchange(&memory[team * DIGITS + digit], place);
+                place += atomicExchange(&memory[counter_index(team, digit)], place);
             }
             cursors[own] = shift + place;
         }
@@ -99,19 +125,20 @@ fn place_digits(lane: u32) {
     workgroupBarrier();
 }
 
-// Puts a word on the stage, if its slot's place belongs to this round.
-fn stage_word(slot: u32, round_number: u32, plane: u32, word: u32) {
-    let is_due = round_number == 0u || slot >= (round_number * STAGE) << PLACE_SHIFT;
-    if is_due && (round_number + 1u == SORT_ROUNDS || slot < ((round_number + 1u) * STAGE) << PLACE_SHIFT) {
-        atomicStore(&memory[(slot >> PLACE_SHIFT) + plane * STAGE - round_number * STAGE], word);
+// Puts a word at its slot's sorted place in workgroup memory, if that place belongs to this round.
+fn exchange_word(slot: u32, round_number: u32, plane: u32, word: u32) {
+    let is_due = round_number == 0u || slot >= (round_number * EXCHANGED) << PLACE_SHIFT;
+    if is_due && (round_number + 1u == SORT_ROUNDS || slot < ((round_number + 1u) * EXCHANGED) << PLACE_SHIFT) {
+        atomicStore(&memory[sorted_place_of(slot) + plane * EXCHANGED - round_number * EXCHANGED], word);
     }
 }
 
 // The word that an invocation stores in a step.
-fn staged_word(lane: u32, step: u32, plane: u32) -> u32 {
-    return atomicLoad(&memory[plane * STAGE + step % ROUND_KEYS * WORKGROUP + lane]);
+fn exchanged_word(lane: u32, step: u32, plane: u32) -> u32 {
+    return atomicLoad(&memory[plane * EXCHANGED + step % ROUND_KEYS * WORKGROUP + lane]);
 }
 
+// Changes nothing, but makes the compiler forget the addresses that it worked out from the slots. See `hidden_zero`.
 fn refresh_slots() {
     let zero = hidden_zero();
     #for k in 0..SORT_KEYS
@@ -119,21 +146,22 @@ fn refresh_slots() {
     #end
 }
 
-fn stage_keys(round_number: u32) {
+fn exchange_keys(round_number: u32) {
     workgroupBarrier();
     refresh_slots();
     #for k in 0..SORT_KEYS
-    stage_word(slots[$k], round_number, 0u, t_to_bits(held[$k]).x);
+    exchange_word(slots[$k], round_number, 0u, t_to_bits(held[$k]).x);
     if KEY_WORDS > 1u {
-        stage_word(slots[$k], round_number, KEY_WORDS - 1u, t_to_bits(held[$k]).y);
+        exchange_word(slots[$k], round_number, KEY_WORDS - 1u, t_to_bits(held[$k]).y);
     }
     #end
     workgroupBarrier();
 }
 
-// Stores a staged key if it is among the first `count`, and returns what its slot keeps of its digit.
+// Stores an exchanged key if it is among the first `count`. Returns its digit for the slot, or 0 if there are no
+// values.
 fn store_key(lane: u32, step: u32, count: u32) -> u32 {
-    let key = t_from_bits(vec4u(staged_word(lane, step, 0u), staged_word(lane, step, KEY_WORDS - 1u), 0u, 0u));
+    let key = t_from_bits(vec4u(exchanged_word(lane, step, 0u), exchanged_word(lane, step, KEY_WORDS - 1u), 0u, 0u));
     let digit = digit_of(key);
     let destination = shifts[digit] + step * WORKGROUP + lane;
     if step * WORKGROUP + lane < count {
@@ -142,7 +170,7 @@ fn store_key(lane: u32, step: u32, count: u32) -> u32 {
     return select(digit, 0u, PLACE_SHIFT == 0u);
 }
 
-// Those past the end are rubbish.
+// Keys past the end of the array are rubbish.
 fn load_keys(lane: u32, start: u32) {
     #for k in 0..SORT_KEYS
     held[$k] = keys_at(start + unsorted_place(lane, $k));
@@ -164,14 +192,14 @@ fn scatter_tile(lane: u32, start: u32, count: u32) {
         #end
     }
     rank_keys(lane);
-    place_digits(lane);
+    scan_counters(lane);
     #for k in 0..SORT_KEYS
-    slots[$k] = (atomicLoad(&memory[slots[$k] & 0xffffu]) + (slots[$k] >> 16u)) << PLACE_SHIFT;
+    slots[$k] = (atomicLoad(&memory[counter_of(slots[$k])]) + rank_of(slots[$k])) << PLACE_SHIFT;
     #end
 
     let stored = min(count, sorted_keys_len());
     #for r in 0..SORT_ROUNDS
-    stage_keys($r);
+    exchange_keys($r);
     if $r + 1u == SORT_ROUNDS {
         load_values(lane + hidden_zero(), start, 0u);
     }

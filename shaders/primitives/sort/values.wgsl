@@ -5,7 +5,7 @@
 #read values: U
 #write sorted_values: U
 
-// Under a slot's place is the digit of the key that its invocation has stored in that step.
+// This leaves room in a slot for the stored digit. See the table in sort/scatter.
 const PLACE_SHIFT = 16u;
 
 var<private> held_values: array<u32, SORT_KEYS>;
@@ -22,7 +22,7 @@ fn prepare_values(lane: u32) {
 // so many registers that fewer workgroups could run.
 fn hidden_zero() -> u32 { return select(0u, zero_word, SORT_ROUNDS > 1u); }
 
-// Those past the end are rubbish.
+// Values past the end of the array are rubbish.
 fn load_values(lane: u32, start: u32, part: u32) {
     if values_len() != 0u {
         #for k in 0..SORT_KEYS
@@ -36,11 +36,12 @@ fn load_values(lane: u32, start: u32, part: u32) {
 }
 
 fn store_value(lane: u32, step: u32, slot: u32, part: u32) {
-    let destination = shifts[slot % DIGITS] + step * WORKGROUP + lane;
-    sorted_values_set(destination * $parts + part, u_from_bits(vec4u(staged_word(lane, step, 0u))));
+    let destination = shifts[stored_digit_of(slot)] + step * WORKGROUP + lane;
+    sorted_values_set(destination * $parts + part, u_from_bits(vec4u(exchanged_word(lane, step, 0u))));
 }
 
-// The first part has been loaded, so that it arrives while the keys go out.
+// Exchanges and stores the values. The caller has begun loading their first part, so that it arrives while the keys go
+// out.
 fn move_values(lane: u32, start: u32, count: u32) {
     for (var part = 0u; part < $parts; part++) {
         if part > 0u {
@@ -50,7 +51,7 @@ fn move_values(lane: u32, start: u32, count: u32) {
         workgroupBarrier();
         refresh_slots();
         #for k in 0..SORT_KEYS
-        stage_word(slots[$k], $r, 0u, held_values[$k]);
+        exchange_word(slots[$k], $r, 0u, held_values[$k]);
         #end
         workgroupBarrier();
         #for k in 0..SORT_KEYS

@@ -1,4 +1,4 @@
-// `before(a, b)` for pieces of text of any length, in under 200 loop iterations.
+// `before(a, b)` for substrings of any length, in under 200 loop iterations.
 //
 // Two chunks have the same name exactly if they have the same bytes. So a shared prefix is skipped in the largest
 // chunks, then in smaller ones, and at most one of the smallest is compared byte by byte.
@@ -13,7 +13,7 @@
 #param levels: u32
 #$access names: u32
 
-// The bytes of whole equal chunks at the start of both pieces, up to `limit`.
+// The bytes of whole equal chunks at the start of both substrings, up to `limit`.
 fn skip_equal_chunks(starts: vec2u, limit: u32) -> u32 {
     var offset = 0u;
     for (var level = params.levels; level > 0u; level--) {

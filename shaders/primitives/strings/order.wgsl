@@ -1,4 +1,4 @@
-// The index of each sorted piece. One invocation owns one piece.
+// The index of each sorted substring. One invocation owns one substring.
 
 #read sorted: T
 #write order: u32

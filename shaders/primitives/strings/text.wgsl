@@ -1,6 +1,11 @@
-// The bytes of all strings, in the slot U, and the pieces of them that are sorted.
+// The bytes of all strings, in the slot U, and the substrings of them that are sorted.
 //
-// A piece is a vec4u: its first four bytes as a number, its start, its length and its index. It lies within `bytes`.
+// A substring is a whole string or a chunk of one. It lies within `bytes`, and is held as a vec4u:
+//
+// x  its first four bytes, as a number that has their order
+// y  its start
+// z  its length
+// w  its index
 
 #read bytes: U
 

@@ -14,7 +14,8 @@ use trials::Trials;
 
 const LONGEST_CODE: u64 = 1 << 17;
 
-/// Where not every codeword counts, an invocation visits each one of a codeword, so it may have only this many checks.
+/// For `css` and `logical`, one invocation loops over all the ones of a codeword. There may be as many as there are
+/// checks.
 const MOST_TESTED_CHECKS: u64 = 1 << 15;
 
 /// The position in a stream of random numbers has room for this many orders of the longest code.
@@ -47,7 +48,11 @@ pub struct DistanceProgress {
 /// A search for light codewords, which bounds the minimum distance of a code from above.
 ///
 /// Each trial reduces the parity checks with their columns in a random order. Every column that gets no pivot then gives a
-/// codeword. The same seed gives the same result on every adapter.
+/// codeword, made of that column and the pivot columns that add up to it. The same seed gives the same result on every
+/// adapter.
+///
+/// A code may have 131,072 columns. For [`css`](Self::css) and [`logical`](Self::logical), a matrix of checks may have
+/// 32,768 independent rows. A code with no codeword that counts is an error, and so are CSS checks that don't commute.
 ///
 /// ```
 /// use lanework::bits::{BitMatrix, DistanceSearch, HostBitMatrix};
@@ -86,7 +91,7 @@ impl<'a> DistanceSearch<'a> {
     /// Searches the x other than zero with H x = 0, where H is `checks`.
     pub fn classical(&mut self, checks: &BitMatrix) -> Result<DistanceBound> {
         self.check_size(checks)?;
-        self.search(checks, None, (0, 1))
+        self.search(checks, None, 0, 1)
     }
 
     /// Searches the x with H x = 0 and L x ≠ 0, where H is `checks` and L is `observables`. These are the errors that
@@ -94,7 +99,7 @@ impl<'a> DistanceSearch<'a> {
     pub fn logical(&mut self, checks: &BitMatrix, observables: &BitMatrix) -> Result<DistanceBound> {
         self.check_size(checks)?;
         check_same_length(checks, observables)?;
-        self.search(checks, Some(observables), (0, 1))
+        self.search(checks, Some(observables), 0, 1)
     }
 
     /// Searches both sides of a CSS code, each with all the trials. The code's distance is the lesser of the two.
@@ -113,9 +118,9 @@ impl<'a> DistanceSearch<'a> {
                  (counting from 0) share an odd number of ones"
             )));
         }
-        // A sum of rows is what is orthogonal to the whole null space.
+        // An x is a sum of a matrix's rows exactly if it is orthogonal to that matrix's whole null space.
         let mut side =
-            |checks, other, index| self.search(checks, Some(&Elimination::new().null_space(other)?), (index, 2));
+            |checks, other, index| self.search(checks, Some(&Elimination::new().null_space(other)?), index, 2);
         Ok([side(first, second, 0)?, side(second, first, 1)?])
     }
 
@@ -132,7 +137,8 @@ impl<'a> DistanceSearch<'a> {
         &mut self,
         checks: &BitMatrix,
         tests: Option<&BitMatrix>,
-        (side, sides): (u64, u64),
+        side: u64,
+        sides: u64,
     ) -> Result<DistanceBound> {
         let independent = independent_checks(checks, tests)?;
         let random = |stream| Random::new(self.seed).stream(2 * side + stream);
@@ -154,7 +160,8 @@ impl<'a> DistanceSearch<'a> {
                 return Err(Error::Cancelled {});
             }
         }
-        check_witness(&best, checks, tests).map(|()| best)
+        check_witness(&best, checks, tests)?;
+        Ok(best)
     }
 }
 
@@ -162,7 +169,7 @@ fn check_same_length(one: &BitMatrix, other: &BitMatrix) -> Result<()> {
     other.check_shape("the code's second matrix", other.rows(), one.columns())
 }
 
-/// The same code with no check to spare, but at least one row. It fails if no codeword counts.
+/// Independent checks of the same code, or one row of zeros if there are none. It fails if no codeword counts.
 fn independent_checks(checks: &BitMatrix, tests: Option<&BitMatrix>) -> Result<BitMatrix> {
     let (echelon, rec) = (Elimination::new().echelon(checks)?, &mut checks.gpu().record());
     let rank = echelon.pivots.len();
@@ -180,7 +187,8 @@ fn independent_checks(checks: &BitMatrix, tests: Option<&BitMatrix>) -> Result<B
     }
     let rows = checks.gpu().upload(&Vec::from_iter(0..rank.max(1) as u32))?;
     let independent = echelon.matrix.select_rows(rec, &rows)?;
-    rec.flush().map(|()| independent)
+    rec.flush()?;
+    Ok(independent)
 }
 
 /// For each column, its bits in 128 random sums of the tests. A codeword that some test finds escapes them all with a chance
@@ -189,7 +197,8 @@ fn signatures(tests: &BitMatrix, random: &mut Random) -> Result<BitMatrix> {
     let (mut signatures, mut rec) = (BitMatrix::zeros(tests.gpu(), tests.columns(), PACK_BITS)?, tests.gpu().record());
     let sums = BitMatrix::random(&mut rec, tests.rows(), PACK_BITS, 0.5, random)?;
     Product::new(Semiring::Gf2).transpose_a(true).multiply(&mut rec, tests, &sums, &mut signatures)?;
-    rec.submit().map(|_| signatures)
+    rec.submit()?;
+    Ok(signatures)
 }
 
 /// Holds the witness against the matrices as they were given, on the host.

@@ -10,7 +10,8 @@ use crate::{Error, Gpu, Recorder, Result, View};
 
 /// The reduced echelon forms of a batch of matrices over GF(2), as decoders of LDPC and quantum codes need them.
 ///
-/// It holds the results on the device, and can be used again and again. The work is recorded.
+/// It holds the results on the device, and can be used again and again. The work is recorded, and its scratch is
+/// about twice the results.
 ///
 /// ```
 /// use lanework::bits::{BitMatrix, EchelonBatch, HostBitMatrix};
@@ -51,6 +52,10 @@ impl EchelonBatch {
     ///
     /// `orders` holds the same number of column indices for each item. A column that is not listed, such as a
     /// syndrome, gets the same row operations and no pivot. An index that repeats or is out of range is passed over.
+    ///
+    /// For ordered-statistics decoding, append each item's syndrome as a last column, and list the others by
+    /// reliability. Row `i` of the result then gives the bit at `pivots[i]`. A one in a row with no pivot means that
+    /// the syndrome is impossible.
     pub fn reduce_in_orders<'v>(
         &mut self,
         rec: &mut Recorder<'_>,
@@ -104,7 +109,7 @@ impl EchelonBatch {
             let mut gathered = None;
             if let Some(orders) = orders {
                 let panel = gathered.insert(Block::scratch(rec, count, rows, part.len())?);
-                select_columns(rec, work.source(), (orders.slice(first..)?, length), panel.target())?;
+                select_columns(rec, work.source(), orders.slice(first..)?, length, panel.target())?;
             }
             let bits = gathered.as_ref().map_or_else(|| work.source().columns(part), |panel| panel.source());
             let panel = Panel { bits, first_column: first, orders, candidates: 0..rows, reduces: true, lower: None };

@@ -61,7 +61,12 @@ pub struct Pluq {
 
 /// Gaussian elimination over GF(2), for matrices of any shape and rank.
 ///
-/// Each method works on a copy, after the work that has been submitted, and blocks until it is done.
+/// Each method works on a copy, after the work that has been submitted, and blocks until it is done. It holds that
+/// copy, with B beside it for a solve, and the result.
+///
+/// It takes panels of 128 columns. From 2³⁰ bits, or past one binding, it gathers them into strips of 2,048 to 4,096
+/// columns, or fewer to fit a binding. The result is the same, progress then comes once for each strip, and the scratch
+/// is two strips of columns and one of rows.
 ///
 /// ```
 /// use lanework::bits::{BitMatrix, Elimination, HostBitMatrix};
@@ -114,8 +119,8 @@ impl<'a> Elimination<'a> {
         let mut rec = a.gpu().record();
         let mut work = a.copy(&mut rec)?;
         let mut found = self.sweep(&mut rec, &mut work, a.columns(), goal)?.pivots;
-        found.sort_unstable_by_key(|&(_, column)| column);
-        let (mut rows, pivots): (Vec<_>, _) = found.into_iter().unzip();
+        found.sort_unstable_by_key(|pivot| pivot.column);
+        let (mut rows, pivots): (Vec<_>, _) = found.iter().map(|pivot| (pivot.row, pivot.column)).unzip();
         rows.resize(a.rows(), u32::MAX);
         let matrix = work.select_rows(&mut rec, &a.gpu().upload(&rows)?)?;
         rec.wait()?;
@@ -128,7 +133,7 @@ impl<'a> Elimination<'a> {
         let mut work = a.copy(&mut rec)?;
         let mut multipliers = BitMatrix::zeros(gpu, a.rows(), a.rows().min(a.columns()))?;
         let swept = self.sweep(&mut rec, &mut work, a.columns(), Goal::Factors(&mut multipliers))?;
-        let (rows, columns): (Vec<_>, Vec<_>) = swept.pivots.into_iter().unzip();
+        let (rows, columns): (Vec<_>, Vec<_>) = swept.pivots.iter().map(|pivot| (pivot.row, pivot.column)).unzip();
         let (rank, rows, columns) = (rows.len(), completed(rows, a.rows())?, completed(columns, a.columns())?);
 
         let row_order = gpu.upload(&rows)?;
@@ -157,7 +162,9 @@ impl<'a> Elimination<'a> {
         Placement::new(Operation::Copy).on_diagonal().ones(&mut rec, basis.target().columns(rank..a.columns()))?;
 
         let mut places = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&column, place)| places[column as usize] = place);
+        for (&column, place) in order.iter().zip(0..) {
+            places[column as usize] = place;
+        }
         let basis = basis.select_columns(&mut rec, &gpu.upload::<u32>(&places)?)?;
         rec.wait()?;
         Ok(basis)

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::bits::arrange::select_rows;
 use crate::bits::block::{Area, Block, PACK_BITS, Pack, Source, Target};
-use crate::bits::cuts::row_sections;
+use crate::bits::sections::row_sections;
 use crate::bits::{Product, Semiring};
 use crate::gpu::{Kernel, Tunable};
 use crate::primitives::{Scan, Sum};

@@ -48,14 +48,14 @@ impl Elimination<'_> {
     /// A zero on the diagonal is [`Error::Singular`].
     pub fn solve_triangular(&mut self, a: &BitMatrix, triangle: Triangle, b: &BitMatrix) -> Result<BitMatrix> {
         check_sides("rows", a.side("a triangular solve")?, b.rows())?;
-        self.solve_by_substitution(&mut a.gpu().record(), (a, triangle), b)
+        self.solve_by_substitution(&mut a.gpu().record(), a, triangle, b)
     }
 
     /// The X with X T = B. See [`Elimination::solve_triangular`].
     pub fn solve_triangular_xa(&mut self, a: &BitMatrix, triangle: Triangle, b: &BitMatrix) -> Result<BitMatrix> {
         check_sides("columns", a.side("a triangular solve")?, b.columns())?;
         let turned = if triangle == Triangle::Upper { Triangle::Lower } else { Triangle::Upper };
-        transposed(a, b, |rec, a, b| self.solve_by_substitution(rec, (a, turned), b))
+        transposed(a, b, |rec, a, b| self.solve_by_substitution(rec, a, turned, b))
     }
 
     /// The inverse of a square matrix. If it has none, the error is [`Error::Singular`].
@@ -96,7 +96,8 @@ impl Elimination<'_> {
     fn solve_by_substitution(
         &mut self,
         rec: &mut Recorder<'_>,
-        (a, triangle): (&BitMatrix, Triangle),
+        a: &BitMatrix,
+        triangle: Triangle,
         b: &BitMatrix,
     ) -> Result<BitMatrix> {
         let mut matrix = a.triangle(rec, triangle)?;
@@ -109,7 +110,7 @@ impl Elimination<'_> {
         }
         flip_diagonal.ones(rec, matrix.target())?;
         let mut x = b.copy(rec)?;
-        self.substitute(rec, (&matrix, triangle), &mut x)?;
+        self.substitute(rec, &matrix, triangle, &mut x)?;
         rec.wait()?;
         Ok(x)
     }

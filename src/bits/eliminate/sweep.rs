@@ -1,6 +1,6 @@
 //! Driving the elimination of one matrix from the host.
 //!
-//! Panels are submitted a few at a time, and each batch's rank is read while the next runs. That is enough to stop
+//! Panels are submitted a few at a time, and each submission's rank is read while the next runs. That is enough to stop
 //! early, to jump over columns that hold no pivot, and to report progress, without the GPU waiting for the host.
 
 use std::ops::{ControlFlow, Range};
@@ -14,7 +14,7 @@ use crate::gpu::check_can_block;
 use crate::{Error, Readback, Recorder, Result};
 
 /// The columns in one submission, unless that is a strip.
-const BATCH_COLUMNS: usize = 8 * PACK_BITS;
+const SUBMITTED_COLUMNS: usize = 8 * PACK_BITS;
 
 /// What a sweep leaves.
 pub(super) enum Goal<'a> {
@@ -26,11 +26,16 @@ pub(super) enum Goal<'a> {
     Reduced,
 }
 
+pub(super) struct Pivot {
+    pub(super) row: u32,
+    pub(super) column: u32,
+}
+
 /// The pivots of a finished sweep.
 pub(super) struct Swept {
     pub(super) state: Pivots,
-    /// The row and column of each pivot, in the order of [`Pivots::row_order`].
-    pub(super) pivots: Vec<(u32, u32)>,
+    /// In the order of [`Pivots::row_order`].
+    pub(super) pivots: Vec<Pivot>,
 }
 
 impl Swept {
@@ -38,13 +43,16 @@ impl Swept {
         let rank = rec.wait_for(state.ranks.view())?[0] as usize;
         let rows = rec.read(state.row_order.slice(..rank)?)?;
         let columns = rec.wait_for(state.columns.slice(..rank)?)?;
-        Ok(Self { pivots: rows.wait()?.into_iter().zip(columns).collect(), state })
+        let pivots = rows.wait()?.into_iter().zip(columns).map(|(row, column)| Pivot { row, column }).collect();
+        Ok(Self { pivots, state })
     }
 
     /// The row of the pivot in each of the first `columns` columns, or `u32::MAX`.
     pub(super) fn row_of_each_column(&self, columns: usize) -> Vec<u32> {
         let mut rows = vec![u32::MAX; columns];
-        self.pivots.iter().for_each(|&(row, column)| rows[column as usize] = row);
+        for pivot in &self.pivots {
+            rows[pivot.column as usize] = pivot.row;
+        }
         rows
     }
 }
@@ -84,7 +92,7 @@ impl Elimination<'_> {
         let strip_width = Strip::width(rec.gpu(), work.source(), work.source());
         let (mut ranks, mut done) = (Ranks::default(), 0);
         while done < columns && ranks.latest < rows {
-            let end = columns.min(done + strip_width.unwrap_or(BATCH_COLUMNS));
+            let end = columns.min(done + strip_width.unwrap_or(SUBMITTED_COLUMNS));
             let mut strip = strip_width.map(|_| Strip::new(rec, work.source(), done..end)).transpose()?;
             for first in (done..end).step_by(PACK_BITS) {
                 let part = first..end.min(first + PACK_BITS);
@@ -102,7 +110,9 @@ impl Elimination<'_> {
                     None => update.apply(rec, work.target().columns(first..width)),
                 }?;
             }
-            strip.map(|strip| strip.finish(rec, work.target())).transpose()?;
+            if let Some(strip) = strip {
+                strip.finish(rec, work.target())?;
+            }
             done = end;
             if ranks.submit(rec, &state)? == Some(0) && done < columns {
                 let open = state.first_open_column(rec, work.source().columns(done..columns))?;
@@ -118,7 +128,8 @@ impl Elimination<'_> {
     pub(super) fn substitute(
         &mut self,
         rec: &mut Recorder<'_>,
-        (matrix, triangle): (&BitMatrix, Triangle),
+        matrix: &BitMatrix,
+        triangle: Triangle,
         b: &mut BitMatrix,
     ) -> Result<()> {
         let size = matrix.rows();
@@ -134,9 +145,9 @@ impl Elimination<'_> {
             parts
         };
         let (mut ranks, mut done) = (Ranks::default(), 0);
-        for batch in in_order(0..size, strip_width.unwrap_or(BATCH_COLUMNS)) {
-            let mut strip = strip_width.map(|_| Strip::new(rec, matrix.source(), batch.clone())).transpose()?;
-            for candidates in in_order(batch.clone(), PACK_BITS) {
+        for submitted in in_order(0..size, strip_width.unwrap_or(SUBMITTED_COLUMNS)) {
+            let mut strip = strip_width.map(|_| Strip::new(rec, matrix.source(), submitted.clone())).transpose()?;
+            for candidates in in_order(submitted.clone(), PACK_BITS) {
                 let (first, part) = (candidates.start, candidates.clone());
                 let bits = strip.as_ref().map_or(matrix.source().columns(part.clone()), |strip| strip.columns(part));
                 let panel = Panel { bits, first_column: first, orders: None, candidates, reduces: true, lower: None };
@@ -146,9 +157,11 @@ impl Elimination<'_> {
                     None => update.apply(rec, b.target()),
                 }?;
             }
-            strip.map(|strip| strip.apply(rec, b.target())).transpose()?;
+            if let Some(strip) = strip {
+                strip.apply(rec, b.target())?;
+            }
             ranks.submit(rec, &state)?;
-            done += batch.len();
+            done += submitted.len();
             self.report(done, size)?;
         }
         Ok(())

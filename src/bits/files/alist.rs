@@ -44,7 +44,10 @@ fn read_lists(numbers: &mut Numbers, weights: &[u64], side: Side, other: Side) -
         while taken < weight {
             match numbers.count(format_args!("the end of the list of {} {index}", side.name))? {
                 0 => continue,
-                listed if listed <= other.count => reserve(&mut ones, 1).map(|()| ones.push((index, listed)))?,
+                listed if listed <= other.count => {
+                    reserve(&mut ones, 1)?;
+                    ones.push((index, listed));
+                }
                 listed => {
                     let (name, Side { name: others, count }) = (side.name, other);
                     return Err(numbers.fault(format!("{name} {index} lists {others} {listed}, but there are {count}")));
@@ -70,11 +73,13 @@ pub(super) fn read(mut numbers: Numbers, semiring: Semiring) -> Result<HostBitMa
         }
     }
 
-    by_columns.iter_mut().for_each(|(column, row)| std::mem::swap(column, row));
+    for (column, row) in &mut by_columns {
+        std::mem::swap(column, row);
+    }
     by_columns.sort_unstable();
     by_rows.sort_unstable();
     let agreed = by_rows.iter().zip(&by_columns).take_while(|(one, other)| one == other).count();
-    if let Some((row, column)) = by_rows.get(agreed).into_iter().chain(by_columns.get(agreed)).min() {
+    if let Some((row, column)) = [by_rows.get(agreed), by_columns.get(agreed)].into_iter().flatten().min() {
         let message = format!("the lists of row {row} and of column {column} disagree about the entry that they share");
         return Err(numbers.origin().fault(None, message));
     }

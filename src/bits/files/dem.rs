@@ -70,7 +70,9 @@ impl Block {
         self.errors = self.errors.saturating_add(errors);
         self.shift = self.shift.saturating_add(shift);
         self.steps = self.steps.saturating_add(steps).saturating_add(1);
-        reserve(&mut self.instructions, 1).map(|()| self.instructions.push(instruction))
+        reserve(&mut self.instructions, 1)?;
+        self.instructions.push(instruction);
+        Ok(())
     }
 
     /// Fills the columns from `column` on. A target that an error names twice, as on both sides of `^`, is not flipped.
@@ -145,15 +147,23 @@ pub(super) fn starts(line: &str) -> bool {
     parse(line).is_ok()
 }
 
+/// A `repeat` whose `}` has not come yet.
+struct OpenRepeat {
+    /// The block that holds it.
+    around: Block,
+    count: u64,
+    line: u64,
+}
+
 pub(super) fn read(mut table: Table) -> Result<BitFile> {
-    // Each block around the current one, with the count and the line of the `repeat` that it waits on.
-    let (mut block, mut outer) = (Block::default(), Vec::<(Block, u64, u64)>::new());
+    let (mut block, mut outer) = (Block::default(), Vec::<OpenRepeat>::new());
     while let Some(line) = table.take_line()? {
         let fault = |message: String| table.fault(line.number, message);
         match line.text.split('#').next().unwrap_or_default().trim() {
             "" => {}
             "}" => {
-                let (around, count, _) = outer.pop().ok_or_else(|| fault("this `}` closes no block".into()))?;
+                let OpenRepeat { around, count, .. } =
+                    outer.pop().ok_or_else(|| fault("this `}` closes no block".into()))?;
                 let body = std::mem::replace(&mut block, around);
                 block.push(Instruction::Repeat(count, body))?;
             }
@@ -162,7 +172,7 @@ pub(super) fn read(mut table: Table) -> Result<BitFile> {
                     return Err(fault(format!("blocks are nested past the limit of {DEEPEST_BLOCK}")));
                 }
                 Instruction::Repeat(count, body) => {
-                    outer.push((std::mem::replace(&mut block, body), count, line.number))
+                    outer.push(OpenRepeat { around: std::mem::replace(&mut block, body), count, line: line.number })
                 }
                 instruction => block.push(instruction)?,
             },
@@ -173,7 +183,7 @@ pub(super) fn read(mut table: Table) -> Result<BitFile> {
             )));
         }
     }
-    if let Some(&(_, _, line)) = outer.last() {
+    if let Some(&OpenRepeat { line, .. }) = outer.last() {
         return Err(table.fault(line, "the file is cut short: this block is not closed"));
     } else if block.instructions.is_empty() {
         return Err(table.origin().fault(None, "no line holds an instruction of a detector error model"));

@@ -1,4 +1,4 @@
-//! The format of text whose name doesn't tell. docs/bits.md lists the rules.
+//! The format of text whose name doesn't tell. docs/reference/bit-files.md lists the rules.
 
 use super::edges::{Declared, Heading};
 use super::{BitFormat, dem, dimacs, text};
@@ -42,7 +42,8 @@ pub(super) fn guess(table: &mut Table) -> Result<Option<BitFormat>> {
 
 /// Tells edges from 0/1 text by the first row that holds more than bits. It looks at fewer rows of a wide table.
 fn by_values(table: &mut Table, top: usize, width: usize, mentions_edges: bool) -> Result<BitFormat> {
-    let (mut group, mut other, mut are_pairs) = (None, None, true);
+    // `other_line` is the first line that holds more than bits, and `may_be_edge` is about that line.
+    let (mut group, mut other_line, mut may_be_edge, mut are_pairs) = (None, None, false, true);
     for index in top..=top + LINES_AHEAD / width.div_ceil(4).max(1) {
         let Some(row) = table.peek(index)?.filter(|_| width > 1) else { break };
         // Bits may stand in groups of one length, such as `0101 1100`.
@@ -50,16 +51,17 @@ fn by_values(table: &mut Table, top: usize, width: usize, mentions_edges: bool) 
             true => cell.len() == *group.get_or_insert(cell.len()),
             false => cell.is_empty() || text::number(cell).is_ok_and(|value| value == 0.0 || value == 1.0),
         };
-        if other.is_none() && !row.cells().all(&mut is_bits) {
+        if other_line.is_none() && !row.cells().all(&mut is_bits) {
             let has_ids = row.cells().take(2).all(|cell| parse_whole(cell, "").is_ok());
             let is_other = |cell: &str| text::number(cell).is_ok_and(|value| value != 0.0 && value != 1.0);
-            other = Some((row.line, has_ids && row.cells().any(is_other)));
+            other_line = Some(row.line);
+            may_be_edge = has_ids && row.cells().any(is_other);
         }
         are_pairs &= row.cells().count() == 2;
     }
-    match other {
+    match other_line {
         Some(_) if are_pairs || (mentions_edges && width <= 4) => Ok(BitFormat::Edges),
-        Some((line, true)) => Err(table.fault(line, IN_DOUBT)),
+        Some(line) if may_be_edge => Err(table.fault(line, IN_DOUBT)),
         _ => Ok(BitFormat::Text),
     }
 }

@@ -20,17 +20,16 @@ pub(super) fn read(mut numbers: Numbers, semiring: Semiring) -> Result<HostBitMa
     while let Some(signed) = numbers.signed()? {
         let column = signed.unsigned_abs();
         (row, ones) = (row + u64::from(signed < 0), ones + 1);
-        let fault = match () {
-            () if !(1..=columns).contains(&column) => format!("column {column} is not from 1 to {columns}"),
-            () if row == 0 => "the first column must be negative, to open the first row".into(),
-            () if row > rows => format!("this opens row {row}, but {rows} are declared"),
-            () if ones > most_ones => format!("there are more entries than the {most_ones} declared"),
-            () => {
-                semiring.add_one(&mut matrix, row as usize - 1, column as usize - 1)?;
-                continue;
-            }
-        };
-        return Err(numbers.fault(fault));
+        if !(1..=columns).contains(&column) {
+            return Err(numbers.fault(format!("column {column} is not from 1 to {columns}")));
+        } else if row == 0 {
+            return Err(numbers.fault("the first column must be negative, to open the first row"));
+        } else if row > rows {
+            return Err(numbers.fault(format!("this opens row {row}, but {rows} are declared")));
+        } else if ones > most_ones {
+            return Err(numbers.fault(format!("there are more entries than the {most_ones} declared")));
+        }
+        semiring.add_one(&mut matrix, row as usize - 1, column as usize - 1)?;
     }
     // Trailing rows of zeros cannot be opened, so missing rows show a loss only when entries are missing too.
     if row < rows && ones < most_ones {

@@ -27,7 +27,9 @@ pub(super) fn check_field(comment: &str, origin: &Origin) -> Result<()> {
 pub(super) fn read(banner: &str, mut lines: Lines, semiring: Semiring) -> Result<BitFile> {
     let origin = lines.origin().clone();
     for line in String::from_utf8_lossy(lines.ahead()).split(['\n', '\r']) {
-        line.trim_start().strip_prefix('%').map_or(Ok(()), |it| check_field(it.trim_start_matches('%'), &origin))?;
+        if let Some(comment) = line.trim_start().strip_prefix('%') {
+            check_field(comment.trim_start_matches('%'), &origin)?;
+        }
     }
     let header = Header::read(banner, &mut lines)?;
     let kind = Vec::from_iter(banner.split_whitespace().skip(2)).join(" ");

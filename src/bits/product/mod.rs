@@ -75,6 +75,23 @@ impl Reading {
 /// }
 /// # Ok::<(), lanework::Error>(())
 /// ```
+///
+/// # Which kernel runs
+///
+/// | For | Kernel |
+/// |---|---|
+/// | Up to 32 columns in C, and over 128 in A | Dot products with the rows of Bᵀ, by AND and a population count |
+/// | Few rows, or a batch of small matrices | A sum of rows of B for each row of C, or dot products if B is given transposed |
+/// | Rows of A with at most one entry in 64 set | The same sum of rows. The GPU counts each row's ones first, unless the product is small. |
+/// | Other large products, at the CUDA tier | One-bit tensor cores |
+/// | The rest | The Method of Four Russians |
+///
+/// A product over GF(2) with all sides of 32,768 or more also uses Strassen's method. That needs an A that was uploaded
+/// or made at random, with a density of at least 1/32. It isn't done with a transpose, a triangle or a range of rows,
+/// nor at the CUDA tier.
+///
+/// Scratch is at most the larger operand, or 1 MiB if that is more: the inner dimension is cut into passes until it
+/// fits. A pass takes at least 128 columns of A, so an A that narrow can need more.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Product {
@@ -84,7 +101,7 @@ pub struct Product {
     b: Reading,
     rows: (Bound<usize>, Bound<usize>),
     items: usize,
-    /// That of A, if the host knows it.
+    /// The share of ones in A, if the host knows it.
     density: Option<f32>,
 }
 
@@ -153,7 +170,7 @@ impl Product {
         self
     }
 
-    /// The largest k whose tables fit in the device's workgroup memory.
+    /// The largest k whose tables fit in the device's workgroup memory: 8 with 32 KiB of it, and otherwise 7.
     pub fn largest_k(gpu: &Gpu) -> usize {
         tables::LARGE.largest_k(gpu)
     }

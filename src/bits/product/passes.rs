@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::tables::{self, Tables};
 use super::{Method, Product, cubic, tensor};
 use crate::bits::block::{Area, Block, PACK_BITS, Source, Target, pitch};
-use crate::bits::cuts::row_sections;
 use crate::bits::place::{Operation, Placement};
+use crate::bits::sections::row_sections;
 use crate::bits::transpose::transpose;
-use crate::cuda::dispatch::{self, ProductShape};
 use crate::cuda::product::Kernels;
+use crate::cuda::routing::{self, ProductShape};
 use crate::{Array, Recorder, Result};
 
 /// Scratch of this many words is always allowed, so that small products take one pass.
@@ -44,7 +44,8 @@ impl Product {
         rec: &mut Recorder<'_>,
         [a, b]: [Source<'_>; 2],
         mut c: Target<'_>,
-        (first_row, first_column): (usize, usize),
+        first_row: usize,
+        first_column: usize,
     ) -> Result<()> {
         let (rows, inner) = (first_row..first_row + c.area.rows, self.a.shape(a).1);
         let kind = self.choose(rec, [a, b, c.source()], inner);
@@ -88,10 +89,10 @@ impl Product {
             let a_mask = self.a.upper.then(|| mask.upper(taken.start as isize - first as isize));
             let b_mask = b_diagonal.map(|diagonal| if by_dots { mask.lower(diagonal) } else { mask.upper(-diagonal) });
 
-            let a_part = cut(a, self.a.transposed, taken.clone(), part.clone());
-            let b_part = cut(b, self.b.transposed, part, all_columns);
-            let a_copy = prepare(rec, a_part, (turns_a, a_mask), words_for(a_words))?;
-            let b_copy = prepare(rec, b_part, (turns_b, b_mask), words_for(b_words))?;
+            let a_part = stored_block(a, self.a.transposed, taken.clone(), part.clone());
+            let b_part = stored_block(b, self.b.transposed, part, all_columns);
+            let a_copy = prepare(rec, a_part, turns_a, a_mask, words_for(a_words))?;
+            let b_copy = prepare(rec, b_part, turns_b, b_mask, words_for(b_words))?;
             let pass = Pass {
                 a: a_copy.as_ref().map_or(a_part, |copy| copy.source().rows(skipped..taken.len())),
                 b: b_copy.as_ref().map_or(b_part, |copy| copy.source()),
@@ -127,7 +128,7 @@ impl Product {
         let shape = ProductShape { items: c.items, rows: c.rows, inner, columns: c.columns, density: self.density };
         let [a_words, b_words, c_words] = blocks.map(|block| block.tight());
         if let Method::Automatic = self.method
-            && let Some(kernels) = dispatch::product(rec, shape, [a_words, b_words], c_words)
+            && let Some(kernels) = routing::product(rec, shape, [a_words, b_words], c_words)
         {
             return Kind::Tensor(kernels);
         }
@@ -144,7 +145,12 @@ impl Product {
 }
 
 /// The stored block behind these rows and columns of an operand.
-pub(super) fn cut(stored: Source<'_>, transposed: bool, rows: Range<usize>, columns: Range<usize>) -> Source<'_> {
+pub(super) fn stored_block(
+    stored: Source<'_>,
+    transposed: bool,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> Source<'_> {
     if transposed { stored.rows(columns).columns(rows) } else { stored.rows(rows).columns(columns) }
 }
 
@@ -152,7 +158,8 @@ pub(super) fn cut(stored: Source<'_>, transposed: bool, rows: Range<usize>, colu
 fn prepare(
     rec: &mut Recorder<'_>,
     block: Source<'_>,
-    (turns, mask): (bool, Option<Placement>),
+    turns: bool,
+    mask: Option<Placement>,
     words: usize,
 ) -> Result<Option<Block<Array<u32>>>> {
     let Area { items, rows, columns, .. } = block.area;
@@ -166,6 +173,8 @@ fn prepare(
     } else {
         Placement::new(Operation::Copy).block(rec, block.padded(), copy.target().padded())?;
     }
-    mask.map(|mask| mask.ones(rec, copy.target())).transpose()?;
+    if let Some(mask) = mask {
+        mask.ones(rec, copy.target())?;
+    }
     Ok(Some(copy))
 }

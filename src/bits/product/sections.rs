@@ -1,9 +1,9 @@
 //! Cutting a product into sections of C, so that each launch binds one segment of every matrix.
 
 use super::Product;
-use super::passes::cut;
+use super::passes::stored_block;
 use crate::bits::block::{PACK_BITS, Source, Target};
-use crate::bits::cuts::{item_sections, row_sections};
+use crate::bits::sections::{item_sections, row_sections};
 use crate::gpu::{Sections, Tunable, resolve};
 use crate::{Gpu, Recorder, Result};
 
@@ -48,9 +48,9 @@ impl Product {
             for section in row_sections(&[own_rows, a_rows]).at_most(binding / ROW_SCRATCH_BYTES) {
                 let section = rows.start + section.start..rows.start + section.end;
                 for columns in column_sections.clone() {
-                    let (corner, b) =
-                        ((section.start, columns.start), cut(b, self.b.transposed, 0..inner, columns.clone()));
-                    self.add_section(rec, [a, b], c.target().rows(section.clone()).columns(columns), corner)?;
+                    let b = stored_block(b, self.b.transposed, 0..inner, columns.clone());
+                    let c = c.target().rows(section.clone()).columns(columns.clone());
+                    self.add_section(rec, [a, b], c, section.start, columns.start)?;
                 }
             }
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Method, Product, Semiring};
 use crate::bits::block::{Block, PACK_BITS, Source, Target};
-use crate::bits::cuts::cuts;
+use crate::bits::sections::sections;
 use crate::gpu::{Kernel, Tunable, resolve};
 use crate::{Array, Gpu, Recorder, Result};
 
@@ -47,11 +47,11 @@ fn is_worth_halving(gpu: &Gpu, a: Source<'_>, columns: usize) -> bool {
 
 /// Records sum = x + y, or sum += x if there is no y.
 fn add(rec: &mut Recorder<'_>, x: Source<'_>, y: Option<Source<'_>>, mut sum: Target<'_>) -> Result<()> {
-    for cut in cuts(&[sum.source(), x, y.unwrap_or(x)]) {
-        let (x, sum) = (x.cut(&cut), sum.target().cut(&cut));
+    for section in sections(&[sum.source(), x, y.unwrap_or(x)]) {
+        let (x, sum) = (x.section(&section), sum.target().section(&section));
         let launch = rec.launch(SUM.plain()).read_packs("x", x).write_packs("sum", sum);
         let launch = match y {
-            Some(y) => launch.read_packs("y", y.cut(&cut)),
+            Some(y) => launch.read_packs("y", y.section(&section)),
             None => launch.area("y", x.area).unused("y"),
         };
         launch.cells(x.area.items, x.area.rows, x.area.packs())?;

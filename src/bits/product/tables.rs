@@ -1,6 +1,12 @@
 //! The Method of Four Russians: its tile shapes, and how a product is spread over them.
 //!
 //! A table of 2ᵏ entries costs as much to build as 2ᵏ rows cost to look up, so a large k needs a tall tile.
+//!
+//! | Tile | Rows × columns of C on a large GPU | k | For |
+//! |---|---|---|---|
+//! | Small | 512 × 512 | 6 | Products that would not fill the GPU with large tiles |
+//! | Large | 2,048 × 512 | 8 | Most others |
+//! | Tall | 8,192 × 128 | 8 | A large A that is known to be dense |
 
 use super::Semiring;
 use super::cubic::{self, STORES, adding_to};
@@ -10,8 +16,8 @@ use crate::bits::block::{Area, Pack};
 use crate::gpu::{Kernel, Tunable};
 use crate::{Gpu, Recorder, Result};
 
-/// The rows whose indices share a pack of selectors.
-const STRIP_ROWS: usize = 8;
+/// The rows whose indices share a pack of selectors are an octet.
+const OCTET_ROWS: usize = 8;
 
 /// The packs of one index in all the tables of a round. They cover the banks of workgroup memory once.
 const INDEX_PACKS: usize = 8;
@@ -50,7 +56,7 @@ static SPARSENESS: Tunable = Tunable::new("BITS_SPARSENESS", 64, 64);
 pub(in crate::bits) struct Tile {
     pub(in crate::bits) kernel: Kernel,
     workgroup: &'static Tunable,
-    strips: &'static Tunable,
+    octets: &'static Tunable,
     k: &'static Tunable,
     /// The packs across it, each with an invocation of its own.
     packs: &'static Tunable,
@@ -68,31 +74,31 @@ static WIDE: Tunable = Tunable::new("BITS_PACKS", 4, 4);
 static NARROW: Tunable = Tunable::new("BITS_PACKS", 1, 1);
 
 static SMALL_WORKGROUP: Tunable = Tunable::new("BITS_SMALL_WORKGROUP", 256, 256);
-static SMALL_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 1, 1);
+static SMALL_OCTETS: Tunable = Tunable::new("BITS_OCTETS", 1, 1);
 static SMALL_K: Tunable = Tunable::new("BITS_K", 6, 6);
 pub(in crate::bits) static SMALL: Tile = Tile {
-    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_STRIPS, &SMALL_K, &WIDE, &RUN]),
+    kernel: kernel(&SMALL_WORKGROUP, &[&SMALL_OCTETS, &SMALL_K, &WIDE, &RUN]),
     workgroup: &SMALL_WORKGROUP,
-    strips: &SMALL_STRIPS,
+    octets: &SMALL_OCTETS,
     k: &SMALL_K,
     packs: &WIDE,
 };
 
 static LARGE_WORKGROUP: Tunable = Tunable::new("BITS_LARGE_WORKGROUP", 512, 256);
-static LARGE_STRIPS: Tunable = Tunable::new("BITS_STRIPS", 2, 2);
+static LARGE_OCTETS: Tunable = Tunable::new("BITS_OCTETS", 2, 2);
 static LARGE_K: Tunable = Tunable::new("BITS_K", 8, 7);
 pub(in crate::bits) static LARGE: Tile = Tile {
-    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &WIDE, &RUN]),
+    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_OCTETS, &LARGE_K, &WIDE, &RUN]),
     workgroup: &LARGE_WORKGROUP,
-    strips: &LARGE_STRIPS,
+    octets: &LARGE_OCTETS,
     k: &LARGE_K,
     packs: &WIDE,
 };
 
 pub(in crate::bits) static TALL: Tile = Tile {
-    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_STRIPS, &LARGE_K, &NARROW, &RUN]),
+    kernel: kernel(&LARGE_WORKGROUP, &[&LARGE_OCTETS, &LARGE_K, &NARROW, &RUN]),
     workgroup: &LARGE_WORKGROUP,
-    strips: &LARGE_STRIPS,
+    octets: &LARGE_OCTETS,
     k: &LARGE_K,
     packs: &NARROW,
 };
@@ -105,7 +111,7 @@ impl Tile {
     }
 
     fn rows(&self, gpu: &Gpu) -> usize {
-        gpu.tuned(self.workgroup) / gpu.tuned(self.packs) * gpu.tuned(self.strips) * STRIP_ROWS
+        gpu.tuned(self.workgroup) / gpu.tuned(self.packs) * gpu.tuned(self.octets) * OCTET_ROWS
     }
 
     /// The pairs of tables that a round builds.
@@ -184,13 +190,13 @@ impl Tables {
 
     /// The size of one item's selectors.
     pub(super) fn scratch_words(self, rows: usize, inner: usize) -> usize {
-        (4 * rows.div_ceil(STRIP_ROWS)).saturating_mul(self.pairs(inner))
+        (4 * rows.div_ceil(OCTET_ROWS)).saturating_mul(self.pairs(inner))
     }
 
     pub(super) fn record(self, rec: &mut Recorder<'_>, semiring: Semiring, pass: Pass<'_>) -> Result<()> {
         let Pass { a, b, mut c, b_diagonal, scratch_words } = pass;
         let (area, inner) = (c.area, a.area.columns);
-        let (pairs, strips) = (self.pairs(inner), area.rows.div_ceil(STRIP_ROWS));
+        let (pairs, octets) = (self.pairs(inner), area.rows.div_ceil(OCTET_ROWS));
         let (gpu, tiles) = (rec.gpu().clone(), self.tile.count(rec.gpu(), area));
         let light_limit = if self.takes_every_row { 0 } else { inner / gpu.tuned(&SPARSENESS) + 2 };
         let is_surveyed = !self.is_tall() && tiles.saturating_mul(pairs) >= gpu.tuned(&SURVEYED_PAIRS);
@@ -211,7 +217,7 @@ impl Tables {
             .weights(survey.as_ref())
             .read_words("a", a)
             .write("selectors", &mut selectors)
-            .cells(area.items, pairs.div_ceil(run), strips * run)?;
+            .cells(area.items, pairs.div_ceil(run), octets * run)?;
 
         let slices_for = |groups: &Tunable, least_pairs| (gpu.tuned(groups) / tiles).min(pairs / least_pairs);
         let slices = slices_for(&FULL_GROUPS, FEW_PAIRS).max(slices_for(&EVEN_GROUPS, MANY_PAIRS)).max(1);

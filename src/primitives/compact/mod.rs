@@ -12,7 +12,7 @@ use crate::gpu::{Kernel, Sections, Tunable};
 use crate::scalar::{BUILT_IN, ORDERED, Source};
 use crate::{Element, Number, Recorder, Result, View, ViewMut, WgslType};
 
-/// A round of bytes, which take a word each, or of a user's large elements must fit in 16 KiB.
+/// The elements of one round must fit in 16 KiB of workgroup memory, where a byte takes a whole word.
 static WORKGROUP: Tunable =
     Tunable::new("COMPACT_WORKGROUP", 256, 256).fitted(|size, element, _| match element.bytes {
         1 => size / 2,
@@ -76,7 +76,7 @@ enum Test<'a, A> {
 enum Also<'v, T> {
     Nothing,
     Rest(ViewMut<'v, T>),
-    /// With the index of the first element.
+    /// The index of each kept element, counted from this number.
     Indices(ViewMut<'v, u32>, u32),
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Also, Compact, Test};
 use crate::gpu::{Kernel, Sections};
-use crate::primitives::runs::{self, Runs};
+use crate::primitives::placement::{self, Runs};
 use crate::{Element, Recorder, Result, View, ViewMut};
 
 pub(in crate::primitives) static LENGTHS: Kernel = Kernel::new("primitives/compact/lengths");
@@ -17,7 +17,7 @@ impl<T: Element, A: Element> Compact<'_, T, A> {
         mut also: Also<'_, T>,
         count: ViewMut<'_, u32>,
     ) -> Result<()> {
-        runs::check_places("a compaction", input.len())?;
+        placement::check_places("a compaction", input.len())?;
         output.check_apart_from(input, "the input and the output of a compaction")?;
         // Each holds a word for the kept elements and one for the rest.
         let (mut starts, mut lengths) = (rec.scratch::<u32>(2)?, rec.scratch::<u32>(2)?);
@@ -25,6 +25,7 @@ impl<T: Element, A: Element> Compact<'_, T, A> {
         // This leaves room in scratch for an index of each element, and for one more.
         let most = rec.gpu().capabilities().binding_bytes as usize / size_of::<T>().max(4) / 2;
         for section in sections.at_most(most) {
+            // `unique` compares each element with the one before it, so it starts one element early.
             let overlap = usize::from(matches!(self.test, Test::Changed) && section.start > 0);
             let section = section.start - overlap..section.end;
             let length = rec.section_length(self.length, &section)?;
@@ -48,7 +49,7 @@ impl<T: Element, A: Element> Compact<'_, T, A> {
                 rec.launch(LENGTHS.plain()).param("capacity", section.len() as u32).param("overlap", overlap as u32);
             launch.read_some("length", part.length).write("lengths", &mut lengths).workgroups(1)?;
 
-            // No element moves towards the end.
+            // No element moves towards the end, so only the outputs up to the end of this section need be bound.
             let run = |side| Runs { starts: starts.view().element(side), lengths: lengths.view().element(side) };
             run(0).place(rec, kept.slice(overlap..)?, output.slice_mut(..section.end)?, 1)?;
             match &mut also {
@@ -58,7 +59,7 @@ impl<T: Element, A: Element> Compact<'_, T, A> {
                     run(0).place(rec, indices.slice(overlap..)?, all.slice_mut(..section.end)?, 1)?
                 }
             }
-            runs::advance(rec, starts.view_mut(), lengths.view())?;
+            placement::advance(rec, starts.view_mut(), lengths.view())?;
         }
         rec.copy(starts.slice(..1)?, count)
     }

@@ -9,6 +9,15 @@
 //! No key or value is reserved, and results are the same on every run. An insert that doesn't fit changes nothing,
 //! and neither does any later one until the table is cleared. Each insert returns a [`Receipt`](crate::Receipt), which
 //! fails with [`Error::TableFull`](crate::Error::TableFull) if that or an earlier one was refused. So only the last is needed.
+//!
+//! Single keys cannot be deleted. For each unit of capacity, a [`Table`] takes 28 bytes, an [`IdTable`] 20 and a
+//! [`MultiTable`] 32. The capacity is at most a binding's bytes divided by 16, which is 2²³ with WebGPU's default
+//! limits.
+//!
+//! The tables use linear probing, and are at most half full. The hash mixes all 32 bits, so consecutive keys and
+//! multiples of a power of two behave like random ones. It is not secret, though. A key gets 1,024 probes. An insert of
+//! keys that were chosen to collide beyond that is refused too, with an error that names the collisions. Only near that
+//! limit can the outcome differ between runs.
 
 mod fault;
 mod ids;

@@ -1,4 +1,7 @@
 //! Stable merges, and sorts by a comparison.
+//!
+//! A merge moves each element once, by merge path. A sort orders tiles in workgroup memory, and then moves each element
+//! once for each doubling of the runs. A tile is 1,792 keys of 4 bytes, or 768 of 16.
 
 pub(super) mod passes;
 
@@ -12,6 +15,7 @@ use crate::error::check_length;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
 /// Merges two sorted arrays. Equal keys keep their order, with those of the first array first.
+/// The limits of [`MergeSort`] apply here too.
 ///
 /// If an input is not sorted, or a comparison is not a strict weak order, each element of the output
 /// is still one of the input's, but some may be repeated and others missing.
@@ -60,7 +64,11 @@ impl<K: Element> Merge<K> {
         b: impl Into<View<'v, K>>,
         output: impl Into<ViewMut<'v, K>>,
     ) -> Result<()> {
-        self.record::<u32>(rec, [Items(a.into(), None), Items(b.into(), None)], ItemsMut(output.into(), None))
+        self.record::<u32>(
+            rec,
+            [Items { keys: a.into(), values: None }, Items { keys: b.into(), values: None }],
+            ItemsMut { keys: output.into(), values: None },
+        )
     }
 
     /// Like [`keys`](Self::keys), with each value following its key. Each argument is the keys and their values.
@@ -72,14 +80,15 @@ impl<K: Element> Merge<K> {
         output: (impl Into<ViewMut<'v, K>>, impl Into<ViewMut<'v, V>>),
     ) -> Result<()> {
         let inputs: [(View<K>, View<V>); 2] = [(a.0.into(), a.1.into()), (b.0.into(), b.1.into())];
+        let [(a_keys, a_values), (b_keys, b_values)] = inputs;
         let (keys, values): (ViewMut<K>, ViewMut<V>) = (output.0.into(), output.1.into());
-        check_length("the first array of values", inputs[0].1.len(), inputs[0].0.len())?;
-        check_length("the second array of values", inputs[1].1.len(), inputs[1].0.len())?;
+        check_length("the first array of values", a_values.len(), a_keys.len())?;
+        check_length("the second array of values", b_values.len(), b_keys.len())?;
         check_length("the array of merged values", values.len(), keys.len())?;
         match size_of::<V>() {
-            1 => self.record::<u8>(rec, inputs.map(in_parts), ItemsMut(keys, Some(values.cast()))),
-            2 => self.record::<u16>(rec, inputs.map(in_parts), ItemsMut(keys, Some(values.cast()))),
-            _ => self.record::<u32>(rec, inputs.map(in_parts), ItemsMut(keys, Some(values.cast()))),
+            1 => self.record::<u8>(rec, inputs.map(in_parts), ItemsMut { keys, values: Some(values.cast()) }),
+            2 => self.record::<u16>(rec, inputs.map(in_parts), ItemsMut { keys, values: Some(values.cast()) }),
+            _ => self.record::<u32>(rec, inputs.map(in_parts), ItemsMut { keys, values: Some(values.cast()) }),
         }
     }
 
@@ -89,7 +98,7 @@ impl<K: Element> Merge<K> {
         inputs: [Items<'_, K, U>; 2],
         output: ItemsMut<'_, K, U>,
     ) -> Result<()> {
-        check_length("the output of a merge", output.0.len(), inputs[0].0.len() + inputs[1].0.len())?;
+        check_length("the output of a merge", output.keys.len(), inputs[0].keys.len() + inputs[1].keys.len())?;
         match (self.comparison, size_of::<K>()) {
             (Comparison::Bits { .. }, 1) => self.record_as::<u8, U>(rec, inputs, output),
             (Comparison::Bits { .. }, 2) => self.record_as::<u16, U>(rec, inputs, output),
@@ -103,18 +112,22 @@ impl<K: Element> Merge<K> {
         &self,
         rec: &mut Recorder<'_>,
         inputs: [Items<'_, K, U>; 2],
-        ItemsMut(keys, values): ItemsMut<'_, K, U>,
+        ItemsMut { keys, values }: ItemsMut<'_, K, U>,
     ) -> Result<()> {
-        let inputs = inputs.map(|Items(keys, values)| Items(keys.cast::<Bits>(), values));
-        self.comparison.merge(rec, inputs, ItemsMut(keys.cast(), values))
+        let inputs = inputs.map(|Items { keys, values }| Items { keys: keys.cast::<Bits>(), values });
+        self.comparison.merge(rec, inputs, ItemsMut { keys: keys.cast(), values })
     }
 }
 
 fn in_parts<'v, K, V: Element, U: Element>((keys, values): (View<'v, K>, View<'v, V>)) -> Items<'v, K, U> {
-    Items(keys, Some(values.cast()))
+    Items { keys, values: Some(values.cast()) }
 }
 
 /// A stable sort by the caller's comparison. For numbers in their usual order, [`Sort`](super::Sort) does less work.
+///
+/// A key may have up to 1 KiB, and a value 8 KiB. Large keys compile slowly, so put what `less` doesn't read in the
+/// value. One invocation calls `less` up to about 150 times. On Mesa 22.3, keep any loops in it to about 100 iterations
+/// in all.
 ///
 /// If the comparison is not a strict weak order, each element of the result is still one of the
 /// input's, but some may be repeated and others missing.
@@ -153,7 +166,7 @@ impl<'a> MergeSort<'a> {
 
     /// Records sorting `keys`.
     pub fn keys<'v, K: Element>(&self, rec: &mut Recorder<'_>, keys: impl Into<ViewMut<'v, K>>) -> Result<()> {
-        self.record::<K, u32>(rec, ItemsMut(keys.into(), None))
+        self.record::<K, u32>(rec, ItemsMut { keys: keys.into(), values: None })
     }
 
     /// Records sorting `keys`, with each value following its key.
@@ -166,14 +179,16 @@ impl<'a> MergeSort<'a> {
         let (keys, values) = (keys.into(), values.into());
         check_length("the array of values", values.len(), keys.len())?;
         match size_of::<V>() {
-            1 => self.record(rec, ItemsMut(keys, Some(values.cast::<u8>()))),
-            2 => self.record(rec, ItemsMut(keys, Some(values.cast::<u16>()))),
-            _ => self.record(rec, ItemsMut(keys, Some(values.cast::<u32>()))),
+            1 => self.record(rec, ItemsMut { keys, values: Some(values.cast::<u8>()) }),
+            2 => self.record(rec, ItemsMut { keys, values: Some(values.cast::<u16>()) }),
+            _ => self.record(rec, ItemsMut { keys, values: Some(values.cast::<u32>()) }),
         }
     }
 
     fn record<K: Element, U: Element>(&self, rec: &mut Recorder<'_>, items: ItemsMut<'_, K, U>) -> Result<()> {
-        self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
+        if let Some(length) = self.length {
+            check_length("a count on the device", length.len(), 1)?;
+        }
         Comparison::User(self.less).sort(rec, items, self.length)
     }
 }

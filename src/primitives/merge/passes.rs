@@ -8,7 +8,7 @@ use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Tunable};
 use crate::primitives::Wgsl;
 use crate::primitives::key_bits::is_key;
-use crate::primitives::strings::names::{Names, Piece};
+use crate::primitives::strings::names::{Names, Substring};
 use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut, WgslType};
 
@@ -41,7 +41,7 @@ const SAMPLE_COMPARISON: &str = "fn less(a: Sample, b: Sample) -> bool {
     return a.a < b.a;
 }";
 
-const KEYS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL, Piece::WGSL];
+const KEYS: &[WgslType] = &[u32::WGSL, u64::WGSL, u16::WGSL, u8::WGSL, Substring::WGSL];
 
 const BY: (&str, &[&str]) = ("by", &["bits", "user", "text"]);
 const ORDER: (&str, &[&str]) = ("order", crate::primitives::sort::key::ORDERS);
@@ -53,12 +53,12 @@ const NO_ORDER: &str = "unsigned";
 fn is_launched(variant: &Variant) -> bool {
     let (key, part) = (variant.element(), variant.second_element());
     if variant.has("text") {
-        return (key, part) == (Some(Piece::WGSL), Some(u8::WGSL))
+        return (key, part) == (Some(Substring::WGSL), Some(u8::WGSL))
             && variant.has(NO_ORDER)
             && !variant.has("with_values");
     }
     let has_order = match variant.has("bits") {
-        true => key != Some(Piece::WGSL) && is_key(variant),
+        true => key != Some(Substring::WGSL) && is_key(variant),
         false => variant.has(NO_ORDER),
     };
     has_order && (variant.has("with_values") || part == Some(u32::WGSL))
@@ -91,24 +91,30 @@ pub(in crate::primitives) enum Comparison<'a> {
         descending: bool,
     },
     User(Wgsl),
-    /// The keys are [`Piece`]s.
+    /// The keys are [`Substring`]s.
     Text(Names<'a>),
 }
 
 /// Keys, and any values, each of which is the same number of elements of `U`.
 #[derive(Clone, Copy)]
-pub(in crate::primitives) struct Items<'v, T, U>(pub View<'v, T>, pub Option<View<'v, U>>);
+pub(in crate::primitives) struct Items<'v, T, U> {
+    pub keys: View<'v, T>,
+    pub values: Option<View<'v, U>>,
+}
 
 /// [`Items`] to write.
-pub(in crate::primitives) struct ItemsMut<'v, T, U>(pub ViewMut<'v, T>, pub Option<ViewMut<'v, U>>);
+pub(in crate::primitives) struct ItemsMut<'v, T, U> {
+    pub keys: ViewMut<'v, T>,
+    pub values: Option<ViewMut<'v, U>>,
+}
 
 impl<T: Element, U: Element> ItemsMut<'_, T, U> {
     fn view(&self) -> Items<'_, T, U> {
-        Items(self.0.view(), self.1.as_ref().map(ViewMut::view))
+        Items { keys: self.keys.view(), values: self.values.as_ref().map(ViewMut::view) }
     }
 
     fn value_parts(&self) -> usize {
-        self.1.as_ref().map_or(0, |values| values.len() / self.0.len().max(1))
+        self.values.as_ref().map_or(0, |values| values.len() / self.keys.len().max(1))
     }
 
     fn check_sizes(&self) -> Result<()> {
@@ -153,7 +159,7 @@ impl<'a> Comparison<'a> {
         'a: 'r,
     {
         let (variant, parts) = (kernel.of::<T>().and::<U>(), output.value_parts());
-        let launch = match &mut output.1 {
+        let launch = match &mut output.values {
             None => self.launch(rec, variant.with("values", "no_values")),
             Some(values) => self
                 .launch(rec, variant.with("values", "with_values"))
@@ -162,7 +168,7 @@ impl<'a> Comparison<'a> {
                 .read_some("b_values", b_values)
                 .write("merged_values", values),
         };
-        launch.write("merged", &mut output.0)
+        launch.write("merged", &mut output.keys)
     }
 
     /// Records merging `a` and `b`.
@@ -185,20 +191,20 @@ impl<'a> Comparison<'a> {
         run_length: usize,
         length: Option<View<'_, u32>>,
     ) -> Result<()> {
-        let (len, tile) = (output.0.len(), tile::<T>(rec));
+        let (len, tile) = (output.keys.len(), tile::<T>(rec));
         let mut splits = rec.scratch::<u32>(len.div_ceil(tile))?;
         self.launch(rec, SPLITS.of::<T>().and::<u32>())
             .param("run_length", run_length as u32)
-            .read("a", a.0)
-            .read("b", b.0)
+            .read("a", a.keys)
+            .read("b", b.keys)
             .read_some("length", length)
             .write("splits", &mut splits)
             .steps(32 * self.steps())
             .invocations(len.div_ceil(tile))?;
-        self.launch_into(rec, &TILES, [a.1, b.1], output)
+        self.launch_into(rec, &TILES, [a.values, b.values], output)
             .param("run_length", run_length as u32)
-            .read("a", a.0)
-            .read("b", b.0)
+            .read("a", a.keys)
+            .read("b", b.keys)
             .read("splits", &splits)
             .steps(MERGE_COMPARISONS * self.steps())
             .up_to(length, tile, len)
@@ -212,13 +218,13 @@ impl<'a> Comparison<'a> {
         length: Option<View<'_, u32>>,
     ) -> Result<()> {
         items.check_sizes()?;
-        let (len, tile, parts) = (items.0.len(), tile::<T>(rec), items.value_parts());
+        let (len, tile, parts) = (items.keys.len(), tile::<T>(rec), items.value_parts());
         let mut spare_keys = rec.scratch::<T>(len)?;
-        let mut spare_values = items.1.as_ref().map(|values| rec.scratch::<U>(values.len())).transpose()?;
-        let mut from = ItemsMut(items.0.view_mut(), items.1.as_mut().map(ViewMut::view_mut));
-        let mut to = ItemsMut(spare_keys.view_mut(), spare_values.as_mut().map(Into::into));
+        let mut spare_values = items.values.as_ref().map(|values| rec.scratch::<U>(values.len())).transpose()?;
+        let mut from = ItemsMut { keys: items.keys.view_mut(), values: items.values.as_mut().map(ViewMut::view_mut) };
+        let mut to = ItemsMut { keys: spare_keys.view_mut(), values: spare_values.as_mut().map(Into::into) };
 
-        let Items(keys, values) = from.view();
+        let Items { keys, values } = from.view();
         self.launch_into(rec, &SORT_TILES, [values, None], &mut to)
             .read("keys", keys)
             .steps(10 * MERGE_COMPARISONS * self.steps())
@@ -228,10 +234,13 @@ impl<'a> Comparison<'a> {
             std::mem::swap(&mut from, &mut to);
             self.merge_runs(rec, [from.view(); 2], &mut to, tile << pass, length)?;
         }
+        // The tiles' sort and an even number of merges leave the result in the copy.
         if merges % 2 == 0 {
-            let Items(keys, values) = to.view();
-            rec.copy_up_to(keys, from.0, length, 1)?;
-            values.zip(from.1).map_or(Ok(()), |(values, home)| rec.copy_up_to(values, home, length, parts))?;
+            let Items { keys, values } = to.view();
+            rec.copy_up_to(keys, from.keys, length, 1)?;
+            if let (Some(values), Some(home)) = (values, from.values) {
+                rec.copy_up_to(values, home, length, parts)?;
+            }
         }
         Ok(())
     }

@@ -132,6 +132,9 @@ impl<'a, T: Element> Scan<'a, T> {
             return Err(Error::shape(format!("{len} elements are not a whole number of rows of {row_length}")));
         }
         check_limit("elements in a row of a scan", self.passes.row_length.unwrap_or(0) as u64, 1 << 31)?;
-        self.passes.flags.map_or(Ok(()), |flags| check_length("the array of head flags", flags.len(), len))
+        if let Some(flags) = self.passes.flags {
+            check_length("the array of head flags", flags.len(), len)?;
+        }
+        Ok(())
     }
 }

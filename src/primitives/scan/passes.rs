@@ -1,7 +1,8 @@
 //! The launches of a scan.
 //!
-//! A built-in operator on integers scans into another array in one pass. Every other scan finds the
-//! tiles' totals, scans those, and then scans the tiles, which fixes the order of the arithmetic.
+//! A built-in operator on integers scans into another array in one pass, by decoupled look-back. Every other scan is a
+//! reduce-then-scan, which fixes the order of the arithmetic: an upsweep finds the tiles' totals, those are scanned,
+//! and a downsweep scans each tile on top of the total before it.
 
 use crate::gpu::shader::Variant;
 use crate::gpu::{Kernel, Launch, Sections, Tunable};
@@ -23,7 +24,7 @@ const fn packs(roomy: u32, compact: u32) -> Tunable {
         .fitted(|packs, element, _| (packs * 4 / element.pack().max(4) as u32).max(1))
 }
 
-/// The same for a scan in fixed order, sized so that a tile of large elements fits in 16 KiB.
+/// The workgroup and the packs of a scan in fixed order, sized so that a tile of large elements fits in 16 KiB.
 static ORDERED_WORKGROUP: Tunable =
     Tunable::new("SCAN_ORDERED_WORKGROUP", 256, 256).fitted(|size, element, _| match element.bytes {
         ..=8 if element.source == Source::Fragment => size,
@@ -110,7 +111,7 @@ impl<'a> Passes<'a> {
 
     /// A kernel's variant with this operator and these segments.
     pub(super) fn variant(&self, typed: Variant) -> Variant {
-        self.operation.in_variant(typed).with("segments", SEGMENTS.1[usize::from(self.is_segmented())])
+        self.operation.in_variant(typed).with("segments", if self.is_segmented() { "segmented" } else { "whole" })
     }
 
     /// Begins a launch with the arguments of `tile.wgsl`, but for the length.
@@ -142,7 +143,10 @@ impl<'a> Passes<'a> {
         }
         let (len, tile) = (output.len(), ordered_tile::<T>(rec.gpu()));
         let is_exact = INTEGERS.contains(&T::WGSL) && self.operation.is_built_in();
-        if let Some(input) = input.filter(|_| is_exact && len > tile) {
+        if is_exact
+            && len > tile
+            && let Some(input) = input
+        {
             return self.single_pass(rec, input, output);
         }
 

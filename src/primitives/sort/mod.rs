@@ -1,5 +1,8 @@
 //! Stable radix sorts. Equal keys keep their order, also in a descending sort.
 //!
+//! A pass sorts by eight bits. From 2²⁴ keys in one binding, a sort also finds the bytes that all keys share. Each of
+//! those but the lowest then costs a copy or nothing.
+//!
 //! ```
 //! use lanework::primitives::sort;
 //!
@@ -25,7 +28,7 @@ use passes::{Passes, Values};
 use shapes::Shape;
 
 use super::key_bits::for_key;
-use crate::cuda::dispatch;
+use crate::cuda::routing;
 use crate::cuda::sort::{Job, Order};
 use crate::error::check_length;
 use crate::gpu::shader::Variant;
@@ -97,6 +100,9 @@ impl<'a> Sort<'a> {
     ///
     /// An offset past the end stands for the end. Offsets that decrease give an unspecified order, with nothing lost.
     ///
+    /// It costs an arg-sort of all the keys, one more pass for every 8 bits of a segment's number, and a gather. Short
+    /// segments are no cheaper than long ones.
+    ///
     /// ```
     /// use lanework::primitives::Sort;
     ///
@@ -118,7 +124,7 @@ impl<'a> Sort<'a> {
         Self::ascending().bits(0..u32::BITS - greatest.leading_zeros())
     }
 
-    /// For a sort that is a small part of its job. Large tiles would save it a fifth, but take a second longer to compile.
+    /// For a sort that is a small part of its job. Large tiles would sort faster, but they take longer to compile.
     pub(crate) fn in_small_tiles(self) -> Self {
         Self { has_small_tiles: true, ..self }
     }
@@ -177,9 +183,10 @@ impl<'a> Sort<'a> {
         let mut spare_indices = rec.scratch::<u32>(if last > 0 { keys.len() } else { 0 })?;
         let mut indices = [indices, spare_indices.view_mut()];
         let views = (spare_keys.each_ref().map(Array::view), indices.each_ref().map(ViewMut::view));
-        if dispatch::sort(rec, Job::indices(self.order::<K>(), keys, views.0, views.1))? {
+        if routing::sort(rec, Job::indices(self.order::<K>(), keys, views.0, views.1))? {
             return Ok(());
         }
+        // The two arrays take turns, and the last pass must write the caller's.
         indices.rotate_left(last % 2);
         for pass in 0..=last {
             let ([keys_to, keys_from], [to, from]) = (&mut spare_keys, &mut indices);
@@ -205,7 +212,9 @@ impl<'a> Sort<'a> {
     fn passes<K: Key>(&self, rec: &mut Recorder<'_>, len: usize, has_values: bool) -> Result<Passes<'a>> {
         let bits = self.order::<K>().bits;
         key::check_bits::<K>(&bits)?;
-        self.length.map_or(Ok(()), |length| check_length("a count on the device", length.len(), 1))?;
+        if let Some(length) = self.length {
+            check_length("a count on the device", length.len(), 1)?;
+        }
         let shape = if self.has_small_tiles { &shapes::SMALL } else { Shape::pick(rec.gpu(), len, has_values) };
         Passes::new(rec, len, shape, bits, self.descending, self.length)
     }
@@ -237,18 +246,22 @@ impl<'a> Sort<'a> {
         let mut value_sides = values.as_mut().map(|values| [values.view_mut(), spare_values.view_mut()]);
         let value_views = value_sides.as_ref().map(|sides| sides.each_ref().map(ViewMut::view));
         let job = Job::in_place(self.order::<K>(), key_sides.each_ref().map(ViewMut::view), value_views);
-        let remaining = if dispatch::sort(rec, job)? { 0 } else { passes.count() };
+        let remaining = if routing::sort(rec, job)? { 0 } else { passes.count() };
         for pass in 0..remaining {
             let [from, to] = &mut key_sides;
             let moved =
                 value_sides.as_mut().map(|[from, to]| Values { from: Some(from.view()), to: to.view_mut(), parts });
             passes.record(rec, pass, from.view(), Some(to.view_mut()), moved)?;
             key_sides.reverse();
-            value_sides.iter_mut().for_each(|sides| sides.reverse());
+            if let Some(sides) = &mut value_sides {
+                sides.reverse();
+            }
         }
         if passes.count() % 2 == 1 {
             rec.copy_up_to(spare_keys.view(), keys, self.length, 1)?;
-            values.map_or(Ok(()), |values| rec.copy_up_to(spare_values.view(), values, self.length, parts))?;
+            if let Some(values) = values {
+                rec.copy_up_to(spare_values.view(), values, self.length, parts)?;
+            }
         }
         Ok(())
     }

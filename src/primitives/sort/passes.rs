@@ -1,7 +1,9 @@
 //! The passes of a radix sort.
 //!
-//! Each pass sorts by up to eight bits, from the lowest, in three launches: count the digits of each
-//! block of keys, scan the counts, and scatter. No workgroup ever waits for another.
+//! Each pass sorts by up to eight bits, from the lowest, in three launches. The upsweep counts the digits of each block
+//! of keys, a scan turns the counts into offsets, and the downsweep scatters the keys. No workgroup ever waits for
+//! another.
+//!
 //! The first count of a large sort also finds the digits that all keys share, whose passes then do little or nothing.
 
 use std::ops::Range;
@@ -29,7 +31,7 @@ const LONGEST_STRETCH: usize = 16;
 static MANY_KEYS: Tunable = Tunable::new("SORT_MANY_KEYS", 1 << 24, 1 << 24);
 
 /// The workgroups that fill a GPU with copies.
-const CARRYING_GROUPS: usize = 2048;
+const COPYING_GROUPS: usize = 2048;
 
 /// The packs that an invocation loads at once to count.
 static COUNT_PACKS: Tunable = Tunable::new("COUNT_PACKS", 3, 3);
@@ -42,7 +44,7 @@ pub(in crate::primitives) static COUNT: Kernel = Kernel::new("primitives/sort/co
 
 pub(in crate::primitives) static OFFSETS: Kernel = Kernel::new("primitives/sort/offsets").types(&[&[u32::WGSL]]);
 
-pub(in crate::primitives) static CARRY: Kernel = Kernel::new("primitives/sort/carry").types(&[KEY_BITS, PARTS]);
+pub(in crate::primitives) static COPY: Kernel = Kernel::new("primitives/sort/copy").types(&[KEY_BITS, PARTS]);
 
 /// The values of one pass, each made of `parts` elements of `U`.
 pub(super) struct Values<'v, U> {
@@ -73,7 +75,9 @@ impl<'a> Passes<'a> {
     ) -> Result<Self> {
         let is_surveyed = len >= rec.gpu().tuned(&MANY_KEYS) && bits.len() > DIGIT_BITS as usize;
         let mut varying = is_surveyed.then(|| rec.scratch(1)).transpose()?;
-        varying.iter_mut().try_for_each(|word| rec.fill(word, 0))?;
+        if let Some(word) = &mut varying {
+            rec.fill(word, 0)?;
+        }
         Ok(Self { bits, descending, length, shape, varying })
     }
 
@@ -99,13 +103,13 @@ impl<'a> Passes<'a> {
             sections = sections.of_some(*from, *parts).of(to, *parts);
         }
         if sections.are_several() {
-            // Passes rest in twos, so all or none must be free to.
+            // Passes are skipped in pairs. A pass by sections is never skipped, so no other pass may be.
             self.varying = None;
             return super::sections::record(rec, pass, keys, sorted, values);
         }
         let counts = pass.count(rec, keys, self.varying.as_mut())?;
         if number > 0 && self.varying.is_some() {
-            rec.launch(CARRY.of::<K::Bits>().and::<U>())
+            rec.launch(COPY.of::<K::Bits>().and::<U>())
                 .param("parts", values.as_ref().map_or(0, |values| values.parts as u32))
                 .read_some("length", length)
                 .read("counts", &counts.rows)
@@ -113,7 +117,7 @@ impl<'a> Passes<'a> {
                 .read_some("values", values.as_ref().and_then(|values| values.from))
                 .write_some("sorted_keys", sorted.as_mut().map(|sorted| sorted.view_mut().cast::<K::Bits>()))
                 .write_some("sorted_values", values.as_mut().map(|values| values.to.view_mut()))
-                .workgroups(CARRYING_GROUPS.min(counts.blocks()))?;
+                .workgroups(COPYING_GROUPS.min(counts.blocks()))?;
         }
         let mut starts = (keys.len() >= rec.gpu().tuned(&MANY_KEYS)).then(|| rec.scratch(DIGITS)).transpose()?;
         if let Some(starts) = &mut starts {

@@ -7,7 +7,7 @@
 use super::key::Key;
 use super::passes::{DIGITS, Pass, Values};
 use crate::gpu::Sections;
-use crate::primitives::runs::{self, Runs};
+use crate::primitives::placement::{self, Runs};
 use crate::primitives::{Scan, Sum};
 use crate::{Element, Recorder, Result, View, ViewMut};
 
@@ -24,7 +24,7 @@ pub(super) fn record<K: Key, U: Element>(
     mut sorted: Option<ViewMut<'_, K>>,
     mut values: Option<Values<'_, U>>,
 ) -> Result<()> {
-    runs::check_places("a sort", keys.len())?;
+    placement::check_places("a sort", keys.len())?;
     let (from, parts) = values.as_ref().map_or((None, 0), |values| (values.from, values.parts));
     let has = rec.gpu().capabilities();
     let segments = [
@@ -44,7 +44,7 @@ pub(super) fn record<K: Key, U: Element>(
         let length = rec.section_length(pass.length, &section)?;
         let counts =
             Pass { length: length.as_ref().map(Into::into), ..pass }.count(rec, keys.rows(&section, 1)?, None)?;
-        runs::advance(rec, starts.view_mut(), counts.totals()?)?;
+        placement::advance(rec, starts.view_mut(), counts.totals()?)?;
         counted.push((section, length, counts));
     }
     Scan::exclusive(Sum).record_in_place(rec, &mut starts)?;
@@ -62,10 +62,14 @@ pub(super) fn record<K: Key, U: Element>(
             let values = near_values.as_mut().map(|to| Values { from, to: to.view_mut(), parts });
             pass.scatter(rec, keys, &counts, None, near_keys.as_mut().map(Into::into), values)?;
             let runs = Runs { starts: starts.view(), lengths: counts.totals()? };
-            near_keys.iter().zip(sorted).try_for_each(|(near, sorted)| runs.place(rec, near.view(), sorted, 1))?;
-            near_values.iter().zip(to).try_for_each(|(near, to)| runs.place(rec, near.view(), to, parts))?;
+            if let (Some(near), Some(sorted)) = (&near_keys, sorted) {
+                runs.place(rec, near.view(), sorted, 1)?;
+            }
+            if let (Some(near), Some(to)) = (&near_values, to) {
+                runs.place(rec, near.view(), to, parts)?;
+            }
         }
-        runs::advance(rec, starts.view_mut(), counts.totals()?)?;
+        placement::advance(rec, starts.view_mut(), counts.totals()?)?;
     }
     Ok(())
 }

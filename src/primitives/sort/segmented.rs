@@ -41,6 +41,9 @@ impl Sort<'_> {
         let mut order = rec.scratch(keys.len())?;
         self.segmented_indices(rec, offsets, keys.view(), order.view_mut())?;
         permute(rec, order.view(), self.length, keys)?;
-        values.map_or(Ok(()), |values| permute(rec, order.view(), self.length, values))
+        if let Some(values) = values {
+            permute(rec, order.view(), self.length, values)?;
+        }
+        Ok(())
     }
 }

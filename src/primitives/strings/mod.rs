@@ -3,6 +3,10 @@
 //! The order is that of Rust's `[u8]`: by unsigned bytes, with a string before those that it starts.
 //! For UTF-8 that is the order of code points.
 //!
+//! Long shared prefixes cannot make a sort slow, and no hash is involved. For n strings of B bytes in all, it makes
+//! O((n + B / 256) log(n + B)) comparisons, each of which reads at most 256 bytes of a string. Its longest arrays hold
+//! the bytes, and 16 bytes for each string. A merge counts both sets together.
+//!
 //! ```
 //! use lanework::primitives::strings::{self, Strings};
 //!
@@ -22,7 +26,7 @@
 pub(super) mod names;
 pub(super) mod text;
 
-use names::{Named, Piece};
+use names::{Named, Substring};
 use text::Text;
 
 use super::merge::passes::{Items, ItemsMut};
@@ -30,11 +34,12 @@ use crate::error::check_length;
 use crate::gpu::Kernel;
 use crate::{Array, Element, Error, Recorder, Result, View, ViewMut};
 
-pub(super) static ORDER: Kernel = Kernel::new("primitives/strings/order").types(&[&[Piece::WGSL]]);
+pub(super) static ORDER: Kernel = Kernel::new("primitives/strings/order").types(&[&[Substring::WGSL]]);
 
 /// Byte strings on the device. String `i` is `bytes[offsets[i]..offsets[i + 1]]`.
 ///
-/// An offset past the bytes counts as their end. If offsets decrease, the order of the strings is unspecified.
+/// An offset past the bytes counts as their end. If offsets decrease, or the sets of a merge are not sorted, the
+/// resulting indices are in range but may repeat.
 #[derive(Clone, Copy, Debug)]
 pub struct Strings<'a> {
     bytes: View<'a, u8>,
@@ -71,9 +76,9 @@ pub fn sort<'v>(rec: &mut Recorder<'_>, strings: Strings<'_>, order: impl Into<V
     }
     let text = Text::of(strings);
     let named = Named::new(rec, text)?;
-    let mut pieces = text.pieces(rec, 0, strings.len())?;
-    named.comparison().sort::<_, u32>(rec, ItemsMut(pieces.view_mut(), None), None)?;
-    write_order(rec, &pieces, order)
+    let mut substrings = text.substrings(rec, 0, strings.len())?;
+    named.comparison().sort::<_, u32>(rec, ItemsMut { keys: substrings.view_mut(), values: None }, None)?;
+    write_order(rec, &substrings, order)
 }
 
 /// Records copying the strings `order[0]`, `order[1]`, … to the start of `bytes`, and writing their `offsets`.
@@ -131,13 +136,16 @@ pub fn merge<'v>(
     let text = Text { bytes: both.view(), first: a, second: Some(b) };
 
     let named = Named::new(rec, text)?;
-    let (pieces, mut merged) = (text.pieces(rec, 0, count)?, rec.scratch(count)?);
-    let runs = [Items(pieces.slice(..a.len())?, None), Items(pieces.slice(a.len()..)?, None)];
-    named.comparison().merge::<_, u32>(rec, runs, ItemsMut(merged.view_mut(), None))?;
+    let (substrings, mut merged) = (text.substrings(rec, 0, count)?, rec.scratch(count)?);
+    let runs = [
+        Items { keys: substrings.slice(..a.len())?, values: None },
+        Items { keys: substrings.slice(a.len()..)?, values: None },
+    ];
+    named.comparison().merge::<_, u32>(rec, runs, ItemsMut { keys: merged.view_mut(), values: None })?;
     write_order(rec, &merged, order.view_mut())?;
     text.gather(rec, order.view(), bytes, offsets)
 }
 
-fn write_order(rec: &mut Recorder<'_>, sorted: &Array<Piece>, order: ViewMut<'_, u32>) -> Result<()> {
-    rec.launch(ORDER.of::<Piece>()).read("sorted", sorted).write("order", order).invocations(sorted.len())
+fn write_order(rec: &mut Recorder<'_>, sorted: &Array<Substring>, order: ViewMut<'_, u32>) -> Result<()> {
+    rec.launch(ORDER.of::<Substring>()).read("sorted", sorted).write("order", order).invocations(sorted.len())
 }

@@ -1,5 +1,8 @@
 //! Naming the chunks of long strings, so that any two strings can be compared in a few steps.
 //!
+//! Most comparisons end at the first four bytes, which are kept beside each string's index. The others skip a shared
+//! prefix by comparing the names of its chunks, in at most 16 steps for each level.
+//!
 //! Each level cuts the strings into whole chunks of one size, sorts those with the help of the levels
 //! below, and gives equal chunks the same name. The first level has a chunk for every 256 bytes and
 //! each further one a sixteenth as many, so the work is that of one sort of the bytes, whatever they hold.
@@ -10,11 +13,11 @@ use crate::primitives::merge::passes::{Comparison, ItemsMut};
 use crate::{Array, Element, Recorder, Result, View, WgslType};
 
 /// A string or a chunk, as `shaders/primitives/strings/text.wgsl` describes it.
-pub(in crate::primitives) type Piece = [u32; 4];
+pub(in crate::primitives) type Substring = [u32; 4];
 
-pub(super) const PIECES_OF_BYTES: &[&[WgslType]] = &[&[Piece::WGSL], &[u8::WGSL]];
+pub(super) const SUBSTRINGS_OF_BYTES: &[&[WgslType]] = &[&[Substring::WGSL], &[u8::WGSL]];
 
-pub(in crate::primitives) static NAMES: Kernel = Kernel::new("primitives/strings/names").types(PIECES_OF_BYTES);
+pub(in crate::primitives) static NAMES: Kernel = Kernel::new("primitives/strings/names").types(SUBSTRINGS_OF_BYTES);
 
 /// With these, a comparison takes at most 65 loop iterations for bytes and 18 for each of six levels.
 /// An invocation of the merge sort makes about 80 comparisons.
@@ -61,9 +64,9 @@ impl<'a> Named<'a> {
         let slots = |level| ((bytes.len() as u64) >> chunk_bits(level)) as usize;
         let mut named = Self { bytes, names: rec.scratch(2 * slots(0))?, levels: 0 };
         while slots(named.levels) >= 2 {
-            let mut chunks = text.pieces(rec, chunk_bits(named.levels), slots(named.levels))?;
-            named.comparison().sort::<_, u32>(rec, ItemsMut(chunks.view_mut(), None), None)?;
-            with_levels(rec.launch(NAMES.of::<Piece>().and::<u8>()), named.levels)
+            let mut chunks = text.substrings(rec, chunk_bits(named.levels), slots(named.levels))?;
+            named.comparison().sort::<_, u32>(rec, ItemsMut { keys: chunks.view_mut(), values: None }, None)?;
+            with_levels(rec.launch(NAMES.of::<Substring>().and::<u8>()), named.levels)
                 .read("bytes", bytes)
                 .read("sorted", &chunks)
                 .write("names", &mut named.names)

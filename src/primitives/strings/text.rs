@@ -1,14 +1,15 @@
 //! One or two sets of strings in one array of bytes, and the kernels that read their offsets.
 
 use super::Strings;
-use super::names::{PIECES_OF_BYTES, Piece};
+use super::names::{SUBSTRINGS_OF_BYTES, Substring};
 use crate::gpu::{Kernel, Launch};
 use crate::primitives::{Scan, Sum};
 use crate::{Array, Recorder, Result, View, ViewMut};
 
-pub(in crate::primitives) static PIECES: Kernel = Kernel::new("primitives/strings/pieces").types(PIECES_OF_BYTES);
+pub(in crate::primitives) static SUBSTRINGS: Kernel =
+    Kernel::new("primitives/strings/substrings").types(SUBSTRINGS_OF_BYTES);
 pub(in crate::primitives) static LENGTHS: Kernel = Kernel::new("primitives/strings/lengths");
-pub(in crate::primitives) static GATHER: Kernel = Kernel::new("primitives/strings/gather").types(PIECES_OF_BYTES);
+pub(in crate::primitives) static GATHER: Kernel = Kernel::new("primitives/strings/gather").types(SUBSTRINGS_OF_BYTES);
 
 /// `bytes` holds those of `first` and then those of `second`.
 #[derive(Clone, Copy)]
@@ -37,14 +38,14 @@ impl<'a> Text<'a> {
     }
 
     /// Records listing `count` chunks of 2^`bits` bytes, or whole strings if `bits` is 0. There must be a string.
-    pub(super) fn pieces(&self, rec: &mut Recorder<'_>, bits: u32, count: usize) -> Result<Array<Piece>> {
-        let mut pieces = rec.scratch(count)?;
-        self.with_offsets(rec.launch(PIECES.of::<Piece>().and::<u8>()))
+    pub(super) fn substrings(&self, rec: &mut Recorder<'_>, bits: u32, count: usize) -> Result<Array<Substring>> {
+        let mut substrings = rec.scratch(count)?;
+        self.with_offsets(rec.launch(SUBSTRINGS.of::<Substring>().and::<u8>()))
             .param("bits", bits)
             .read("bytes", self.bytes)
-            .write("pieces", &mut pieces)
+            .write("substrings", &mut substrings)
             .invocations(count)?;
-        Ok(pieces)
+        Ok(substrings)
     }
 
     /// Records copying the strings that `order` names. `offsets` is one longer than `order`.
@@ -59,7 +60,7 @@ impl<'a> Text<'a> {
         launch.read("order", order).write("lengths", &mut offsets).invocations(order.len() + 1)?;
         Scan::exclusive(Sum).record_in_place(rec, &mut offsets)?;
         let packs = bytes.view().packs();
-        self.with_offsets(rec.launch(GATHER.of::<Piece>().and::<u8>()))
+        self.with_offsets(rec.launch(GATHER.of::<Substring>().and::<u8>()))
             .read("bytes", self.bytes)
             .read("order", order)
             .read("new_offsets", &offsets)

@@ -1,4 +1,4 @@
-//! The CUDA tier. docs/cuda.md says how to run the tests that need a card.
+//! The CUDA tier. src/cuda/mod.rs says how to run the tests that need a card.
 
 #[cfg(feature = "cuda")]
 mod card;

@@ -7,9 +7,9 @@ use crate::io::table::{Cells, Table};
 
 #[derive(Default)]
 pub(in crate::bits::files) struct Declared {
-    /// They hold the header of KONECT, or that of SNAP, which is also the one that is written.
+    /// The comments hold KONECT's header, or SNAP's, which is also the one that is written.
     pub(super) has_header: bool,
-    /// They use the word, which a title above an adjacency matrix may do too.
+    /// The comments use the word `edges`, which a title above an adjacency matrix may do too.
     pub(in crate::bits::files) mentions_edges: bool,
     pub(in crate::bits::files) is_konect: bool,
     pub(super) is_bipartite: bool,

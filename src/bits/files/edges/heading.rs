@@ -31,6 +31,8 @@ pub(in crate::bits::files) struct Heading {
     pub(super) ends: [usize; 2],
     /// The column in which Gephi says whether an edge is undirected.
     pub(super) kind: Option<usize>,
+    /// Whether the file or the user has settled that the first row is an edge.
+    pub(super) is_settled: bool,
 }
 
 impl Heading {
@@ -43,7 +45,7 @@ impl Heading {
             let is_in_place = source.min(target) == 0 || (width == cells.len() && !cells[0].ends_with(':'));
             let is_prose = may_be_prose && !(is_in_place && (asked.is_some() || source.abs_diff(target) == 1));
             let kind = cells.iter().position(|cell| cell.eq_ignore_ascii_case("type"));
-            (!is_prose).then_some(Self { lines, ends, kind })
+            (!is_prose).then_some(Self { lines, ends, kind, is_settled: true })
         };
         for index in 0..table.titles {
             let cells = table.peek_cells(index)?;
@@ -57,12 +59,14 @@ impl Heading {
         Ok(table.comments.iter().rev().find_map(|comment| heading(0, &Cells::of(comment), true)))
     }
 
-    /// Takes the titles and the heading. Also says whether the file or the user has settled what the first row is.
-    pub(super) fn take(table: &mut Table, declared: &Declared, options: &Options) -> Result<(Self, bool)> {
+    /// Takes the titles and the heading.
+    pub(super) fn take(table: &mut Table, declared: &Declared, options: &Options) -> Result<Self> {
         // Above a name such as `3M`, the lines that start with a letter are edges too.
         table.has_numbers =
             !options.has_names && table.peek_cells(table.titles)?.first().is_some_and(|cell| is_id(cell));
-        table.titles *= usize::from(!declared.has_names && (table.has_numbers || options.has_heading != Some(false)));
+        if declared.has_names || (!table.has_numbers && options.has_heading == Some(false)) {
+            table.titles = 0;
+        }
         let numbered = match options.columns.as_ref().map(|asked| asked.each_ref().map(|it| it.trim().parse())) {
             Some([Ok(source @ (1usize..)), Ok(target @ (1..))]) => Some([source - 1, target - 1]),
             _ => None,
@@ -75,7 +79,8 @@ impl Heading {
         }
         let above_rows = match found {
             Some(Self { lines: lines @ 1.., .. }) => lines,
-            _ => table.titles * usize::from(table.has_numbers || table.has_labels),
+            _ if table.has_numbers || table.has_labels => table.titles,
+            _ => 0,
         };
         let lines = above_rows.max(usize::from(options.has_heading == Some(true)));
         let (width, mut last_width) = (table.width(lines)?, 0);
@@ -97,8 +102,8 @@ impl Heading {
         table.titles = lines;
         table.skip_titles(width.max(2), |_| usize::from(lines == above_rows))?;
         let is_told = options.has_heading == Some(false) || lines > above_rows;
-        let is_settled = is_told || found.is_some() || declared.has_header || last_width == width;
-        let heading = found.unwrap_or(Self { lines, ends: [0, 1], kind: None });
-        Ok((Self { ends: numbered.unwrap_or(heading.ends), ..heading }, is_settled))
+        let is_settled = is_told || declared.has_header || last_width == width;
+        let heading = found.unwrap_or(Self { lines, ends: [0, 1], kind: None, is_settled });
+        Ok(Self { ends: numbered.unwrap_or(heading.ends), ..heading })
     }
 }

@@ -83,9 +83,11 @@ pub(super) fn read(mut table: Table, options: &Options) -> Result<BitFile> {
     } else if declared.is_konect {
         table.split_at_spaces_too();
     }
-    let (heading, is_settled) = Heading::take(&mut table, &declared, options)?;
-    let first_row =
-        table.peek(0)?.filter(|_| !is_settled).map(|row| (row.line, Vec::from_iter(row.cells().map(String::from))));
+    let heading = Heading::take(&mut table, &declared, options)?;
+    let first_row = table
+        .peek(0)?
+        .filter(|_| !heading.is_settled)
+        .map(|row| (row.line, Vec::from_iter(row.cells().map(String::from))));
     let is_aligned = table.width(0)? == table.width(1)?;
     let mut keys = Keys { takes_all_as_names: options.has_names || declared.has_names, ..Keys::default() };
     let mut edges = Vec::new();
@@ -136,7 +138,9 @@ fn square(edges: Vec<[u64; 2]>, mut keys: Keys, declared: &Declared, origin: &Or
     let mut names = Vec::from_iter(keys.names);
     names.par_sort_unstable();
     let mut ranks = vec![0; names.len()];
-    names.iter().zip(0..).for_each(|(&(_, key), rank)| ranks[key as usize] = rank);
+    for (rank, &(_, key)) in names.iter().enumerate() {
+        ranks[key as usize] = rank;
+    }
     reserve(&mut ids, 2 * edges.len())?;
     ids.extend(edges.as_flattened());
     ids.par_sort_unstable();

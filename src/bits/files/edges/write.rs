@@ -56,7 +56,10 @@ pub(in crate::bits::files) fn write(path: &Path, matrix: &HostBitMatrix, vertice
         return Err(refuse(format!("two vertices are called {}", quote(twice))));
     }
     let mut is_isolated = vec![true; cells.len()];
-    matrix.ones().for_each(|(from, to)| (is_isolated[from], is_isolated[to]) = (false, false));
+    for (from, to) in matrix.ones() {
+        is_isolated[from] = false;
+        is_isolated[to] = false;
+    }
     let isolated = cells.iter().zip(is_isolated).filter(|&(_, is_isolated)| is_isolated);
     let isolated = isolated.fold(String::new(), |line, (cell, _)| line + "\t" + cell);
     if isolated.len().max(2 * cells.iter().map(String::len).max().unwrap_or(0)) + ISOLATED.len() + 2 > LONGEST_LINE {

@@ -1,6 +1,6 @@
 //! Which jobs go to CUDA. Every such rule is here: a family describes its job, and runs WGSL if it is declined.
 //!
-//! The GPU takes about 0.4 ms to switch from Vulkan's work to CUDA's and back, so only jobs that save more than that go.
+//! The GPU takes time to switch from Vulkan's work to CUDA's and back, so only jobs that save more than that go.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -95,8 +95,8 @@ fn willing<'r>(rec: &'r Recorder<'_>, repays: bool, operands: &[Operand<'_>]) ->
     operands.iter().all(can_reach).then_some(cuda)
 }
 
-/// Whether each array is one run of this device's memory, and none is written that is also another.
-/// The WGSL path names any mistake.
+/// Whether each array is in one segment on this device, and no array that is written shares a buffer with another.
+/// If not, the job stays in WGSL, whose launch names any mistake.
 fn are_sound(gpu: &Gpu, operands: &[Operand<'_>]) -> bool {
     operands.iter().enumerate().all(|(index, one)| {
         let is_apart = |other: &Operand<'_>| {

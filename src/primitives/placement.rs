@@ -5,8 +5,8 @@ use crate::gpu::{Kernel, Sections};
 use crate::scalar::PARTS;
 use crate::{Element, Recorder, Result, View, ViewMut};
 
-pub(super) static PLACE: Kernel = Kernel::new("primitives/runs/place").types(&[PARTS]);
-pub(super) static ADVANCE: Kernel = Kernel::new("primitives/runs/advance");
+pub(super) static PLACE: Kernel = Kernel::new("primitives/placement/place").types(&[PARTS]);
+pub(super) static ADVANCE: Kernel = Kernel::new("primitives/placement/advance");
 
 /// Enough to fill a large GPU. How much a launch moves is known only on the device.
 const MOST_GROUPS: usize = 4096;

@@ -1,12 +1,12 @@
-// Lists the strings, or their chunks of one size, as pieces to sort. One invocation owns one piece.
+// Lists the strings, or their chunks of one size, as substrings to sort. One invocation owns one substring.
 
 #use primitives/strings/text
 #use primitives/strings/offsets
 #use primitives/strings/search at=boundary
 
-// Chunks have 2^`bits` bytes. With 0, the pieces are whole strings.
+// Chunks have 2^`bits` bytes. With 0, the substrings are whole strings.
 #param bits: u32
-#write pieces: T
+#write substrings: T
 
 // The start and length of the chunk that starts in an aligned block, and so covers its last byte. It may be empty.
 fn chunk_span(block: u32) -> vec2u {
@@ -19,7 +19,7 @@ fn chunk_span(block: u32) -> vec2u {
 
 fn run(group: u32, lane: u32) {
     let index = group * WORKGROUP + lane;
-    if index >= pieces_len() {
+    if index >= substrings_len() {
         return;
     }
     var span: vec2u;
@@ -32,5 +32,5 @@ fn run(group: u32, lane: u32) {
     if span.y > 0u {
         prefix = leading(word_at(span.x), span.y);
     }
-    pieces_set(index, vec4u(prefix, span, index));
+    substrings_set(index, vec4u(prefix, span, index));
 }
