@@ -1,34 +1,34 @@
-//! How bytes lie on the device. Kernels see them as words, and work on many blocks in one dispatch.
+//! How bytes lie on the device. Kernels see them as words, and work on many blocks in one launch.
 
 use std::ops::Range;
 
-use super::kernels::{PIECE, TILE};
+use super::kernels::{GRANULE, PIECE};
 use crate::gpu::Launch;
 use crate::{Array, Gpu, Recorder, Result, View, ViewMut};
 
-/// Blocks side by side, each from the start of a tile: the host's side of `lib/blocks.wgsl`.
+/// Blocks side by side, each from the start of a granule: the host's side of `lib/blocks.wgsl`.
 pub(super) struct Blocks {
     pub(super) ranges: Vec<Range<usize>>,
-    tiles: Array<[u32; 4]>,
+    granules: Array<[u32; 4]>,
 }
 
 /// The positions that a block of `len` bytes takes up.
 pub(super) fn padded(len: usize) -> usize {
-    len.next_multiple_of(TILE)
+    len.next_multiple_of(GRANULE)
 }
 
 impl Blocks {
     /// Lays out blocks from their lengths, which are not 0, and tags. Each gets at least `stride` positions.
     pub(super) fn new(gpu: &Gpu, stride: usize, blocks: impl Iterator<Item = (usize, u32)>) -> Result<Self> {
-        let (mut ranges, mut tiles, mut start) = (Vec::new(), Vec::new(), 0);
+        let (mut ranges, mut granules, mut start) = (Vec::new(), Vec::new(), 0);
         for (len, tag) in blocks {
-            let earlier = tiles.last().copied().unwrap_or_default();
-            tiles.resize(start / TILE, earlier);
-            tiles.push([ranges.len() as u32, start as u32, len as u32, tag]);
+            let earlier = granules.last().copied().unwrap_or_default();
+            granules.resize(start / GRANULE, earlier);
+            granules.push([ranges.len() as u32, start as u32, len as u32, tag]);
             ranges.push(start..start + len);
             start += padded(len).max(stride);
         }
-        Ok(Self { ranges, tiles: gpu.upload(&tiles)? })
+        Ok(Self { ranges, granules: gpu.upload(&granules)? })
     }
 
     pub(super) fn one(gpu: &Gpu, len: usize, tag: u32) -> Result<Self> {
@@ -39,13 +39,13 @@ impl Blocks {
         self.ranges.len()
     }
 
-    /// The positions up to the end of the last block's last tile.
+    /// The positions up to the end of the last block's last granule.
     pub(super) fn extent(&self) -> usize {
         self.ranges.last().map_or(0, |last| padded(last.end))
     }
 
     pub(super) fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
-        launch.read("tiles", &self.tiles)
+        launch.read("granules", &self.granules)
     }
 }
 

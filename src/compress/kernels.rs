@@ -11,8 +11,8 @@ macro_rules! sizes {
 }
 
 sizes! {
-    /// Each block starts at a multiple of this many bytes.
-    TILE = 4096;
+    /// Each block starts at a multiple of this many bytes, so one table entry for each granule finds a byte's block.
+    GRANULE = 4096;
     /// The bytes that one invocation takes in turn. A piece is longer than any run that bzip2 codes as one token.
     PIECE = 256;
     /// The bytes that one invocation moves to the front, and the words that hold its list.
@@ -32,7 +32,7 @@ sizes! {
     BOOK_WORDS = 2 * ALPHABET + 64;
     /// The bits that index the table of the walk over codes.
     WALK_BITS = 10;
-    /// The steps of a serial reading in one dispatch.
+    /// The steps of a serial reading in one launch.
     SERIAL_STEPS = 16_000;
 }
 

@@ -14,7 +14,7 @@
 //! ```
 
 use super::blocks::{Blocks, from_words, to_words};
-use super::kernels::{CHUNK, COMBINE, FIRST_LISTS, MTF_FAN, RECENT, REPLAY, SLOT_WORDS, TILE};
+use super::kernels::{CHUNK, COMBINE, FIRST_LISTS, GRANULE, MTF_FAN, RECENT, REPLAY, SLOT_WORDS};
 use crate::error::check_length;
 use crate::{Recorder, Result, View, ViewMut};
 
@@ -82,10 +82,13 @@ pub(super) fn of_blocks(
             launch.steps(CHUNK).write("slots", &mut slots).invocations(chunks)?;
             used.as_ref().map(ViewMut::view)
         }
-        Direction::Back(used) => replay(rec, slots.view_mut(), None).map(|()| *used)?,
+        Direction::Back(used) => {
+            replay(rec, slots.view_mut(), None)?;
+            *used
+        }
     };
     let launch = blocks.bind(rec.launch(FIRST_LISTS.plain())).param("chunks", chunks as u32).read_some("used", used);
-    launch.write("slots", &mut slots).steps(256).invocations(blocks.extent() / TILE)?;
+    launch.write("slots", &mut slots).steps(256).invocations(blocks.extent() / GRANULE)?;
     scan(rec, name, slots.slice_mut(..chunks * SLOT_WORDS)?)?;
     replay(rec, slots, Some(output))
 }

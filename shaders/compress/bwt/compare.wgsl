@@ -1,7 +1,11 @@
 // Splits the small groups without sorting them: each item compares its key with all the others of its group, in
 // workgroup memory, and its rank grows by the number that are less.
 //
-// An item has two words of `keys`: its key, and its group's size above its own offset in the group.
+// An item has two words of `keys`. The first is its key, and the second its shape:
+//
+// bits  0..16  its offset in its group
+// bits 16..32  the group's size
+//
 // Traffic: keys and links once, and at random the ranks that change.
 
 #use compress/bwt/links

@@ -1,7 +1,11 @@
 // Finding room in the next round's list for the groups that still tie.
 //
-// One item of each group leads it. Its link is LEADS with the group's size, and the group's place among the large or
-// the small groups. Each other item's link is the distance back to its leader, and its own offset in the group.
+// One item of each group leads it. Each item has a link of two words:
+//
+//           first word                       second word
+// a leader  LEADS with the group's size      the group's place among the large or the small groups
+// another   the distance back to its leader  its own offset in the group
+//
 // Groups land in any order, which changes no rank.
 
 #use compress/bwt/groups

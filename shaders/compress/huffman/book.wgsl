@@ -1,6 +1,9 @@
 // A book holds a canonical code for both directions. Shorter codes come first, and then lower symbols.
 
-// By symbol: its code, above five bits of length.
+// By symbol:
+//
+// bits 0..5   the length of its code
+// bits 5..32  the code
 const CODES = 0u;
 // The symbols in the order of their codes.
 const ORDERED = ALPHABET;

@@ -1,7 +1,7 @@
-// Blocks of bytes that lie side by side, each from the start of a tile. The rest of a block's last tile is rubbish.
+// Blocks of bytes that lie side by side, each from the start of a granule. The rest of its last granule is rubbish.
 
-// The block of each tile. The last entry stands for all later tiles too.
-#read tiles: vec4u
+// The block of each granule, as the four fields below. The last entry stands for all later granules too.
+#read granules: vec4u
 
 struct Block {
     number: u32,
@@ -12,7 +12,7 @@ struct Block {
 }
 
 fn block_at(position: u32) -> Block {
-    let entry = tiles_at(min(position / TILE, tiles_len() - 1u));
+    let entry = granules_at(min(position / GRANULE, granules_len() - 1u));
     return Block(entry.x, entry.y, entry.z, entry.w);
 }
 

@@ -1,4 +1,4 @@
-// Puts the bytes that a block uses, in order, in the slot of its first chunk. One invocation owns one tile.
+// Puts the bytes that a block uses, in order, in the slot of its first chunk. One invocation owns one granule.
 
 #use compress/lib/blocks
 #use compress/mtf/slots
@@ -9,7 +9,7 @@
 #write slots: u32
 
 fn run(group: u32, lane: u32) {
-    let position = (group * WORKGROUP + lane) * TILE;
+    let position = (group * WORKGROUP + lane) * GRANULE;
     let block = block_at(position);
     if position / CHUNK >= params.chunks || position != block.start {
         return;

@@ -14,7 +14,11 @@
 
 const ENTRIES = TABLES * ALPHABET;
 
-// A symbol's lengths in all the tables, in ten bits each, which is room for a group's sum.
+// A symbol's lengths in all the tables. Ten bits leave room for a group's sum.
+//
+// bits  0..10  table 0 in x, and table 3 in y
+// bits 10..20  tables 1 and 4
+// bits 20..30  tables 2 and 5
 var<workgroup> costs: array<vec2u, ALPHABET>;
 var<workgroup> counts: array<atomic<u32>, ENTRIES>;
 var<workgroup> sizes: array<u32, WORKGROUP>;

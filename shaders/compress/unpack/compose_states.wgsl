@@ -1,4 +1,4 @@
-// The operator that scans the maps of run_states.
+// The operator that scans the maps of run_states. In a map, bits 4s..4s + 4 hold the state that state s leads to.
 
 fn identity() -> u32 {
     return 0x43210u;

@@ -6,7 +6,10 @@
 #use compress/unpack/groups
 
 const LEVELS = 3u;
-// A leap is where it lands, plus this much for each code that it crosses.
+// A leap is a word:
+//
+// bits  0..10  where it lands, counted from the workgroup's first bit
+// bits 10..32  the codes that it crosses, so that each adds CODE
 const CODE = 1024u;
 // A round counts as this many steps, for its loops.
 const ROUND_STEPS = 8u;

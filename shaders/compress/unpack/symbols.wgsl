@@ -14,13 +14,13 @@
 #write digits: u32
 
 const PAIR = 2u * GROUP;
-const PAIRS_IN_TILE = (TILE + PAIR - 1u) / PAIR;
+const PAIRS_IN_GRANULE = (GRANULE + PAIR - 1u) / PAIR;
 
 fn run(group: u32, lane: u32) {
-    let tile = (group * WORKGROUP + lane) / PAIRS_IN_TILE * TILE;
-    let block = block_at(tile);
-    let first = ((tile - block.start + PAIR - 1u) / PAIR + (group * WORKGROUP + lane) % PAIRS_IN_TILE) * PAIR;
-    if first >= min(block.len, tile - block.start + TILE) {
+    let granule = (group * WORKGROUP + lane) / PAIRS_IN_GRANULE * GRANULE;
+    let block = block_at(granule);
+    let first = ((granule - block.start + PAIR - 1u) / PAIR + (group * WORKGROUP + lane) % PAIRS_IN_GRANULE) * PAIR;
+    if first >= min(block.len, granule - block.start + GRANULE) {
         return;
     }
     let first_group = cursors_at(block.tag).first_group + first / GROUP;

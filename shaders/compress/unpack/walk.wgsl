@@ -5,8 +5,11 @@
 
 #use compress/unpack/groups
 
-// Sixteen bits for each table and prefix: the bits of all its codes, their number, and the bits of the first, in four
-// each. They are 0 if the first code is long, not valid or the end of the block.
+// Half a word for each table and prefix. It is 0 if the first code is long, not valid or the end of the block.
+//
+// bits 0..4   the bits of all the whole codes in the prefix
+// bits 4..8   their number
+// bits 8..12  the bits of the first code
 var<workgroup> strides: array<u32, TABLES * PREFIXES / 2u>;
 var<workgroup> uniform_phase: u32;
 

@@ -1,7 +1,8 @@
 //! Sorting the suffixes or the rotations of many blocks, by prefix doubling.
 //!
 //! A radix sort orders the positions by their first few bytes. After that, a list holds only the groups that still tie.
-//! Each round splits them by the ranks of the positions as far on as they are known to tie, which doubles that depth.
+//! If a group ties in its first d bytes, a round splits it by the ranks of the positions d bytes on, which doubles d. A
+//! periodic block of bzip2 takes at most 18 rounds.
 //! Large groups go through the radix sort again, and small ones are compared in workgroup memory.
 
 use crate::compress::blocks::{Blocks, bytes_of_mut, zeroed};
@@ -14,7 +15,8 @@ use crate::{Array, Recorder, Result, View, ViewMut};
 /// The first keys have one byte for the number of the block.
 pub(in crate::compress) const MOST_BLOCKS: usize = 256;
 
-/// The bytes for each position in the arrays of a sort: items twice, ranks, keys and links.
+/// The bytes for each position in the arrays of a sort: the items, spare items, the ranks, the keys and the links. The
+/// links also serve as the radix sort's spare keys.
 pub(in crate::compress) const ARRAY_BYTES: [usize; 5] = [4, 4, 4, 8, 8];
 
 /// What follows the last byte of a block.

@@ -1,7 +1,7 @@
 //! Sizing batches to the caller's budget, and keeping their arrays from one batch to the next.
 
 use crate::compress::blocks::padded;
-use crate::compress::kernels::TILE;
+use crate::compress::kernels::GRANULE;
 use crate::{Array, Error, Gpu, Recorder, Result};
 
 /// The device memory for each position of a batch. The arrays take 31 bytes when compressing and 30 when decompressing.
@@ -24,7 +24,7 @@ pub(super) fn capacity(gpu: &Gpu, budget: u64, least: usize, widest: u64) -> Res
     }
     crate::error::check_limit("bytes in an array for one bzip2 block", least * widest, limits.binding_bytes)?;
     let positions = ((budget - FIXED_BYTES) / BYTES_EACH).min(limits.binding_bytes / widest).min(MOST_POSITIONS);
-    Ok(positions as usize / TILE * TILE)
+    Ok(positions as usize / GRANULE * GRANULE)
 }
 
 /// Arrays that grow with the batches, so that a small input allocates little and a large one allocates once.
@@ -52,7 +52,7 @@ impl<const N: usize> Arrays<N> {
             // The first batch may well be the only one.
             let roomy = if self.positions == 0 { positions + positions / 8 } else { 2 * positions };
             self.positions =
-                if 2 * roomy > self.capacity { self.capacity } else { roomy.max(1).next_multiple_of(TILE) };
+                if 2 * roomy > self.capacity { self.capacity } else { roomy.max(1).next_multiple_of(GRANULE) };
             for bytes in self.bytes_each {
                 self.held.push(rec.unwritten((self.positions * bytes).div_ceil(4))?);
             }

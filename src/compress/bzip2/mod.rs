@@ -73,19 +73,31 @@ pub struct Bzip2 {
 
 impl Bzip2 {
     /// Compresses into one stream, in blocks of `level` × 100,000 bytes. The level is 1 to 9.
+    ///
+    /// Codes have at most 17 bits. The bytes differ from those of `bzip2`. They depend on the input, the level, the
+    /// flushes and the size of a batch, because each batch ends a block.
     pub fn compress(gpu: &Gpu, level: u32) -> Self {
         Self { level: Some(level), ..Self::decompress(gpu) }
     }
 
     /// Decompresses one or more streams, and checks every CRC. Zeros may follow the last stream.
     ///
+    /// It takes all that `bzip2` does: randomised blocks, 20-bit codes, up to 32,767 selectors, counts of up to 255
+    /// after a run, and faulty tables that no group selects.
+    ///
     /// Bad input is an [`Error::Damaged`] or [`Error::TrailingBytes`]. The streaming forms first hand over the blocks
-    /// before it.
+    /// before it. A block is checked before any of it leaves, unless it expands to more than about an eighteenth of the
+    /// [budget](Self::device_budget). No block expands past 47 MB, so with the default budget that happens only on an
+    /// adapter whose bindings are under 128 MiB.
     pub fn decompress(gpu: &Gpu) -> Self {
         Self { gpu: gpu.clone(), level: None, device_budget: 2 << 30, output_limit: u64::MAX, on_progress: None }
     }
 
-    /// The most device memory to use, which is 2 GiB by default. Less makes smaller batches. 64 MiB is always enough.
+    /// The most device memory to use, which is 2 GiB by default. Less makes smaller batches.
+    ///
+    /// A job takes 12 MiB, and 36 bytes for each byte of a batch. The least budget is 43 MiB, or 16 MiB to compress at
+    /// level 1. A cap on the device's `memory_bytes` lowers the budget too. A batch has at most 60 MiB, and also fits
+    /// in an eighth of a binding when compressing and a fifth when decompressing.
     pub fn device_budget(mut self, bytes: u64) -> Self {
         self.device_budget = bytes;
         self

@@ -1,5 +1,6 @@
 //! From the ranks of move-to-front to the bits of the blocks: symbols, the choice of tables, and packing.
 
+use super::PartialByte;
 use super::runs::run_starts;
 use crate::compress::blocks::{Blocks, zeroed};
 use crate::compress::huffman;
@@ -43,6 +44,7 @@ impl<'a> Coding<'a> {
         let (count, pieces) = (blocks.count(), blocks.extent() / PIECE);
         let starts = run_starts(rec, ranks, blocks.extent())?;
         let (mut offsets, mut shapes) = (rec.scratch::<u32>(pieces)?, rec.scratch(2 * count)?);
+        // The first launch counts each piece's symbols, and the second writes them.
         for symbols in [None, Some(symbols.view_mut())] {
             if symbols.is_some() {
                 Scan::exclusive(Sum).record_in_place(rec, &mut offsets)?;
@@ -74,7 +76,7 @@ impl<'a> Coding<'a> {
         rec: &mut Recorder<'_>,
         crcs: View<'_, u32>,
         origins: View<'_, u32>,
-        (first_byte, first_bit): (u8, usize),
+        PartialByte { byte: first_byte, used_bits: first_bit }: PartialByte,
         output: &mut Array<u32>,
     ) -> Result<Readback<u32>> {
         let mut books = rec.scratch(self.blocks * TABLES * BOOK_WORDS)?;
@@ -86,6 +88,7 @@ impl<'a> Coding<'a> {
         rec.fill(&mut output, 0)?;
         rec.fill(output.slice_mut(..1)?, first_byte.into())?;
 
+        // The first launches measure each part, and the second ones write it.
         for mut output in [None, Some(output)] {
             if output.is_some() {
                 Scan::exclusive(Sum).record_in_place(rec, &mut parts)?;

@@ -1,4 +1,13 @@
 //! Compressing. Each window of input is cut into blocks, which go through every stage together.
+//!
+//! | Stage | Method |
+//! |---|---|
+//! | Runs | A scan finds where runs start, and another places the tokens. |
+//! | CRC | Each 256 bytes give a remainder, which is shifted by a multiplication in GF(2). |
+//! | Sorting | A radix sort on seven bytes, then prefix doubling on the groups that still tie |
+//! | Move-to-front | Each 512 bytes are summed up as a list, the lists are scanned, and the chunks are replayed. |
+//! | Tables | Eight rounds, in which each group picks its cheapest table and package-merge rebuilds the tables |
+//! | Packing | Every part is measured, the sizes are scanned, and the parts are written. |
 
 mod coding;
 mod runs;
@@ -17,7 +26,7 @@ use runs::{Cut, Runs};
 /// bzip2 itself stays this far under the limit of a block, so some decoders may never have met more.
 const BLOCK_MARGIN: usize = 19;
 
-/// The array of the sort that then takes the output.
+/// The place of the output among [`Batch::sorting`].
 const OUTPUT: usize = 2;
 
 pub(super) struct Packer {
@@ -33,12 +42,33 @@ pub(super) struct Packer {
 struct Batch {
     /// The text, which the ranks of move-to-front replace, and the last column.
     bytes: Arrays<2>,
+    /// The arrays of the sort, which the later stages reuse:
+    ///
+    /// | Array | While sorting | Afterwards |
+    /// |---|---|---|
+    /// | 0 | Items | The sorted order |
+    /// | 1 | Spare items | The symbols |
+    /// | 2 | Ranks | The output |
+    /// | 3 | Keys | The lists of move-to-front |
+    /// | 4 | Links | Nothing |
     sorting: Arrays<5>,
-    /// The bits and the CRCs of the last batch. The GPU packs it while the host uploads the next.
-    pending: Option<[Readback<u32>; 2]>,
+    /// The GPU packs the last batch while the host uploads the next.
+    pending: Option<Packed>,
     stream_crc: u32,
-    /// The last byte of the output, and how many of its bits are used, until it is full.
-    partial: (u8, usize),
+    partial: PartialByte,
+}
+
+/// What the host must know about a batch that has been submitted.
+struct Packed {
+    bits: Readback<u32>,
+    crcs: Readback<u32>,
+}
+
+/// The last byte of the output so far, which is held back until it is full.
+#[derive(Clone, Copy, Default)]
+struct PartialByte {
+    byte: u8,
+    used_bits: usize,
 }
 
 impl Packer {
@@ -47,7 +77,7 @@ impl Packer {
         let blocks_in_batch = (capacity(gpu, budget, stride, 8)? / stride).min(MOST_BLOCKS);
         let positions = blocks_in_batch * stride;
         let (bytes, sorting) = (Arrays::new(positions, [1, 1]), Arrays::new(positions, ARRAY_BYTES));
-        let batch = Batch { bytes, sorting, pending: None, stream_crc: 0, partial: (0, 0) };
+        let batch = Batch { bytes, sorting, pending: None, stream_crc: 0, partial: PartialByte::default() };
         Ok(Self {
             gpu: gpu.clone(),
             level,
@@ -85,9 +115,9 @@ impl Coder for Packer {
             self.batch.deliver(sink)?;
         }
         if urgency == Urgency::Finish {
-            let (byte, used) = self.batch.partial;
+            let PartialByte { byte, used_bits } = self.batch.partial;
             let trailer = u128::from(END_MAGIC) << 32 | u128::from(self.batch.stream_crc);
-            let bits = used + MAGIC_BITS + 32;
+            let bits = used_bits + MAGIC_BITS + 32;
             sink(&(u128::from(byte) << 120 | trailer << (128 - bits)).to_be_bytes()[..bits.div_ceil(8)])?;
         }
         Ok(input.len())
@@ -100,7 +130,13 @@ impl Batch {
         let gpu = rec.gpu().clone();
         // A block's symbols, which may be one more than its bytes, take its place.
         let stride = padded(cuts.iter().map(|cut| cut.len).max().unwrap_or(0) + 1);
-        let tagged = cuts.iter().scan(0, |sum, cut| Some((cut.len, std::mem::replace(sum, *sum + cut.len as u32))));
+        // The sort needs the sum of the earlier lengths as each block's tag.
+        let mut sum = 0;
+        let tagged = cuts.iter().map(|cut| {
+            let before = sum;
+            sum += cut.len as u32;
+            (cut.len, before)
+        });
         let blocks = Blocks::new(&gpu, stride, tagged)?;
         let [text, column] = self.bytes.fit(rec, cuts.len() * stride)?;
         let sorting = self.sorting.fit(rec, cuts.len() * stride)?;
@@ -116,18 +152,18 @@ impl Batch {
 
         let coding = Coding::new(rec, &blocks, stride, ranks.view(), used.view(), symbols)?;
         let bits = coding.write(rec, crcs.view(), origins.view(), self.partial, output)?;
-        self.pending = Some([bits, rec.read(&crcs)?]);
+        self.pending = Some(Packed { bits, crcs: rec.read(&crcs)? });
         rec.flush()
     }
 
     /// Waits for the last batch, and hands over its whole bytes.
     fn deliver(&mut self, sink: Sink<'_>) -> Result<()> {
-        let Some([bits, crcs]) = self.pending.take() else { return Ok(()) };
+        let Some(Packed { bits, crcs }) = self.pending.take() else { return Ok(()) };
         self.stream_crc = crcs.wait()?.into_iter().fold(self.stream_crc, combine);
-        let bits = self.partial.1 + bits.wait()?[0] as usize;
+        let bits = self.partial.used_bits + bits.wait()?[0] as usize;
         let output = bytes_of(self.sorting.held(OUTPUT), bits / 8 + 1)?;
         let (whole, last) = (output.slice(..bits / 8)?.read()?, output.slice(bits / 8..)?.read()?);
-        self.partial = (last.wait()?[0], bits % 8);
+        self.partial = PartialByte { byte: last.wait()?[0], used_bits: bits % 8 };
         whole.visit(sink)
     }
 }

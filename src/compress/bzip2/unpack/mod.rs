@@ -2,6 +2,14 @@
 //!
 //! Blocks start at any bit and don't give their size. So every place in a window that looks like the start of one is
 //! read, all at once, and the host then follows the chain in which each block starts where the last one ended.
+//!
+//! | Stage | Method |
+//! |---|---|
+//! | Finding blocks | Every bit is tested for the magic number. |
+//! | Huffman codes | A workgroup for each block finds its groups in turn, by leaps of 4 and 16 codes, or by a walk on a software adapter. The groups are then decoded in parallel. |
+//! | Move-to-front | A scan composes the permutations of the chunks. |
+//! | Inverse transform | A stable sort, then list ranking. A periodic block repeats the cycle of its origin. |
+//! | Runs | A scan of a five-state automaton finds the counts. The output is then gathered, a window at a time. |
 
 mod chain;
 mod cursor;

@@ -13,21 +13,24 @@ use super::survey::Survey;
 use crate::compress::blocks::{Blocks, padded};
 use crate::compress::bzip2::budget::Arrays;
 use crate::compress::bzip2::job::Sink;
-use crate::compress::kernels::{GROUP, READ_SYMBOLS, TILE};
+use crate::compress::kernels::{GRANULE, GROUP, READ_SYMBOLS};
 use crate::compress::{bwt, mtf};
 use crate::{Error, Recorder, Result};
 
 pub(super) struct Restorer {
     capacity: usize,
-    /// Ranks, digits, bytes, and the lists of move-to-front.
+    /// Ranks, digits, bytes, and the lists of move-to-front. Once that has run, the offsets of the runs replace the
+    /// ranks.
     symbols: Arrays<4>,
     text: Arrays<1>,
+    /// The spares of the inverse transform. After it, the first two hold the states and the offsets of the counted
+    /// runs.
     inverting: Arrays<5>,
     pub(super) output: Output,
 }
 
-/// Splits blocks of these lengths into runs that fit in `capacity` positions. Each block is padded to whole tiles, so
-/// tiny ones would fill those with next to no data. At most `most_padding` of a run is therefore padding.
+/// Splits blocks of these lengths into runs that fit in `capacity` positions. Each block is padded to whole granules,
+/// so tiny ones would fill those with next to no data. At most `most_padding` of a run is therefore padding.
 fn batches(lens: &[usize], capacity: usize, most_padding: usize) -> Vec<Range<usize>> {
     let (mut batches, mut filled, mut data) = (Vec::<Range<usize>>::new(), 0, 0);
     for (index, &len) in lens.iter().enumerate() {
@@ -88,7 +91,7 @@ impl Restorer {
         let launch = blocks.bind(rec.launch(READ_SYMBOLS.plain())).read("input", survey.input);
         let launch =
             launch.read("books", &survey.books).read("cursors", &survey.cursors).read("groups", &survey.groups);
-        let pairs = blocks.extent() / TILE * TILE.div_ceil(2 * GROUP);
+        let pairs = blocks.extent() / GRANULE * GRANULE.div_ceil(2 * GROUP);
         launch.write("ranks", &mut *ranks).write("digits", &mut *digits).steps(8 * GROUP).invocations(pairs)?;
         let used = gpu.upload(&Vec::from_iter(links.iter().flat_map(|link| link.block.header.used)))?;
         let direction = mtf::Direction::Back(Some(used.view()));
@@ -116,6 +119,9 @@ impl Restorer {
             let tokens = Tokens::with_counts(rec, &columns, text.view(), states)?;
             self.output.write(rec, tokens, offsets, links, sink)?;
         }
-        fault.map_or(Ok(()), |(_, error)| Err(error))
+        match fault {
+            Some((_, error)) => Err(error),
+            None => Ok(()),
+        }
     }
 }

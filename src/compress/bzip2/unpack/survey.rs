@@ -94,15 +94,17 @@ impl<'a> Search<'a> {
             if groups + cursors.len() * TABLE_WORDS > self.most_words {
                 break;
             }
-            match Header::read(self.window, bit).map(|header| (header.fault(), header)) {
-                None => _ = verdicts.insert(bit, Verdict::Unfinished),
-                Some((Some(cause), _)) => _ = verdicts.insert(bit, Verdict::Faulty(cause)),
-                Some((None, header)) => {
-                    cursors.push(Cursor::new(&header, window_end.min(bit + 8 * LARGEST_BLOCK), groups));
-                    groups += MOST_GROUPS.min(header.selectors as usize);
-                    headers.push((bit, header));
-                }
+            let Some(header) = Header::read(self.window, bit) else {
+                verdicts.insert(bit, Verdict::Unfinished);
+                continue;
+            };
+            if let Some(cause) = header.fault() {
+                verdicts.insert(bit, Verdict::Faulty(cause));
+                continue;
             }
+            cursors.push(Cursor::new(&header, window_end.min(bit + 8 * LARGEST_BLOCK), groups));
+            groups += MOST_GROUPS.min(header.selectors as usize);
+            headers.push((bit, header));
         }
 
         let gpu = rec.gpu();
