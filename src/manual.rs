@@ -10,4 +10,9 @@ pages! {
     readme: "README.md",
     kernels: "docs/kernels.md",
     own_kernels: "docs/guide/own-kernels.md",
+    primitives: "docs/guide/primitives.md",
+    banded: "docs/guide/banded.md",
+    bits: "docs/guide/bits.md",
+    bzip2: "docs/guide/bzip2.md",
+    cuda: "docs/guide/cuda.md",
 }
