@@ -1,4 +1,4 @@
-// Counts the particles of a run of sites by species and by bin. A site's bin is a weighted sum of its coordinates,
+// Counts the particles of a range of sites by species and by bin. A site's bin is a weighted sum of its coordinates,
 // replicate and region, so one kernel gives both the counts by region and a profile along an axis.
 //
 // An invocation owns a few sites. The counts that a workgroup is likeliest to touch gather in its own memory first.

@@ -8,14 +8,17 @@
 // Traffic: for each rate that a firing changes, its task and one path through the tree.
 
 #use lattice/kinetics/tasks
-#use lattice/lib/mixed
+#use lattice/lib/sampling
 
 #param fuel: u32
 // The launches so far, counting this one.
 #param round: u32
-// 1 while the state is only brought up to date, with draws that no step uses.
+// 0 for a step. It is 1 while events only catch up with counts that the host has set, so those draws are no step's.
 #param purpose: u32
-// Where three lists of tasks are given in `tables`: all rates and triggers, those that depend on time, and the reports.
+// Where three agendas are given in `tables`, in two words each. An agenda is a list of tasks.
+// 0  all rates and triggers
+// 2  those that depend on time
+// 4  the reports, which work out the counts that SBML's rules give
 #param agendas: u32
 // The time at the start, and then at the end of each step.
 #read ends: vec2u
@@ -38,7 +41,7 @@ fn open_window() {
     clock.horizon = wide_add(clock.now, clock.width);
     clock.phase = WAIT;
     if EVENTFUL && queue_length() > 0u {
-        clock.phase = START_SCAN;
+        clock.phase = START_SEARCH;
     }
 }
 
@@ -92,18 +95,18 @@ fn take_turn() {
     let bits = threefry(vec4u(step, clock.draws, clock.now.y), key_of(replicate, params.purpose));
     clock.draws++;
     clock.luck = bits.w;
-    if EVENTFUL && clock.phase == START_SCAN {
-        clock.scanned = 0u;
+    if EVENTFUL && clock.phase == START_SEARCH {
+        clock.searched = 0u;
         clock.best = NO_ENTRY;
-        clock.phase = SCAN;
+        clock.phase = SEARCH;
     }
     if clock.phase == WAIT {
         wait(bits);
-    } else if EVENTFUL && clock.phase == SCAN {
-        scan_queue();
+    } else if EVENTFUL && clock.phase == SEARCH {
+        search_queue();
     } else if EVENTFUL && clock.phase == FOLLOW_EVENT {
         clock.agenda = list_at(event_word(clock.chosen, EVENT_DEPENDENTS));
-        clock.phase = START_SCAN;
+        clock.phase = START_SEARCH;
     }
     if clock.phase == FIRE {
         fire();

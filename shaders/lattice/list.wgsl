@@ -1,7 +1,8 @@
-// Lists the particles of a run of sites, in no fixed order. One invocation owns one site.
+// Lists the particles of a range of sites, in no fixed order. One invocation owns one site.
 //
-// The list starts with the number of particles, which may be more than it has room for. A particle is a word: its
-// species in the low bits, and above them its site, counted from the first of the run.
+// The list starts with the number of particles, which may be more than it has room for. Then each particle is a word:
+// bits 0..species_bits   its species
+// bits species_bits..32  its site, counted from `first_site`
 
 #param first_site: u32
 #param end_site: u32

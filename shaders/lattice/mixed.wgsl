@@ -1,21 +1,26 @@
 // Gillespie's direct method for a small well-mixed network of mass action. One invocation owns one replicate.
 //
 // It runs through `steps` equal steps and writes the counts after each. A launch makes a bounded number of turns, each
-// an event or the end of a step, and the next launch takes up what is left. The draws are named by the step and the
-// event within it, so where launches end changes nothing.
-// Traffic: two passes over the reactions for each event, through the cache.
+// a firing or the end of a step, and the next launch takes up what is left. The draws are named by the step and the
+// firing within it, so where launches end changes nothing.
+// Traffic: two passes over the reactions for each firing, through the cache.
 
 #use lattice/lib/mass_action
-#use lattice/lib/mixed
+#use lattice/lib/sampling
 
 #param turns: u32
 // The launches so far, counting this one.
 #param round: u32
-// The rate's mantissa and exponent; the two reactants; and where the changes start and, from the next, where they end.
+// x, y  the mantissa and the exponent of the reaction's rate constant
+// z     its reactants, as `reactants_in` reads them
+// w     where its changes start. They end where the next reaction's start, so the list has one more element for that.
 #read reactions: vec4u
 // Pairs of a species and what is added to its count.
 #read changes: u32
-// For each replicate: the steps done, the events in this step, and the time that they took.
+// For each replicate:
+// x     the steps done
+// y     the firings so far in this step
+// z, w  the time of the latest of them, as a fraction of the step
 #write clocks: vec4u
 // By species and then by replicate, so that neighbouring invocations read neighbouring words.
 #write counts: u32

@@ -9,13 +9,16 @@
 #param size_y: u32
 #param first_row: u32
 #param rows: u32
-// Three for each triangle. Their fourth words are the first y of its rows, their first z, and their number along y.
+// Three corners for each triangle. Their fourth words give the rows of sites that pass through the triangle's box:
+// corner 0  the first y
+// corner 1  the first z
+// corner 2  the number of rows along y
 #read corners: vec4u
-// For each triangle, the invocations up to its last.
+// For each triangle, the number of invocations that it and all earlier triangles have.
 #read ends: u32
-// Those of the sites along x, then y, then z.
+// The coordinates of the sites' centres along x, then along y, then along z.
 #read centres: u32
-// `size_x + 1` places for each row.
+// For each row, `size_x + 1` changes in the number of surfaces that are around a site.
 #atomic steps: u32
 
 fn widen(value: i32) -> vec2u {

@@ -1,7 +1,7 @@
 // Ends one step with each site's reactions, and begins the next with each particle's hops. Either can be left out.
-// Particles move from a run of sites of the slab `before`, which are left empty, to its twin `after`.
+// Particles move from a range of sites of the slab `before`, which are left empty, to the array `after`.
 //
-// A workgroup owns a run of sites. It lists those that have work, gives one invocation to each of them, and then one to
+// A workgroup owns a range of sites. It lists those that have work, gives one invocation to each of them, and then one to
 // each of their particles, so that neither empty sites nor uneven counts leave invocations idle.
 // Traffic: one word read for an empty site, and about three more accesses for each particle.
 
@@ -12,7 +12,7 @@
 
 #param first_site: u32
 #param end_site: u32
-// An invocation looks at this many runs of four sites, from 1 to 8.
+// A quad is four sites in a row. An invocation looks at this many, from 1 to 8.
 #param quads: u32
 #param reacts: u32
 // Whether an empty site can gain particles.
@@ -24,21 +24,28 @@ const QUEUE = 3u * WORKGROUP;
 const FEW = 5u;
 const NO_PARTICLE = 0xffffffffu;
 
+// The sites that have work are busy. They are counted in `listed`, and then taken a workgroup's worth at a time.
 var<workgroup> listed: atomic<u32>;
 var<workgroup> busy_count: u32;
 var<workgroup> busy_sites: array<u32, WORKGROUP>;
+// x  bits 0..16 the site's x, bits 16..32 its y
+// y  bits 0..16 the site's z, bits 16..32 its replicate
 var<workgroup> busy_places: array<vec2u, WORKGROUP>;
 var<workgroup> queued: atomic<u32>;
-// The invocation that holds the site in 8 bits, the species in 14, and the ordinal in 10.
+// The particles that are about to hop:
+// bits  0..8   the invocation that holds its site
+// bits  8..22  its species
+// bits 22..32  its ordinal among the site's particles of that species
 var<workgroup> queue: array<u32, QUEUE>;
 
 fn queue_entry(lane: u32, species: u32, ordinal: u32) -> u32 {
     return lane | (species << 8u) | (ordinal << 22u);
 }
 
-// Queues the particles of a site that holds few and in which surely nothing reacts, as is true of most.
+// The quick way, which most sites take. If the site has few particles and its draw shows that nothing reacts, this
+// queues them and returns true.
 fn pass_quiet_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) -> bool {
-    let count = head & 0xffffu;
+    let count = head_count(head);
     var words = vec2u();
     if count >= 2u {
         words.x = before_at(slot_word(params.sites, site, 1u));
@@ -47,14 +54,14 @@ fn pass_quiet_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) -
         words.y = before_at(slot_word(params.sites, site, 3u));
     }
     let later = vec4u(words.x, words.x >> 16u, words.y, words.y >> 16u) & vec4u(0x3fffu);
-    let earliest = ((head >> 16u) - later.x - later.y - later.z - later.w) & 0x3fffu;
+    let earliest = (head_sum(head) - later.x - later.y - later.z - later.w) & 0x3fffu;
     let species = array(earliest, later.x, later.y, later.z, later.w);
 
-    var chance = lists_at(2u * region);
+    var chance = source_chance(region);
     #for k in 0..5
     if $k < count {
-        let own = traits_at(species[$k]);
-        chance += own.z + own.w * (count - 1u) / 2u;
+        let own = traits_of(species[$k]);
+        chance += own.single_chance + own.pair_chance * (count - 1u) / 2u;
     }
     #end
     if count > FEW {
@@ -79,7 +86,7 @@ fn pass_quiet_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) -
     return fits;
 }
 
-// Particles that find no room in the queue hop at once.
+// The general way: fires the site's reactions and queues its particles. Those that find no room in the queue hop at once.
 fn pass_any_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) {
     var contents: Contents;
     var entries: Entries;
@@ -93,9 +100,9 @@ fn pass_any_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) {
     }
     var total = 0u;
     for (var index = 0u; index < contents.len; index++) {
-        total += entries[index] & 0xffffu;
+        total += entry_count(entries[index]);
     }
-    let too_many = max(total, head & 0xffffu) > MOST_PARTICLES;
+    let too_many = max(total, head_count(head)) > MOST_PARTICLES;
     if too_many || contents.overfull {
         report(select(TOO_MANY_SPECIES, TOO_MANY_PARTICLES, too_many), params.step_low, site);
         return;
@@ -106,11 +113,11 @@ fn pass_any_site(lane: u32, site: u32, head: u32, place: vec4u, region: u32) {
     for (var at = first; at < first + total; at++) {
         let entry = entries[index];
         if at < QUEUE {
-            queue[at] = queue_entry(lane, entry >> 16u, ordinal);
+            queue[at] = queue_entry(lane, entry_species(entry), ordinal);
         } else {
-            hop(place, entry >> 16u, ordinal);
+            hop(place, entry_species(entry), ordinal);
         }
-        ordinal = select(ordinal + 1u, 0u, ordinal + 1u == (entry & 0xffffu));
+        ordinal = select(ordinal + 1u, 0u, ordinal + 1u == entry_count(entry));
         index += u32(ordinal == 0u);
     }
 }
@@ -132,7 +139,7 @@ fn find_busy(group: u32, lane: u32) -> u32 {
     #end
     for (var bit = 0u; bit < 4u * params.quads * params.has_sources * params.reacts; bit++) {
         let site = quad_start(group, lane, bit / 4u) + bit % 4u;
-        busy |= u32(site < params.end_site && lists_at(2u * region_at(place_of(site).xyz)) != 0u) << bit;
+        busy |= u32(site < params.end_site && source_chance(region_at(place_of(site).xyz)) != 0u) << bit;
     }
     return busy;
 }
@@ -176,7 +183,7 @@ fn run(group: u32, lane: u32) {
             if !pass_quiet_site(lane, site, head, place, region) {
                 pass_any_site(lane, site, head, place, region);
             }
-            clear_site(site, head & 0xffffu);
+            clear_site(site, head_count(head));
         }
         workgroupBarrier();
         let particles = min(atomicLoad(&queued), QUEUE);

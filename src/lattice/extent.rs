@@ -173,7 +173,7 @@ impl Extent {
         [below.then(|| ghost(0)), above.then(|| ghost(len + 1))].into_iter().flatten()
     }
 
-    /// Gives a launch the parameters of `shaders/lattice/lib/places.wgsl`.
+    /// Gives a launch the parameters of `shaders/lattice/lib/coordinates.wgsl`.
     pub(super) fn describe<'a, 'e>(&self, launch: Launch<'a, 'e>) -> Launch<'a, 'e> {
         let ([x, y, z], mut planes) = (self.lattice.size.map(|side| side as u32), self.stored_planes());
         let launch = launch.param("size_x", x).param("size_y", y).param("size_z", z);

@@ -13,7 +13,7 @@
 #param entry_words: u32
 #param entries: u32
 
-// The words of an event's record. Each list is two.
+// The words of an event's record. The first four fields are lists of tasks, which take two words each.
 const WHEN_TRIGGERED = 0u;
 const WHEN_DUE = 2u;
 const WHEN_IT_HAPPENS = 4u;
@@ -62,7 +62,7 @@ fn follow_trigger(event: u32, holds: bool) {
             remember(head_word(free), IS_FRESH | (event + 1u));
             remember_double(head_word(free) + 1u, clock.now);
             remember(0u, max(length, free + 1u));
-            clock.phase = START_SCAN;
+            clock.phase = START_SEARCH;
         }
     }
 }
@@ -80,20 +80,20 @@ fn compare_priority(event: u32, priority: vec2u) {
     }
 }
 
-// Looks at one entry. After the last, the best of those that are due happens, and then the scan starts again.
-fn scan_queue() {
+// Looks at one entry. After the last, the best of those that are due happens, and then the search starts again.
+fn search_queue() {
     let length = queue_length();
-    if clock.scanned < length {
-        clock.entry = clock.scanned;
+    if clock.searched < length {
+        clock.entry = clock.searched;
         let head = recall(head_word(clock.entry));
         let event = (head & 0xffffu) - 1u;
         let due = recall_double(head_word(clock.entry) + 1u);
-        clock.scanned += u32(head < IS_FRESH);
+        clock.searched += u32(head < IS_FRESH);
         if head >= IS_FRESH {
             remember(head_word(clock.entry), event + 1u);
             clock.agenda = list_at(event_word(event, WHEN_TRIGGERED));
         } else if head == 0u {
-            remember(0u, length - u32(clock.scanned == length));
+            remember(0u, length - u32(clock.searched == length));
         } else if wide_less(clock.now, due) {
             clock.horizon = select(clock.horizon, due, wide_less(due, clock.horizon));
         } else {

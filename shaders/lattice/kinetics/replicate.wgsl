@@ -17,8 +17,8 @@ const START_STEP = 0u;
 const OPEN_WINDOW = 1u;
 const WAIT = 2u;
 const FIRE = 3u;
-const START_SCAN = 4u;
-const SCAN = 5u;
+const START_SEARCH = 4u;
+const SEARCH = 5u;
 const FOLLOW_EVENT = 6u;
 const SAMPLE = 7u;
 const FAILED = 8u;
@@ -53,7 +53,7 @@ struct Clock {
     stalls: u32,
     // The queue's entry that the agenda is about, and the next one to look at.
     entry: u32,
-    scanned: u32,
+    searched: u32,
     // The entry that is first among those that are due, with its priority and what decides a tie.
     best: u32,
     best_rank: u32,
@@ -81,7 +81,7 @@ fn store_clock() {
     clocks_set(replicate, vec4u(clock.step, clock.phase, clock.now));
     clocks_set(params.replicates + replicate, vec4u(clock.agenda, clock.draws, clock.luck));
     clocks_set(2u * params.replicates + replicate, vec4u(clock.horizon, clock.width));
-    clocks_set(3u * params.replicates + replicate, vec4u(clock.chosen, clock.stalls, clock.entry, clock.scanned));
+    clocks_set(3u * params.replicates + replicate, vec4u(clock.chosen, clock.stalls, clock.entry, clock.searched));
     clocks_set(4u * params.replicates + replicate, vec4u(clock.best, clock.best_rank, clock.best_priority));
 }
 

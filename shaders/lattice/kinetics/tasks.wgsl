@@ -1,4 +1,5 @@
-// A task evaluates one formula and puts its value to use. So the code of the formulas is inlined only once.
+// A task evaluates one formula and puts its value to use. All formulas go through `do_next_task`, so a shader compiler
+// inlines their code only once.
 
 #use lattice/law/interpret
 #use lattice/kinetics/queue
@@ -8,14 +9,18 @@
 // Where the reactions' records are in `tables`.
 #param reactions: u32
 
-// The words of a reaction's record. Each list is two.
+// The words of a reaction's record. Each field is a list, which takes two words: its start and its end in `tables`.
 const CHANGES = 0u;
 const REACTION_DEPENDENTS = 2u;
 const WHEN_PICKED = 4u;
 const REACTION_WORDS = 6u;
 
-// A task's words are its kind, its subject, its formula's program, that program's loop turns, and then the formula's table.
-// The subject is a reaction for the first four kinds, an event for the next three, and then an assignment or a species.
+// The words of a task:
+// 0    its kind, which is one of those below
+// 1    its subject: a reaction up to ACCEPT, an event up to PRIORITY, and then an assignment, a species or a variable
+// 2    its formula's program
+// 3    the loop turns of that program
+// 4..  the formula's table of constants, species and variables
 const MASS_ACTION = 0u;
 const RATE = 1u;
 const RATE_CEILING = 2u;
@@ -46,7 +51,7 @@ fn can_fire(reaction: u32) -> bool {
     return lacking <= 0x7fffffffu;
 }
 
-// The table is the constant's mantissa and exponent, and both reactants in a word.
+// The table has three words: the mantissa and the exponent of the rate constant, and the reactants.
 fn mass_action(table: u32) -> Rate {
     let reactants = reactants_in(tables_at(table + 2u));
     var counted = vec2u(1u);

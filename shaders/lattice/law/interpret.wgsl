@@ -12,6 +12,7 @@ fn number_in(at: u32) -> vec2u { return vec2u(tables_at(at), tables_at(at + 1u))
 fn count_in(at: u32) -> vec2u { return double_of_count(count_of(tables_at(at))); }
 fn variable_in(at: u32) -> vec2u { return recall_double(variable_word(tables_at(at))); }
 
+// An operand's `source` is:
 // bits 0..3   where it is: a register, a number, a count, a variable, the time or the window's end
 // bits 3..32  the register, or the word of the formula's table
 fn operand(source: u32, table: u32) -> vec2u {

@@ -8,19 +8,25 @@ struct Contents {
     overfull: bool,
 }
 
-// Each has a species in the high half, and its count, which is not 0, in the low half.
-// They are not part of `Contents`, because FXC cannot write to a run-time index of an array in a struct.
+// An entry for each species that the site holds:
+// bits  0..16  its count, which is not 0
+// bits 16..32  the species
+// The entries are not a field of `Contents`, because FXC cannot write to a run-time index of an array in a struct.
 alias Entries = array<u32, MOST_SPECIES>;
 
-// Sets the count of `species` to `kept` times what it is, plus `added`, modulo 2^16.
+fn entry_count(entry: u32) -> u32 { return entry & 0xffffu; }
+fn entry_species(entry: u32) -> u32 { return entry >> 16u; }
+
+// Adds `added` to the count of `species` if `kept` is 1, or replaces the count by it if `kept` is 0.
+// Counts wrap at 2^16, so only the low half of `added` matters, and 0xffff takes one particle away.
 fn change(contents: ptr<function, Contents>, entries: ptr<function, Entries>, species: u32, kept: u32, added: u32) {
     let len = (*contents).len;
     var at = 0u;
-    while at < len && (*entries)[at] >> 16u < species {
+    while at < len && entry_species((*entries)[at]) < species {
         at++;
     }
     let found = select(0xffff0000u, (*entries)[at % MOST_SPECIES], at < len);
-    let present = found >> 16u == species;
+    let present = entry_species(found) == species;
     let count = (select(0u, found, present) * kept + added) & 0xffffu;
     if count == 0u {
         if present {

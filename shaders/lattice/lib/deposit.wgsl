@@ -1,4 +1,4 @@
-// Adds a particle to a site of the slab `after`, given the name of the parameter that holds its number of sites.
+// Adds a particle to a site of the slab `after`. The argument `sites` names the parameter with that slab's number of sites.
 
 #use lattice/lib/sites
 #use lattice/lib/faults
@@ -6,7 +6,7 @@
 
 fn deposit(site: u32, species: u32, step: u32) {
     let sites = params.$sites;
-    let arrival = atomicAdd(&after_data[after_index(site)], 1u | (species << 16u)) & 0xffffu;
+    let arrival = head_count(atomicAdd(&after_data[after_index(site)], 1u | (species << 16u)));
     if arrival >= IN_LAYERS {
         let node = atomicAdd(&after_data[after_index(node_word(sites, 0u))], 1u) + 1u;
         if node < (after_len() - node_word(sites, 0u)) / 2u {

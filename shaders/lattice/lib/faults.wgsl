@@ -1,8 +1,10 @@
-// Why a run cannot go on. Each cause keeps its first step and its lowest place in that step, both complemented.
+// Why a run cannot go on. `faults` has two words for each cause: the first step in which it arose, and its lowest place
+// in that step. Both are stored complemented, so that `atomicMax` keeps the least and two zeros mean no fault.
 
 #atomic faults: u32
 
-// Of the causes in one step, the first is reported. Loops that were cut short leave rubbish, which can look like any other.
+// If several causes arise in one step, the host reports the one with the lowest number. Loops that were cut short come
+// first, since they leave rubbish that can look like any other cause.
 const LOOPS_CUT_SHORT = 0u;
 const TOO_MANY_PARTICLES = 1u;
 const TOO_MANY_SPECIES = 2u;
@@ -16,7 +18,8 @@ fn report(cause: u32, step: u32, place: u32) {
     }
 }
 
-// Mesa 22.3 gives each loop one turn once an invocation has made 65,535 in all. This turns that into a fault.
+// Once an invocation has made 65,535 loop turns in all, Mesa 22.3 ends every further loop after one turn. So this runs a
+// loop of two turns, whose length the compiler cannot know, and reports a fault if it ends early.
 fn check_loops(step: u32, place: u32) {
     var left = faults_len();
     var turns = 0u;

@@ -1,11 +1,13 @@
 // The rate of a well-mixed reaction of mass action.
 
-#use lattice/lib/events
+#use lattice/lib/firing
 
 const NO_REACTANT = 0xffffu;
 // As the second reactant: none, but the first must have at least two particles.
 const AT_LEAST_TWO = 0xfffeu;
 
+// bits  0..16  the second reactant
+// bits 16..32  the first reactant
 fn reactants_in(word: u32) -> vec2u {
     return vec2u(word >> 16u, word & 0xffffu);
 }

@@ -1,6 +1,7 @@
-// The region of each site of a slab, four to a word. Replicates share them. With one region, the array is empty.
+// The region of each site of a slab: a byte each, from the low end of a word up. All replicates have the same regions.
+// If the model has only one region, the array is empty.
 
-#use lattice/lib/places
+#use lattice/lib/coordinates
 #read regions: u32
 
 fn region_at(place: vec3u) -> u32 {

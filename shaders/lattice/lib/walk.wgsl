@@ -5,14 +5,17 @@
 
 struct Walk {
     site: u32,
+    // The particles that have not been visited, and the sum of their species.
     left: u32,
     sum: u32,
+    // The pool's node for the next particle, while that is one of the pool's.
     node: u32,
 }
 
-// It goes one past the most that a site may hold, so that a site that is too full stays so wherever it is moved.
+// A walk visits up to one particle more than a site may hold. So a site that is too full is still too full after it has
+// been moved, and the next step reports it.
 fn start_walk(site: u32, head: u32) -> Walk {
-    var walk = Walk(site, min(head & 0xffffu, MOST_PARTICLES + 1u), head >> 16u, 0u);
+    var walk = Walk(site, min(head_count(head), MOST_PARTICLES + 1u), head_sum(head), 0u);
     if walk.left > IN_LAYERS {
         walk.node = before_at(link_word(params.sites, site));
     }

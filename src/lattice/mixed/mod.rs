@@ -38,7 +38,7 @@ const MOST_MEMORY_WORDS: u64 = 1 << 20;
 /// The most launches between two looks at how far they have got.
 const MOST_LAUNCHES: u32 = 16;
 
-/// The words that follow the faults. See `shaders/lattice/lib/mixed.wgsl`.
+/// The words that follow the faults. See `shaders/lattice/lib/sampling.wgsl`.
 const UNFINISHED: usize = faults::WORDS;
 const SAMPLE_BITS: usize = UNFINISHED + 1;
 const FIRST_FAILED: usize = UNFINISHED + 2;

@@ -22,7 +22,7 @@ pub fn dimerisation() -> Model {
 fn integer_waiting_times_agree_with_the_logarithm_to_seven_digits() {
     static WAITS: Kernel = Kernel::with_text(
         "waits",
-        "#use lattice/lib/events\n#write cases: vec4u
+        "#use lattice/lib/firing\n#write cases: vec4u
          fn run(group: u32, lane: u32) {
              let given = cases_at(group * WORKGROUP + lane);
              let drawn = exponential(given.xy);

@@ -8,10 +8,12 @@
 // By step, replicate and species.
 #write samples: u32
 
-// Further words of `faults`: the latest launch that left a replicate with more to do, every bit that a sample has set,
-// and the complement of the first replicate that has failed.
+// These words of `faults` follow those of the causes.
+// The number of the latest launch that left a replicate with more to do.
 const UNFINISHED = 12u;
+// The bitwise or of all samples, from which the host sees whether they fit 8 or 16 bits.
 const SAMPLE_BITS = 13u;
+// The complement of the lowest replicate that has failed.
 const FIRST_FAILED = 14u;
 
 var<private> sample_bits: u32;

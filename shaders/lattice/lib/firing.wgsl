@@ -1,6 +1,6 @@
 // When the next reaction fires and which it is, by Gillespie's direct method.
 //
-// Time is a fraction of a step, with 63 bits after the point. Rates are events a step.
+// Time is a fraction of a step, with 63 bits after the point. Rates are firings a step.
 
 #use lattice/lib/rate
 #use scalar/wide
@@ -25,14 +25,14 @@ fn exponential(bits: vec2u) -> Rate {
     return rate_add(rate_mul(z, Rate(series, 2)), rate_mul(rate_of(halvings), LN_2));
 }
 
-// The time until the next event at a total rate, or a whole step if it is no sooner.
+// The time until the next firing at a total rate, or a whole step if it is no sooner.
 fn waiting_time(total: Rate, bits: vec2u) -> vec2u {
     let time = rate_div(exponential(bits), Rate(total.mantissa | 0x80000000u, total.exponent));
     let fraction = wide_shift_right(vec2u(0u, time.mantissa), u32(min(1 - time.exponent, 63)));
     return select(fraction, WHOLE_STEP, time.exponent > 0);
 }
 
-// A uniform point above 0 and below `total`. The event is the first whose running sum of rates passes it.
+// A uniform point above 0 and below `total`. The first reaction whose running sum of rates passes it fires.
 fn share_of(total: Rate, word: u32) -> Rate {
     return rate_mul(total, rate_scaled(word | 1u, 0));
 }
