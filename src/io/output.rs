@@ -29,13 +29,17 @@ pub(crate) fn extension(path: &Path) -> String {
 /// Writes what `contents` produces to `path`, packed if the name ends in `.gz` or `.bz2`.
 pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     super::check_has_files()?;
-    let fill = |file: &File| {
+    let pack = |file: &mut Watched<'_>| {
         let mut buffered = BufWriter::new(file);
         match Packing::of_name(path) {
             Some(packing) => packing.pack(&mut buffered, contents)?,
             None => contents(&mut buffered)?,
         }
         buffered.flush()
+    };
+    let fill = |file: &File| {
+        let mut watched = Watched { file, failure: None };
+        pack(&mut watched).map_err(|error| watched.failure.unwrap_or(error))
     };
     let written = draft(path).and_then(|draft| match draft {
         Some((draft, target)) => {
@@ -46,6 +50,27 @@ pub(crate) fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Re
         None => fill(&File::options().write(true).open(path)?),
     });
     written.map_err(|source| Error::Io { path: path.to_owned(), source })
+}
+
+/// A file that keeps the system's error from a failed write. An encoder may hand back an error of its own instead, which
+/// would no longer show that the disk is full.
+struct Watched<'a> {
+    file: &'a File,
+    failure: Option<io::Error>,
+}
+
+impl Write for Watched<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).inspect_err(|error| {
+            if error.kind() != ErrorKind::Interrupted {
+                self.failure = error.raw_os_error().map(io::Error::from_raw_os_error);
+            }
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
 }
 
 /// Fails if [`write`] could not create `path`. It leaves nothing behind.

@@ -20,13 +20,14 @@ fn contents(folder: &Folder) -> BTreeMap<String, Vec<u8>> {
 }
 
 /// Each command's output is over 1 KiB, and the later ones read what the earlier wrote.
-const WRITERS: [(&str, &str); 7] = [
+const WRITERS: [(&str, &str); 8] = [
     ("matrix convert poisson2d:30 -o a.mtx", "a.mtx"),
     ("matrix multiply a.mtx a.mtx -o square.npz", "square.npz"),
     ("solve a.mtx --method cg --precond none -o x.npy", "x.npy"),
     ("matrix apply a.mtx x.npy -o y.txt", "y.txt"),
     ("array sort x.npy -o sorted.npy", "sorted.npy"),
     ("bits multiply a.mtx a.mtx --semiring boolean -o reach.png", "reach.png"),
+    ("matrix spy a.mtx --size 1000 -o spy.png", "spy.png"),
     ("bzip2 -kf a.mtx", "a.mtx.bz2"),
 ];
 
@@ -39,13 +40,27 @@ fn a_full_disk_or_a_kill_in_the_middle_of_a_write_leaves_earlier_files_whole() {
         let before = contents(&folder);
 
         // Past the limit, a write fails if its signal is ignored. Otherwise the signal ends the process.
-        let full = Run::from(run_after(&folder, "trap '' XFSZ; ulimit -f 1", arguments));
+        let full = Run::from(run_after(&folder, "trap '' XFSZ; ulimit -f 1", &format!("{arguments} --json")));
         assert!(full.status == 1 && full.stderr.contains(output), "{arguments}: {}, {}", full.status, full.stderr);
+        let status = if arguments.starts_with("bzip2") { "failed" } else { "disk_full" };
+        assert_eq!(full.json(1)["status"], status, "{arguments}");
         assert!(contents(&folder) == before, "{arguments} changed the folder");
 
         assert!(run_after(&folder, "ulimit -c 0; ulimit -f 1", arguments).status.signal().is_some(), "{arguments}");
         let after = contents(&folder);
         assert!(before.iter().all(|(name, bytes)| after.get(name) == Some(bytes)), "{arguments} changed a file");
+    }
+}
+
+#[test]
+fn a_simulation_that_fills_the_disk_says_so_whichever_file_it_is_writing() {
+    let folder = Folder::new();
+    folder.write("decay.toml", "species.A.count = 100\n[[reaction]]\nequation = 'A ->'\nrate = '0.5 /s'");
+    for (options, output) in [("--replicates 1000", "counts.csv"), ("--lm", "results.lm"), ("", "counts.png")] {
+        let arguments = format!("simulate decay.toml -o out --overwrite --duration 1 --interval 1 --json {options}");
+        let full = Run::from(run_after(&folder, "trap '' XFSZ; ulimit -f 2", &arguments));
+        assert!(full.stderr.contains(output), "{options}: {}", full.stderr);
+        assert_eq!(full.json(1)["status"], "disk_full", "{options}");
     }
 }
 

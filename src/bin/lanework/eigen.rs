@@ -111,10 +111,7 @@ fn eigen<T: Scalar>(options: &Options, (matrix, second): (Opened, Option<Opened>
     // The library cannot name the files.
     let named = |error: lanework::Error| match (&error, options.second()) {
         (lanework::Error::NotConverged { .. }, _) | (_, None) => Failure::from(error),
-        (_, Some(second)) => {
-            let message = format!("{source} with {second}: {error}");
-            Failure::from(error).reworded(message)
-        }
+        (_, Some(second)) => Failure::from(error).about(format_args!("{source} with {second}")),
     };
 
     let (gpu, start) = (context.gpu()?, Instant::now());
@@ -156,7 +153,7 @@ fn eigen<T: Scalar>(options: &Options, (matrix, second): (Opened, Option<Opened>
     ));
     if let Some(output) = &options.output {
         let written = io::write_columns(output, *count, &modes.vectors.to_vec()?);
-        written.map_err(|error| Failure::not_done("write_failed", error).with(json.clone()))?;
+        written.map_err(|error| Failure::of_writing(error).with(json.clone()))?;
         lines.push(format!("wrote {}", output.display()));
     }
     Ok(Success { summary: lines.join("\n"), json })

@@ -6,7 +6,7 @@ use clap::{Args, Subcommand};
 use indicatif::HumanBytes;
 use lanework::io::{self, MatrixWriter, Symmetry, Triplets};
 use lanework::sparse::{self, Csr, Format, Matrix};
-use lanework::{Error, Operator, Scalar};
+use lanework::{Operator, Scalar};
 use serde_json::{Value, json};
 
 use crate::context::Context;
@@ -215,10 +215,7 @@ fn multiply<T: Scalar>(options: &Multiply, [a, b]: [Opened; 2], context: &Contex
     let name = format!("{} times {}", options.a, options.b);
     let (a, b) = (upload(&options.a, a)?, upload(&options.b, b)?);
     let spinner = progress::spinner("multiplying".into());
-    let c = a.multiply(&b).map_err(|error| {
-        let message = format!("{name}: {error}");
-        Failure::from(error).reworded(message)
-    })?;
+    let c = a.multiply(&b).map_err(|error| Failure::from(error).about(&name))?;
     drop((a, b, spinner));
     options.output.iter().try_for_each(|path| write_matrix(path, &c.to_triplets()?, None))?;
     let mut success = report::<T>(name, (c.rows(), c.columns(), c.entries()), None, options.output.as_deref());
@@ -233,17 +230,13 @@ fn check_output(output: Option<&Path>, inputs: &[&Source]) -> Result<(), Failure
     check_apart(&Vec::from_iter(inputs.iter().map(|input| input.path())), &[Some(output)])
 }
 
-/// The path was checked before the work, so a failure to write, such as a full disk, is not bad input.
 fn write_matrix<T: Scalar>(path: &Path, matrix: &Triplets<T>, symmetry: Option<Symmetry>) -> Result<(), Failure> {
     let _spinner = progress::spinner(format!("writing {}", path.display()));
     let written = match symmetry {
         Some(symmetry) => MatrixWriter::new().symmetry(symmetry).write(path, matrix),
         None => io::write_triplets(path, matrix),
     };
-    written.map_err(|error| match error {
-        Error::Io { .. } => Failure::not_done("write_failed", error),
-        other => other.into(),
-    })
+    written.map_err(Failure::of_writing)
 }
 
 fn report<T: Scalar>(

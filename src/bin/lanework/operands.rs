@@ -133,12 +133,11 @@ impl VectorFile {
     }
 }
 
-/// Writes one vector, or several as a matrix. The path was checked before the work, so a failure here, such as a full
-/// disk, is not bad input.
+/// Writes one vector, or several as a matrix.
 pub fn write_columns<T: Scalar>(path: &Path, count: usize, values: &[T]) -> Result<(), Failure> {
     let _spinner = progress::spinner(format!("writing {}", path.display()));
     let written = if count == 1 { io::write_vector(path, values) } else { io::write_columns(path, count, values) };
-    written.map_err(|error| Failure::not_done("write_failed", error))
+    written.map_err(Failure::of_writing)
 }
 
 pub fn counted(count: usize, one: &str, many: &str) -> String {

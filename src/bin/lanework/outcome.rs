@@ -45,10 +45,25 @@ impl Failure {
         Self { exit_status: BAD_INPUT, ..Self::not_done("bad_input", message) }
     }
 
+    /// An output could not be written. Its path was checked before the work, so this is a full disk or the like, and not
+    /// bad input.
+    pub fn of_writing(error: Error) -> Self {
+        match &error {
+            Error::Io { source, .. } if !NO_ROOM.contains(&source.kind()) => Self::not_done("write_failed", error),
+            _ => error.into(),
+        }
+    }
+
     /// The same failure with another message.
     pub fn reworded(mut self, message: String) -> Self {
         self.json["error"] = message.as_str().into();
         Self { message, ..self }
+    }
+
+    /// The same failure with `subject`, such as a file that the library cannot name, before its message.
+    pub fn about(self, subject: impl Display) -> Self {
+        let message = format!("{subject}: {self}");
+        self.reworded(message)
     }
 
     pub fn exit_status(&self) -> u8 {
@@ -62,8 +77,7 @@ impl Failure {
 
     /// The same failure, as one that only some ranks had.
     pub fn on_rank(self, rank: usize) -> Self {
-        let message = format!("rank {rank}: {self}");
-        self.reworded(message).with(json!({ "rank": rank }))
+        self.about(format_args!("rank {rank}")).with(json!({ "rank": rank }))
     }
 
     /// Adds the keys of the object `details` that the JSON does not have yet.
@@ -81,7 +95,9 @@ impl Display for Failure {
 /// An object with the keys of `details` that it does not have yet.
 pub fn joined(mut object: Value, details: Value) -> Value {
     if let (Value::Object(object), Value::Object(details)) = (&mut object, details) {
-        details.into_iter().for_each(|(key, value)| _ = object.entry(key).or_insert(value));
+        for (key, value) in details {
+            object.entry(key).or_insert(value);
+        }
     }
     object
 }

@@ -154,10 +154,7 @@ fn check_declared_size<T: Scalar>(
     shape: (usize, usize),
     entries: usize,
 ) -> Result<(), Failure> {
-    sparse::check_declared_size::<T>(context.gpu()?, shape, entries).map_err(|error| {
-        let message = format!("{name}: {error}");
-        Failure::from(error).reworded(message)
-    })
+    sparse::check_declared_size::<T>(context.gpu()?, shape, entries).map_err(|error| Failure::from(error).about(name))
 }
 
 /// Fails if `count` numbers are too many for a matrix on the device.

@@ -62,7 +62,7 @@ fn draw<T: Scalar>(options: &Options, matrix: Opened, context: &Context) -> Outc
     let picture = Spy::new(&[&matrix].into_iter().chain(&reordered).collect::<Vec<_>>(), side)?;
     match &options.output {
         Some(path) => {
-            picture.write(path).map_err(|error| Failure::not_done("write_failed", error).with(json.clone()))?;
+            picture.write(path).map_err(|error| Failure::of_writing(error).with(json.clone()))?;
             lines.push(format!("wrote {}", path.display()));
         }
         None => lines.push(picture.to_string().trim_end().into()),

@@ -285,10 +285,10 @@ fn preview<T: Debug>(values: &[T]) -> String {
     }
 }
 
-/// Writes a file that was asked for, and gives its line of the summary. The path was checked before the work.
+/// Writes a file that was asked for, and gives its line of the summary.
 fn write<T: Dtype>(path: Option<&Path>, values: &[T]) -> Result<String, Failure> {
     let Some(path) = path else { return Ok(String::new()) };
     let _spinner = progress::spinner(format!("writing {}", path.display()));
-    T::write(path, values).map_err(|error| Failure::not_done("write_failed", error))?;
+    T::write(path, values).map_err(Failure::of_writing)?;
     Ok(format!("\nwrote {}", path.display()))
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use lanework::Error;
 use lanework::bits::{BitMatrix, BitWriter, HostBitMatrix};
 use serde_json::json;
 
@@ -47,11 +46,7 @@ pub fn write(path: &Path, result: &HostBitMatrix, vertices: Option<&Vertices>) -
         Some(Vertices::Names(names)) => BitWriter::new().names(names),
         None => BitWriter::new(),
     };
-    writer.write(path, result).map_err(|error| match error {
-        // The path was checked before the work, so this is a full disk or the like.
-        Error::Io { .. } => Failure::not_done("write_failed", error),
-        other => other.into(),
-    })
+    writer.write(path, result).map_err(Failure::of_writing)
 }
 
 fn describe(what: &str, rows: usize, columns: usize, ones: u64, vertices: Option<&Vertices>) -> Success {

@@ -62,7 +62,7 @@ pub fn write(path: &Path, chart: &impl Chart) -> Result<(), Failure> {
     check_path(path)?;
     let bytes = render(chart, is_svg(path)?)
         .map_err(|error| Failure::not_done("write_failed", format!("{}: {error}", path.display())))?;
-    lanework::io::write_file(path, &bytes).map_err(|error| Failure::not_done("write_failed", error))
+    lanework::io::write_file(path, &bytes).map_err(Failure::of_writing)
 }
 
 fn is_svg(path: &Path) -> Result<bool, Failure> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use lanework::Error;
+
 use lanework::lattice::files::{Plan, Run, parse_seconds};
 use serde_json::json;
 
@@ -127,15 +127,14 @@ pub fn run(options: &Options, context: &Context) -> Outcome {
         "warnings": plan.warnings(),
         "adapter": gpu.adapter().to_string(),
     });
-    let failed = |error| match error {
-        Error::Io { .. } => Failure::not_done("write_failed", error),
-        _ => Failure::from(error),
+    let executed = match &context.cluster {
+        Some(cluster) => plan.execute_on(cluster, gpu),
+        None => plan.execute(gpu),
     };
-    let executed = context.cluster.as_ref().map_or_else(|| plan.execute(gpu), |cluster| plan.execute_on(cluster, gpu));
-    let drawn = executed
-        .map_err(failed)
-        .and_then(|()| if context.is_first() { pictures::draw(&plan, &options.output) } else { Ok(()) });
-    drawn.map_err(|failure| failure.with(json.clone()))?;
+    executed.map_err(|error| Failure::of_writing(error).with(json.clone()))?;
+    if context.is_first() {
+        pictures::draw(&plan, &options.output).map_err(|failure| failure.with(json.clone()))?;
+    }
 
     let seconds = start.elapsed().as_secs_f64();
     json["seconds"] = seconds.into();

@@ -113,10 +113,7 @@ impl<T: Scalar> Mesh<T> {
                 (name, system.set_coordinates(&coordinates, dimensions))
             }
         };
-        outcome.map_err(|error| {
-            let message = format!("{name}: {error}");
-            Failure::from(error).reworded(message)
-        })
+        outcome.map_err(|error| Failure::from(error).about(name))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use rust_hdf5::{H5Dataset, H5File, H5Group};
+use rust_hdf5::{H5Dataset, H5File, H5Group, Hdf5Error};
 
 use super::super::folder::at;
 use super::super::{Plan, Row, frames};
@@ -50,6 +50,7 @@ pub(in crate::lattice::files) fn write(plan: &Plan) -> Result<()> {
     let path = plan.run.folder.join(RESULTS);
     let draft = Draft::new(&plan.run.folder, false).map_err(at(&path))?;
     fill(plan, draft.path()).map_err(|failure| match failure {
+        Failure::Writing(Hdf5Error::Io(error)) => at(&path)(error),
         Failure::Writing(error) => at(&path)(io::Error::other(error.to_string())),
         Failure::Reading(error) => error,
     })?;
