@@ -21,7 +21,10 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 #[doc(hidden)]
 pub fn abandon_drafts() {
     let drafts = drafts();
-    drafts.iter().for_each(|path| _ = fs::remove_file(path));
+    for path in drafts.iter() {
+        _ = fs::remove_file(path);
+    }
+    // The lock is never released.
     std::mem::forget(drafts);
 }
 
@@ -44,7 +47,7 @@ impl Drop for Entry {
 }
 
 impl Draft {
-    /// One in `folder`, with the permissions of any new file, or else for its owner alone.
+    /// Makes a draft in `folder`. It has the permissions of any new file, unless it `is_private` to its owner.
     pub fn new(folder: &Path, is_private: bool) -> io::Result<Self> {
         let (mut builder, mut drafts) = (tempfile::Builder::new(), drafts());
         builder.prefix(PREFIX).rand_bytes(RANDOM_LETTERS);

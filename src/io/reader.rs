@@ -100,7 +100,7 @@ impl Reader {
         }
     }
 
-    /// The same for what [`vector`](Self::vector) reads, which may be stored beside a matrix of another type.
+    /// Whether what [`vector`](Self::vector) reads is complex. It may be stored beside a matrix of another type.
     pub fn is_complex_vector(&self) -> bool {
         match &self.contents {
             Contents::Variables(variables) => variables.is_complex_vector(),
@@ -178,11 +178,9 @@ impl Reader {
     /// Reads the rest as [`read_triplets`] does.
     pub fn triplets<T: Scalar>(self) -> Result<Triplets<T>> {
         match self.contents {
-            Contents::MatrixMarket(header, lines) => matrix_market::read_triplets(&header, lines),
-            Contents::Npy(npy) => npy.rows(&self.origin, &|rows| 0..rows),
-            Contents::Variables(variables) => variables.triplets(),
+            // Some of SciPy's formats can only be read whole.
             Contents::Npz(npz) => npz.triplets(),
-            Contents::Table(table) => table::read_triplets(*table, &|rows| 0..rows),
+            _ => self.triplets_of_rows(|rows| 0..rows),
         }
     }
 

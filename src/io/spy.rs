@@ -25,18 +25,18 @@ const FRAME: usize = 2;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Spy {
-    panels: Vec<Panel>,
+    patterns: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug)]
-struct Panel {
+struct Pattern {
     width: usize,
     height: usize,
     /// Row by row.
     marks: Vec<bool>,
 }
 
-impl Panel {
+impl Pattern {
     fn new<T: Scalar>(matrix: &Triplets<T>, side: usize) -> Self {
         let longest = matrix.rows().max(matrix.columns()).max(1) as u64;
         let pixel = |index: usize| (index as u64 * side as u64 / longest) as usize;
@@ -44,7 +44,9 @@ impl Panel {
         let [height, width] = [matrix.rows(), matrix.columns()].map(|count| pixels(count.max(1) - 1).end);
         let mut marks = vec![false; width * height];
         for (row, column, _) in matrix.iter() {
-            pixels(row).for_each(|y| marks[y * width..][pixels(column)].fill(true));
+            for y in pixels(row) {
+                marks[y * width..][pixels(column)].fill(true);
+            }
         }
         Self { width, height, marks }
     }
@@ -66,7 +68,7 @@ impl Spy {
                 Self::LARGEST_SIDE
             )));
         }
-        Ok(Self { panels: matrices.iter().map(|matrix| Panel::new(matrix, side)).collect() })
+        Ok(Self { patterns: matrices.iter().map(|matrix| Pattern::new(matrix, side)).collect() })
     }
 
     /// Fails if [`write`](Self::write) would refuse this name or could not create the file.
@@ -82,14 +84,16 @@ impl Spy {
     /// Writes a PNG image, with a grey frame around each matrix.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         Self::check_path(&path)?;
-        let width = FRAME + self.panels.iter().map(|panel| panel.width + FRAME).sum::<usize>();
+        let width = FRAME + self.patterns.iter().map(|pattern| pattern.width + FRAME).sum::<usize>();
         let height = self.height() + 2 * FRAME;
         let (mut pixels, mut left) = (vec![GREY; width * height], FRAME);
-        for panel in &self.panels {
-            for (line, marks) in pixels.chunks_mut(width).skip(FRAME).zip(panel.marks.chunks(panel.width)) {
-                line[left..].iter_mut().zip(marks).for_each(|(pixel, &mark)| *pixel = if mark { BLACK } else { WHITE });
+        for pattern in &self.patterns {
+            for (line, marks) in pixels.chunks_mut(width).skip(FRAME).zip(pattern.marks.chunks(pattern.width)) {
+                for (pixel, &mark) in line[left..].iter_mut().zip(marks) {
+                    *pixel = if mark { BLACK } else { WHITE };
+                }
             }
-            left += panel.width + FRAME;
+            left += pattern.width + FRAME;
         }
         output::write(path.as_ref(), |file| {
             let mut writer = png::Encoder::new(file, width as u32, height as u32).write_header()?;
@@ -99,18 +103,18 @@ impl Spy {
     }
 
     fn height(&self) -> usize {
-        self.panels.iter().map(|panel| panel.height).max().unwrap_or(0)
+        self.patterns.iter().map(|pattern| pattern.height).max().unwrap_or(0)
     }
 }
 
 impl fmt::Display for Spy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for y in (0..self.height()).step_by(2) {
-            let line = |panel: &Panel| -> String {
-                let mark = |x: usize, y| usize::from(panel.row(y).is_some_and(|marks| marks[x]));
-                (0..panel.width).map(|x| [' ', '▀', '▄', '█'][mark(x, y) + 2 * mark(x, y + 1)]).collect()
+            let line = |pattern: &Pattern| -> String {
+                let mark = |x: usize, y| usize::from(pattern.row(y).is_some_and(|marks| marks[x]));
+                (0..pattern.width).map(|x| [' ', '▀', '▄', '█'][mark(x, y) + 2 * mark(x, y + 1)]).collect()
             };
-            writeln!(f, "|{}|", self.panels.iter().map(line).collect::<Vec<_>>().join("|  |"))?;
+            writeln!(f, "|{}|", self.patterns.iter().map(line).collect::<Vec<_>>().join("|  |"))?;
         }
         Ok(())
     }

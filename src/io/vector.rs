@@ -90,12 +90,12 @@ pub fn write_array<T: Number>(path: impl AsRef<Path>, values: &[T]) -> Result<()
     output::write(path.as_ref(), |out| npy::write(out, values.iter().copied()))
 }
 
-/// The same for NumPy's `bool`.
+/// Like [`write_array`], with NumPy's dtype `bool`.
 pub fn write_booleans(path: impl AsRef<Path>, values: &[bool]) -> Result<()> {
     write_plain(path.as_ref(), values)
 }
 
-/// The same for NumPy's `float16`.
+/// Like [`write_array`], with NumPy's dtype `float16`.
 pub fn write_halves(path: impl AsRef<Path>, values: &[crate::f16]) -> Result<()> {
     write_plain(path.as_ref(), values)
 }

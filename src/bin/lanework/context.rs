@@ -48,7 +48,7 @@ pub struct Context {
     opening: Opening,
 }
 
-/// A thread that opens the device. The process waits for it before it ends, lest the driver be caught halfway.
+/// A thread that opens the device. The process waits for it before it ends, so that it never exits while the driver is starting.
 #[derive(Default)]
 struct Opening(Cell<Option<JoinHandle<lanework::Result<Gpu>>>>);
 
@@ -96,10 +96,13 @@ impl Context {
         if let Some(tier) = self.tier {
             builder = builder.tier(tier);
         }
-        self.limits.iter().fold(builder, |builder, &(limit, value)| builder.limit(limit, value))
+        for &(limit, value) in &self.limits {
+            builder = builder.limit(limit, value);
+        }
+        builder
     }
 
-    /// Whether this process writes the results and the notes, as rank 0 does and one that is alone.
+    /// Whether this process writes the results and the notes, which it does if it is rank 0 or runs alone.
     pub fn is_first(&self) -> bool {
         self.cluster.as_ref().is_none_or(|cluster| cluster.rank() == 0)
     }

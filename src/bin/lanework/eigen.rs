@@ -22,7 +22,7 @@ pub struct Options {
     #[arg(help = source::HELP, value_parser = Source::parser())]
     matrix: Source,
 
-    /// A mass matrix, for K x = value M x. It may be semi-definite
+    /// A mass matrix, for K x = value M x. It may be semi-definite, and the body may be free
     #[arg(long, value_name = "M", value_parser = Source::parser())]
     mass: Option<Source>,
 
@@ -46,7 +46,7 @@ pub struct Options {
     #[arg(short, long, value_name = "VECTORS")]
     output: Option<PathBuf>,
 
-    /// Only shift-invert proves that no value was missed, and only lobpcg takes a preconditioner
+    /// Only shift-invert proves that no value was missed, and only lobpcg takes a preconditioner, so naming one picks lobpcg
     #[arg(long, ignore_case = true, default_value = "auto", value_parser = by_name(EigenMethod::ALL, EigenMethod::name))]
     method: EigenMethod,
 
@@ -87,7 +87,9 @@ impl Options {
 }
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
-    options.output.iter().try_for_each(io::check_vector_path)?;
+    if let Some(output) = &options.output {
+        io::check_vector_path(output)?;
+    }
     let inputs = [options.matrix.path(), options.second().and_then(Source::path)];
     crate::files::check_apart(&inputs, &[options.output.as_deref()])?;
     let (matrix, second) = (options.matrix.open()?, options.second().map(Source::open).transpose()?);

@@ -8,7 +8,10 @@ use crate::outcome::Failure;
 #[derive(PartialEq)]
 enum Identity {
     #[cfg(unix)]
-    Node(u64, u64),
+    Inode {
+        device: u64,
+        number: u64,
+    },
     Place(PathBuf),
 }
 
@@ -21,7 +24,7 @@ fn identity(path: &Path) -> Option<Identity> {
     #[cfg(unix)]
     let identity = {
         use std::os::unix::fs::MetadataExt;
-        Identity::Node(metadata.dev(), metadata.ino())
+        Identity::Inode { device: metadata.dev(), number: metadata.ino() }
     };
     #[cfg(not(unix))]
     let identity = Identity::Place(path.canonicalize().ok()?);

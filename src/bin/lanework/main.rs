@@ -20,7 +20,7 @@ mod ranks;
 mod simulate;
 mod solve;
 mod source;
-mod spike;
+
 mod spy;
 #[cfg(feature = "internals")]
 mod trace;
@@ -51,7 +51,7 @@ enum Command {
     Solve(Box<solve::Options>),
     /// Find eigenvalues, vibration modes or buckling loads of symmetric or Hermitian matrices
     Eigen(eigen::Options),
-    /// Describe a sparse matrix, or multiply a vector by it
+    /// Describe, convert, multiply or draw sparse matrices
     #[command(subcommand)]
     Matrix(matrix::Command),
     /// Scan, reduce, sort or drop repeats from an npy array

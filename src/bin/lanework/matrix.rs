@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::files::check_apart;
 use crate::operands::{Precision, Storage, VectorFile, by_name, describe_size, with_scalar, write_columns};
-use crate::outcome::{Failure, Outcome, Success};
+use crate::outcome::{Failure, Outcome, Success, joined};
 use crate::progress;
 use crate::source::{self, Opened, Source};
 
@@ -27,7 +27,10 @@ pub enum Command {
     Apply(Apply),
     /// Write a matrix to another file, or see what a format on the device makes of it
     ///
-    /// Without --format or --store, converting a file needs no adapter.
+    /// The entries are written in order, with repeats added up and a symmetric file's other triangle filled in.
+    ///
+    /// With --format or --store, the matrix first goes to the device in that form, and the file holds what comes back.
+    /// So bcsr, dia and dense drop stored zeros. Without those options, converting a file needs no adapter.
     Convert(Convert),
     /// Multiply two matrices: C = A B
     Multiply(Multiply),
@@ -60,7 +63,7 @@ pub struct Convert {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Write only the lower triangle of a matrix that has this symmetry
+    /// Write only the lower triangle; a matrix that lacks this symmetry is refused
     #[arg(long, ignore_case = true, requires = "output", value_parser = by_name(&SYMMETRIES, Symmetry::name))]
     symmetry: Option<Symmetry>,
 
@@ -202,7 +205,9 @@ fn convert<T: Scalar>(options: &Convert, matrix: Opened, context: &Context) -> O
             matrix = a.to_csr()?.to_triplets()?;
         }
     }
-    output.iter().try_for_each(|path| write_matrix(path, &matrix, *symmetry))?;
+    if let Some(path) = output {
+        write_matrix(path, &matrix, *symmetry)?;
+    }
     Ok(report::<T>(source, (matrix.rows(), matrix.columns(), matrix.entries()), details, output.as_deref()))
 }
 
@@ -217,7 +222,9 @@ fn multiply<T: Scalar>(options: &Multiply, [a, b]: [Opened; 2], context: &Contex
     let spinner = progress::spinner("multiplying".into());
     let c = a.multiply(&b).map_err(|error| Failure::from(error).about(&name))?;
     drop((a, b, spinner));
-    options.output.iter().try_for_each(|path| write_matrix(path, &c.to_triplets()?, None))?;
+    if let Some(path) = &options.output {
+        write_matrix(path, &c.to_triplets()?, None)?;
+    }
     let mut success = report::<T>(name, (c.rows(), c.columns(), c.entries()), None, options.output.as_deref());
     success.json["adapter"] = c.gpu().adapter().name.as_str().into();
     Ok(success)
@@ -247,10 +254,12 @@ fn report<T: Scalar>(
 ) -> Success {
     let mut summary = format!("{name}: {}", describe_size(rows, columns, entries));
     let mut json = json!({ "rows": rows, "columns": columns, "entries": entries, "complex": T::COMPLEX });
-    if let Some((words, Value::Object(keys))) = details {
+    if let Some((words, keys)) = details {
         summary += &format!(" ({words})");
-        keys.into_iter().for_each(|(key, value)| json[key] = value);
+        json = joined(json, keys);
     }
-    summary.extend(output.map(|path| format!("\nwrote {}", path.display())));
+    if let Some(path) = output {
+        summary += &format!("\nwrote {}", path.display());
+    }
     Success { summary, json }
 }

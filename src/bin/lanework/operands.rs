@@ -59,7 +59,7 @@ impl Layout {
         }
     }
 
-    /// The same where `--block` has another use too.
+    /// The library's options without that check, for a solve, where `--block` may be meant for multigrid.
     pub fn storage(&self) -> sparse::Storage {
         let storage = sparse::Storage::new(self.format.unwrap_or_default());
         self.block.filter(|_| self.is_bcsr()).map_or(storage, |side| storage.block(side.into()))

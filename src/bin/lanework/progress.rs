@@ -56,7 +56,11 @@ impl Convergence {
     /// A function that sets the message while the bar lasts.
     pub fn announcer(&self) -> impl Fn(String) + Send + Sync + use<> {
         let bar = self.bar.downgrade();
-        move |message| _ = bar.upgrade().map(|bar| bar.set_message(message))
+        move |message| {
+            if let Some(bar) = bar.upgrade() {
+                bar.set_message(message);
+            }
+        }
     }
 
     pub fn show(&self, progress: Progress) {

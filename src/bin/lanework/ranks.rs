@@ -76,7 +76,11 @@ pub fn traffic_json(cluster: &Cluster) -> lanework::Result<Value> {
 fn together(cluster: &Cluster, context: &Context, work: &dyn Fn(&Context) -> Outcome) -> ExitCode {
     let outcome = catch_unwind(AssertUnwindSafe(|| cluster.together(|| work(context))));
     let mut outcome = outcome.unwrap_or_else(|_| Err(Failure::not_done("failed", "it panicked")));
-    let own = outcome.as_ref().err().map_or([0, 0], |failure| [failure.exit_status(), failure.is_own().into()]);
+    // Each rank's ending is two bytes: its exit status, and 1 if it caused a failure.
+    let own = match &outcome {
+        Ok(_) => [0, 0],
+        Err(failure) => [failure.exit_status(), failure.is_own().into()],
+    };
     let all = cluster.all_gather(&own).unwrap_or_else(|_| vec![own.to_vec(); cluster.size()]);
     let speaker = all.iter().position(|ending| ending[1] == 1).unwrap_or(0);
     if cluster.rank() == speaker {

@@ -14,7 +14,11 @@ use crate::outcome::{Failure, Outcome, Success};
 use crate::progress;
 use crate::source::{self, Opened, Source};
 
+const AFTER_HELP: &str = "\
+The second picture has the order that `solve --method spike` uses. A matrix that is not square is not reordered.";
+
 #[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Options {
     #[arg(help = source::HELP, value_parser = Source::parser())]
     matrix: Source,
@@ -23,17 +27,19 @@ pub struct Options {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The pixels along the matrix's longer side [default: 512, or 36 when printed]
+    /// The pixels along the matrix's longer side, up to 8192 [default: 512, or 36 when printed]
     #[arg(long, value_name = "PIXELS", value_parser = clap::value_parser!(u16).range(1..=Spy::LARGEST_SIDE as i64))]
     size: Option<u16>,
 
-    /// Reorder without first moving large entries onto the diagonal
+    /// Reorder rows and columns alike, without first moving large entries onto the diagonal
     #[arg(long)]
     no_matching: bool,
 }
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
-    options.output.as_ref().map(Spy::check_path).transpose()?;
+    if let Some(path) = &options.output {
+        Spy::check_path(path)?;
+    }
     crate::files::check_apart(&[options.matrix.path()], &[options.output.as_deref()])?;
     let matrix = options.matrix.open()?;
     with_scalar!(Precision::F64, matrix.is_complex(), draw(options, matrix, context))

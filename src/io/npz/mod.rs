@@ -116,7 +116,7 @@ impl Npz {
         Err(self.fault(format!("`indptr` must rise from 0 to at most {most}")))
     }
 
-    /// Rows, rows of blocks, or columns.
+    /// Reads CSR, BSR or CSC. The data is `count` blocks of `height` by `width`, which are 1 by 1 except in BSR.
     fn compressed<T: Scalar>(
         &mut self,
         matrix: &mut Triplets<T>,
@@ -183,9 +183,12 @@ fn visit_integers(array: Npy<&mut dyn Read>, origin: &Origin, take: &mut dyn FnM
 /// The elements of an array whose first index changes fastest, with the last changing fastest.
 fn by_rows<V: Copy>(shape: &[u64], values: &[V]) -> Result<Vec<V>> {
     let stored_at = |index: usize| {
-        let step =
-            |(rest, place), &extent: &u64| (rest / extent as usize, place * extent as usize + rest % extent as usize);
-        shape.iter().rev().fold((index, 0), step).1
+        let (mut rest, mut place) = (index, 0);
+        for &extent in shape.iter().rev() {
+            place = place * extent as usize + rest % extent as usize;
+            rest /= extent as usize;
+        }
+        place
     };
     let mut ordered = Vec::new();
     reserve(&mut ordered, values.len())?;

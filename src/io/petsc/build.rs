@@ -1,6 +1,12 @@
 //! Telling apart the builds of PETSc whose values have the same size, from their bits.
 //!
-//! Each test passes only on a pattern that doubles don't have by chance. A few short numbers show none.
+//! | Build | Has the size of | Shown by |
+//! |---|---|---|
+//! | Complex, single precision | Real double | A purely imaginary value, 20 different imaginary parts, or real values of several sizes that use all their digits |
+//! | Real, quadruple precision | Complex double | A value whose second half would be an imaginary part above 1e70 |
+//!
+//! Doubles don't have these patterns by chance. A file with only a few short numbers, such as a stencil's 4 and −1, shows
+//! none of them, and is read as doubles.
 
 use std::collections::HashSet;
 
@@ -16,7 +22,10 @@ pub(super) fn is_complex_single(doubles: &[f64]) -> bool {
     let (mut imaginary_parts, mut full_exponents, mut has_pure_imaginary) = (HashSet::new(), HashSet::new(), false);
     for bits in doubles.iter().map(|double| double.to_bits()) {
         match ((bits >> 32) as u32 & !(1 << 31), bits as u32 & !(1 << 31)) {
-            (real, 0) => full_exponents.extend((real & 1 == 1 && bits as u32 == 0).then_some(real >> 20)),
+            (real, 0) if real & 1 == 1 && bits as u32 == 0 => {
+                full_exponents.insert(real >> 20);
+            }
+            (_, 0) => {}
             // As a double, this would be below 1e-313.
             (0, imaginary) if exponent(imaginary) > 0 => has_pure_imaginary = true,
             (real, imaginary) if exponent(real).abs_diff(exponent(imaginary)) <= NEAR_EXPONENTS => {

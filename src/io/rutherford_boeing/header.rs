@@ -3,12 +3,10 @@
 
 use std::io::Read;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use super::block::{is_passed, next_line};
 use super::fortran::{Format, split_formats};
 use crate::Result;
-use crate::io::text::{Lines, parse_whole, quote};
+use crate::io::text::{Lines, as_utf8, parse_whole, quote};
 use crate::io::{Field, Symmetry, Triplets};
 
 pub(super) struct Header {
@@ -36,7 +34,7 @@ pub(super) struct RightHandSides {
 /// The number of the line with the counts, if the text has a line with a type and sizes, and formats under it.
 pub(in crate::io) fn find_header(start: &[u8]) -> Option<u64> {
     let mut text = Vec::new();
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(start).read_to_end(&mut text).ok()?;
+    as_utf8(start).read_to_end(&mut text).ok()?;
     let text = String::from_utf8_lossy(&text).replace("\r\n", "\n");
     let lines = Vec::from_iter(text.split(['\n', '\r']).map(str::trim).zip(1..).filter(|(line, _)| !is_passed(line)));
     let has_type = |line: &str| {

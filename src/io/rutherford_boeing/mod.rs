@@ -2,6 +2,16 @@
 //!
 //! After the header come blocks of numbers, each in a Fortran format and starting on a new line: the columns' pointers,
 //! the entries' rows and their values. Right-hand sides follow as one block of values, or as three blocks like these.
+//!
+//! | In the file | Result |
+//! |---|---|
+//! | A format | `I`, `F`, `E`, `ES`, `EN`, `D`, `G`, `P` and `X` are read, with repeats and groups. |
+//! | `1.5D+03`, `1.5D 03`, `1.5+003` | 1500 |
+//! | `150` under `F5.2` | 1.5, since the format implies the point. On a line that doesn't fill its columns, it is an error. |
+//! | `1.5` under `1P,E9.2` | 0.15. A scale factor changes only a number with no exponent. |
+//! | Numbers that touch | They are cut at the format's columns, or at the narrower ones of `scipy.io.hb_write`. |
+//! | Numbers with blanks between them | They need not be in their columns, but each line must hold as many as the format says. |
+//! | Text in columns 73 to 80, after the numbers | A card's label, which is ignored |
 
 mod block;
 mod fortran;

@@ -1,4 +1,13 @@
-//! Text with no header of its own: vectors, dense matrices, 0/1 text and edge lists. docs/files.md lists the rules.
+//! Text with no header of its own: vectors, dense matrices, 0/1 text and edge lists.
+//!
+//! docs/reference/files.md has the rules that users rely on. Beyond those:
+//!
+//! - Spaces around a cell, empty cells at the end of a row, and rows of empty cells are ignored.
+//! - R's quoted heading that is one cell short also marks the first column as labels.
+//! - A first line that counts from 0 is refused as a possible pandas heading. With tabs or semicolons and two columns, or
+//!   with one column in a `.csv` file, that is so only if no other row starts with an integer.
+//! - Three columns whose first two are whole numbers are refused as a possible list of entries if they have over three
+//!   rows, or if the first row would be the right line of sizes.
 
 mod cells;
 mod numbers;

@@ -70,7 +70,10 @@ pub(in crate::io) fn read_vector<T: Scalar>(mut table: Table) -> Result<Vec<T>> 
             return Err(row.fault(format!("{} {message}", quote(second))));
         }
         reserve(&mut values, 1)?;
-        row.cells().try_for_each(|cell| parse(cell).map(|value| values.push(value))).map_err(|it| row.fault(it))
+        for cell in row.cells() {
+            values.push(parse(cell).map_err(|message| row.fault(message))?);
+        }
+        Ok(())
     };
     read_rows(&mut table, Entries::Numbers, take)?;
     Ok(values)
@@ -85,7 +88,8 @@ pub(in crate::io) fn read_triplets<T: Scalar>(mut table: Table, pick: Pick<'_>) 
         for (column, cell) in row.cells().enumerate() {
             let value = parse::<T>(cell).map_err(|message| row.fault(message))?;
             if value != T::ZERO {
-                reserve(&mut entries, 1).map(|()| entries.push((rows, column, value)))?;
+                reserve(&mut entries, 1)?;
+                entries.push((rows, column, value));
             }
         }
         let whole = [0, 1, 2].map(|column| row.cells().nth(column).and_then(|cell| cell.parse::<usize>().ok()));

@@ -11,6 +11,11 @@ use crate::{Error, Result};
 /// A block fits in a core's cache beside what it parses to. By default this is the longest line that is sure to be read.
 const BLOCK_BYTES: usize = 128 << 10;
 
+/// Drops a byte-order mark, and decodes the text if the mark is that of UTF-16.
+pub(crate) fn as_utf8<R: Read>(bytes: R) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
 /// Why no further block could be read.
 pub(super) enum Stop {
     Failure(io::Error),
@@ -43,12 +48,12 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub(crate) fn new(origin: Origin, bytes: Stream) -> Self {
-        let stream = Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
+        let stream = Box::new(as_utf8(bytes));
         let (carried, head) = Default::default();
         Self { origin, stream, ended: false, carried, head, taken: 0, number: 1, longest_line: BLOCK_BYTES }
     }
 
-    /// Lets a block grow until it holds a line of this many bytes, or else not at all.
+    /// Sets the most bytes in a line. `None` is the default, which is one block.
     pub(crate) fn with_longest_line(self, longest_line: Option<usize>) -> Self {
         Self { longest_line: longest_line.unwrap_or(BLOCK_BYTES), ..self }
     }

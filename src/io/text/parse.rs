@@ -86,7 +86,7 @@ where
 /// Takes the items of one wave, in the file's order.
 type Take<'a, I> = &'a mut (dyn FnMut(&[Vec<I>]) -> Result<()> + Send);
 
-/// The same for a count of `most` records, with the items handed over a wave at a time.
+/// Like [`parse_records`] for a file of `most` records, but hands the items to `take` a wave at a time.
 pub(in crate::io) fn parse_in_waves<I, F>(mut lines: Lines, most: u64, record: F, take: Take<'_, I>) -> Result<()>
 where
     I: Copy + Send + Sync,

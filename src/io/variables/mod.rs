@@ -19,7 +19,7 @@ use super::{Pick, Triplets};
 use crate::{Result, Scalar};
 
 /// A field of a struct counts as one.
-pub(super) const MOST_VARIABLES: usize = 10_000;
+const MOST_VARIABLES: usize = 10_000;
 
 /// What is known of an array of numbers before its entries are read.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +83,8 @@ impl Variables {
         self.choose_vector().is_ok_and(|chosen| chosen.outline.is_complex)
     }
 
-    /// It is so too if no variable can be chosen, so that reading a vector says why. The choice then holds for a matrix too.
+    /// Whether the variable that would be read as a vector has one column or one row. If it has several, it becomes the
+    /// variable that `triplets` reads. If no variable can be chosen this is true, so that reading the vector reports why.
     pub(super) fn holds_vector(&mut self) -> bool {
         let Ok(chosen) = self.choose_vector() else { return true };
         let is_vector = chosen.outline.is_vector();

@@ -7,10 +7,10 @@ use super::Command;
 use super::dtypes::OnDevice;
 
 pub struct Computed<T> {
-    /// That of the input.
+    /// The number of elements in the input.
     pub length: usize,
     pub values: Vec<T>,
-    /// Those of a sort, if they are asked for.
+    /// The input position of each sorted element, if `--indices` asks for them.
     pub indices: Vec<i64>,
 }
 
@@ -53,8 +53,14 @@ pub fn compute<T: OnDevice>(
         }
     }
     rec.submit()?;
-    let kept = count.map_or(Ok(values.len()), |count| count.to_vec().map(|count| count[0] as usize))?;
-    let order = order.map_or(Ok(Vec::new()), |order| order.to_vec())?;
+    let kept = match count {
+        Some(count) => count.to_vec()?[0] as usize,
+        None => values.len(),
+    };
+    let order = match order {
+        Some(order) => order.to_vec()?,
+        None => Vec::new(),
+    };
     Ok(Computed {
         length,
         values: values.slice(..kept)?.to_vec()?,

@@ -19,9 +19,15 @@ use crate::progress;
 use compute::{Computed, compute};
 use dtypes::{Dtype, Integer, OnDevice};
 
+const TOTALS_HELP: &str = "\
+As in NumPy, sums and products of integers and bool widen to int64, or to uint64 if unsigned. One that doesn't fit is an error.
+float16 is computed in float32, and a result that is too large for float16 is an error. A NaN wins in min and max.
+The total of no elements is the operator's identity. For min, that is the dtype's greatest value or infinity.";
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Compute running totals
+    #[command(after_help = TOTALS_HELP)]
     Scan {
         #[command(flatten)]
         files: Files,
@@ -32,6 +38,7 @@ pub enum Command {
         exclusive: bool,
     },
     /// Combine all elements into one value
+    #[command(after_help = TOTALS_HELP)]
     Reduce {
         #[command(flatten)]
         files: Files,
@@ -39,6 +46,7 @@ pub enum Command {
         operator: Operator,
     },
     /// Sort, keeping equal elements in order
+    #[command(after_help = "-0 and +0 are equal, and NaNs are greater than all numbers.")]
     Sort {
         #[command(flatten)]
         files: Files,
@@ -50,6 +58,7 @@ pub enum Command {
         indices: Option<PathBuf>,
     },
     /// Drop adjacent repeats; sort first to drop all of them
+    #[command(after_help = "The first of the repeats is kept. -0 and +0 are equal, and so are all NaNs.")]
     Unique {
         #[command(flatten)]
         files: Files,
@@ -58,7 +67,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Files {
-    /// A vector of booleans, integers or floats
+    /// A vector of booleans, integers or floats of up to 64 bits, with the shape (n,), (n, 1) or (1, n)
     #[arg(value_name = "IN.npy")]
     input: PathBuf,
 
@@ -129,7 +138,9 @@ impl Command {
 
     fn check_outputs(&self) -> Result<(), Failure> {
         let outputs = [self.files().output.as_deref(), self.indices()];
-        outputs.into_iter().flatten().try_for_each(io::check_array_path)?;
+        for path in outputs.into_iter().flatten() {
+            io::check_array_path(path)?;
+        }
         crate::files::check_apart(&[Some(&self.files().input)], &outputs)
     }
 }
@@ -197,7 +208,8 @@ impl Job<'_> {
         }
     }
 
-    /// Sums or products that must fit 64 bits. The same work in f64 is near enough to show where they have wrapped.
+    /// Computes sums or products, and fails if one doesn't fit 64 bits. To find that out it repeats the work in f64: a
+    /// rounded result stays near the true one, and a result that has wrapped is far from it.
     fn widened<T: Integer>(&self, values: Vec<T>) -> Outcome {
         const FAR_OFF: f64 = (1u64 << 62) as f64;
         let largest = values.iter().map(|value| value.to_f64().abs()).fold(0.0, f64::max);

@@ -20,17 +20,22 @@ use baseline::Baseline;
 
 const WARM_UP: Duration = Duration::from_secs(2);
 
+const AFTER_HELP: &str = "\
+The large/ cases take up to 25 GiB of device memory, so they run only with a filter that says `large`, or with --quick alone.
+Without --quick, if standard error is not a terminal, each case's line goes there as soon as it is measured.";
+
 #[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Arguments {
     /// Run only the cases whose names hold one of these; `*` stands for any text, and a final `$` for the name's end
     #[arg(value_name = "FILTER")]
     filters: Vec<String>,
 
-    /// Use sizes that suit a software adapter
+    /// Use sizes that suit a software adapter, and no warm-up
     #[arg(long)]
     quick: bool,
 
-    /// Use a tenth of the full sizes
+    /// Do a tenth of each case's work, or an eighth for R-MAT; lattice/min has only one size
     #[arg(long, conflicts_with = "quick")]
     tenth: bool,
 
@@ -38,7 +43,7 @@ pub struct Arguments {
     #[arg(long)]
     list: bool,
 
-    /// Fail if a case is slower than in this earlier output of `bench --json`
+    /// Fail if a case is slower than in this earlier output of `bench --json`, by over 10% and over both spreads together
     #[arg(long, value_name = "FILE.json")]
     baseline: Option<PathBuf>,
 
@@ -55,9 +60,15 @@ fn size_of_run(quick: bool, tenth: bool) -> Size {
     }
 }
 
+/// Whether the pieces of `filter` between its stars all occur in `name`, in order. A `$` matches the name's end.
 fn matches(filter: &str, name: &str) -> bool {
     let name = format!("{name}$");
-    filter.to_lowercase().split('*').try_fold(name.as_str(), |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    let mut rest = name.as_str();
+    for piece in filter.to_lowercase().split('*') {
+        let Some((_, after)) = rest.split_once(piece) else { return false };
+        rest = after;
+    }
+    true
 }
 
 /// Few GPUs have the memory for the `large/` cases, so those need a filter that says `large`, unless `takes_large`.
@@ -117,7 +128,9 @@ pub fn run(context: &Context, arguments: &Arguments) -> Outcome {
 
     let heading =
         format!("{adapter}, {} tier\n{:<20} {:>10} {:>7} {:>12}", gpu.tier(), "case", "median", "spread", "memory");
-    let table = measured.iter().fold(heading, |table, measurement| table + "\n" + &row(measurement));
+    let mut lines = vec![heading];
+    lines.extend(measured.iter().map(row));
+    let table = lines.join("\n");
     let wrong: Vec<_> = measured.iter().filter(|case| !case.verified).map(|case| case.name.as_str()).collect();
     let slower = baseline.map(|baseline| baseline.regressions(&measured)).unwrap_or_default();
     let (status, message) = match (wrong.is_empty(), slower.is_empty()) {

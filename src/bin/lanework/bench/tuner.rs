@@ -56,17 +56,20 @@ fn drafts_in(folder: &Path, prefix: &str) -> io::Result<Vec<Draft>> {
     Ok(drafts)
 }
 
+/// Every choice of one value for each tunable in a grid such as `A=1,2:B=4,8`.
 fn combinations(grid: &str) -> Option<Vec<Vec<(&str, u32)>>> {
-    grid.split(':').try_fold(vec![Vec::new()], |so_far, axis| {
+    let mut settings = vec![Vec::new()];
+    for axis in grid.split(':') {
         let (name, values) = axis.split_once('=')?;
-        let values: Vec<u32> = values.split(',').map(|value| value.parse().ok()).collect::<Option<_>>()?;
-        Some(
-            so_far
-                .iter()
-                .flat_map(|earlier| values.iter().map(move |&value| [earlier.as_slice(), &[(name, value)]].concat()))
-                .collect(),
-        )
-    })
+        let mut longer = Vec::new();
+        for earlier in &settings {
+            for value in values.split(',') {
+                longer.push([earlier.as_slice(), &[(name, value.parse().ok()?)]].concat());
+            }
+        }
+        settings = longer;
+    }
+    Some(settings)
 }
 
 /// Prints each kernel's dispatches and their mean time, with the largest total first. Then come the longest dispatch,

@@ -16,8 +16,14 @@ use crate::progress::Fraction;
 /// The summary lists a witness with up to this many ones.
 const SHOWN_ONES: usize = 100;
 
+const AFTER_HELP: &str = "\
+The search is random, so the result is an upper bound. The witness is the lightest codeword that it met.
+For a detector error model, the distance is the fewest errors that flip a logical observable undetected.
+A model with no observable is refused, and so is a complex MTXE file, which holds a general stabiliser code.";
+
 #[derive(Args)]
 #[group(skip)]
+#[command(after_help = AFTER_HELP)]
 #[command(mut_arg("a", |arg| arg.index(1).value_name("H").help("A code's parity checks, or Stim's detector error model")))]
 #[command(mut_arg("output", |arg| arg.help("Where to write the witness, as a row: .mtx, .alist, .txt, .csv, .npy or .png")))]
 pub struct Options {
@@ -56,7 +62,9 @@ pub fn run(options: &Options, context: &Context) -> Outcome {
     }
     if let Some(path) = &options.files.output {
         let mut witness = HostBitMatrix::zeros(1, first.matrix.columns())?;
-        least.bound.witness.iter().try_for_each(|&column| witness.set(0, column, true))?;
+        for &column in &least.bound.witness {
+            witness.set(0, column, true)?;
+        }
         output::write(path, &witness, None).map_err(|failure| failure.with(json.clone()))?;
         success.summary += &format!("\nwrote {}", path.display());
     }

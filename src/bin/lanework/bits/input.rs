@@ -30,7 +30,9 @@ impl Vertices {
 impl OneMatrix {
     /// Reads an input, once it is known that the output can be written.
     pub fn read(&self, path: &Path, semiring: Semiring) -> lanework::Result<BitFile> {
-        self.output.as_ref().map(|output| BitWriter::new().check(output)).transpose()?;
+        if let Some(output) = &self.output {
+            BitWriter::new().check(output)?;
+        }
         let _spinner = spinner(format!("reading {}", path.display()));
         let mut reader = BitReader::new(semiring).undirected(self.undirected).names(self.names);
         if let Some(format) = self.input_format {

@@ -19,7 +19,13 @@ use crate::context::Context;
 use crate::outcome::{Failure, Outcome, Success};
 use crate::progress::spinner;
 
+const AFTER_HELP: &str = "\
+Without -o, a result of up to 100 x 100 is printed.
+closure reads its file as Boolean. The other operations that have no --semiring read theirs over GF(2).
+A graph's vertices go on to an edge list that is written, and two graphs must have the same vertices.";
+
 #[derive(Subcommand)]
+#[command(after_help = AFTER_HELP)]
 pub enum Command {
     /// Multiply two matrices: C = A B
     Multiply {

@@ -33,7 +33,7 @@ pub struct OneMatrix {
     #[arg(long, value_name = "FORMAT")]
     pub input_format: Option<BitFormat>,
 
-    /// Let each edge of a graph go both ways
+    /// Let each edge of a graph go both ways; the matrix must be square
     #[arg(long)]
     pub undirected: bool,
 
@@ -64,7 +64,7 @@ pub struct TwoMatrices {
     #[command(flatten)]
     pub first: OneMatrix,
 
-    /// Another
+    /// The second matrix
     pub b: PathBuf,
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use lanework::io::Draft;
 
-use super::stream::{Fault, Task, Totals};
+use super::stream::{Fault, Job, Totals};
 use crate::process;
 
 /// Each extension of a compressed file, and that of its contents.
@@ -20,49 +20,52 @@ fn unwritten(destination: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{} cannot be written: {error}", destination.display()))
 }
 
-/// The file that will become this output. Its errors say so, lest they be taken for the input's.
-struct Named<'a>(&'a File, &'a Path);
+/// The draft of an output. Its errors name the destination, so that the user doesn't take them for the input's.
+struct Output<'a> {
+    file: &'a File,
+    destination: &'a Path,
+}
 
-impl Write for Named<'_> {
+impl Write for Output<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).map_err(|error| unwritten(self.1, error))
+        self.file.write(bytes).map_err(|error| unwritten(self.destination, error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.file.flush()
     }
 }
 
-pub fn pipe(task: &Task<'_>) -> Result<Totals, Fault> {
-    if !task.arguments.compresses() && io::stdin().is_terminal() {
+pub fn pipe(job: &Job<'_>) -> Result<Totals, Fault> {
+    if !job.arguments.compresses() && io::stdin().is_terminal() {
         return refuse("compressed data is not read from a terminal; name a file");
     }
-    without_file(task, &mut io::stdin(), None)
+    without_file(job, &mut io::stdin(), None)
 }
 
 /// Tests the input, or sends the result to standard output.
-fn without_file(task: &Task<'_>, input: &mut (dyn Read + Send), len: Option<u64>) -> Result<Totals, Fault> {
-    if task.arguments.test {
-        task.stream(input, len, &mut io::sink())
-    } else if task.context.json {
+fn without_file(job: &Job<'_>, input: &mut (dyn Read + Send), len: Option<u64>) -> Result<Totals, Fault> {
+    if job.arguments.test {
+        job.stream(input, len, &mut io::sink())
+    } else if job.context.json {
         refuse("--json needs standard output to itself; name a file and leave out -c")
-    } else if task.arguments.compresses() && io::stdout().is_terminal() {
+    } else if job.arguments.compresses() && io::stdout().is_terminal() {
         refuse("compressed data is not written to a terminal; redirect it, or see --help")
     } else {
-        task.stream(input, len, &mut process::data_output()?)
+        job.stream(input, len, &mut process::data_output()?)
     }
 }
 
-pub fn convert(task: &Task<'_>, path: &Path) -> Result<Totals, Fault> {
-    let (arguments, metadata) = (task.arguments, fs::metadata(path)?);
+pub fn convert(job: &Job<'_>, path: &Path) -> Result<Totals, Fault> {
+    let (arguments, metadata) = (job.arguments, fs::metadata(path)?);
     if metadata.is_dir() {
         return refuse("it is a folder; put it in a tar file first");
     }
     let len = metadata.is_file().then_some(metadata.len());
     if arguments.test || arguments.stdout {
-        return without_file(task, &mut File::open(path)?, len);
+        return without_file(job, &mut File::open(path)?, len);
     }
-    let destination = destination(task, path)?;
+    let destination = destination(job, path)?;
     if !arguments.force {
         if !fs::symlink_metadata(path)?.is_file() || (has_other_names(&metadata) && !arguments.keep) {
             return refuse("it is a link or a special file; -c or -f takes it");
@@ -76,9 +79,9 @@ pub fn convert(task: &Task<'_>, path: &Path) -> Result<Totals, Fault> {
     let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let unwritten = |error| unwritten(&destination, error);
     let output = Draft::new(folder, true).map_err(unwritten)?;
-    let totals = task.stream(&mut input, len, &mut Named(output.file(), &destination))?;
+    let totals = job.stream(&mut input, len, &mut Output { file: output.file(), destination: &destination })?;
     if let Err(error) = copy_attributes(&metadata, output.file()) {
-        arguments.warn(task.name, format_args!("its mode and times were not kept: {error}"));
+        arguments.warn(job.name, format_args!("its mode and times were not kept: {error}"));
     }
     // The input goes only when the output would outlast a power cut.
     let removes = !arguments.keep && !totals.has_garbage;
@@ -92,20 +95,20 @@ pub fn convert(task: &Task<'_>, path: &Path) -> Result<Totals, Fault> {
         drop(input);
         fs::remove_file(path).map_err(|error| Fault::Trouble(format!("it cannot be removed: {error}")))?;
     } else if !arguments.keep {
-        arguments.warn(task.name, "it is kept, because the output doesn't hold all of it");
+        arguments.warn(job.name, "it is kept, because the output doesn't hold all of it");
     }
     Ok(totals)
 }
 
-fn destination(task: &Task<'_>, path: &Path) -> Result<PathBuf, Fault> {
+fn destination(job: &Job<'_>, path: &Path) -> Result<PathBuf, Fault> {
     let known =
         EXTENSIONS.iter().find(|(packed, _)| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(packed)));
-    match (task.arguments.compresses(), known) {
+    match (job.arguments.compresses(), known) {
         (true, Some((packed, _))) => refuse(format!("it already ends in .{packed}; -d decompresses it")),
         (true, None) => Ok(path.with_added_extension("bz2")),
         (false, Some((_, plain))) => Ok(path.with_extension(plain)),
         (false, None) => {
-            task.arguments.warn(task.name, "its name doesn't end in .bz2, so the output's ends in .out");
+            job.arguments.warn(job.name, "its name doesn't end in .bz2, so the output's ends in .out");
             Ok(path.with_added_extension("out"))
         }
     }

@@ -12,10 +12,16 @@ use serde_json::{Value, json};
 
 use crate::context::{Context, parse_size};
 use crate::outcome::{self, Success, note};
-use stream::{Fault, Task, Totals};
+use stream::{Fault, Job, Totals};
 
-const AFTER_HELP: &str = "The words in the variables BZIP2 and BZIP come before the arguments.\n\n\
-    The exit status is 0 for success, 1 for bad usage or trouble with a file or the device, and 2 for damaged data.";
+const AFTER_HELP: &str = "\
+FILE becomes FILE.bz2. Decompressing drops .bz2 or .bz, turns .tbz2 and .tbz into .tar, and adds .out to any other name.
+The output gets the input's times, its mode without setuid and setgid, and its owner where that is allowed.
+The input is removed once the output is on the disk. If other bytes follow its last stream, it is kept, with a warning.
+Of -z, -d and -t, the last one counts. The words in the variables BZIP2 and BZIP come before the arguments.
+
+The exit status is 0 for success, 1 for bad usage or trouble with a file or the device, and 2 for damaged data.
+After a fault in one file, the others are still done.";
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP, args_override_self = true, version)]
@@ -44,7 +50,7 @@ pub struct Arguments {
     #[arg(short, long)]
     keep: bool,
 
-    /// Overwrite the output, take links, and let -d copy what is not bzip2 data
+    /// Overwrite the output, take links and special files, and let -d copy what is not bzip2 data
     #[arg(short, long)]
     force: bool,
 
@@ -148,9 +154,9 @@ pub fn run(arguments: &Arguments, mut context: Context) -> ExitCode {
     for path in paths {
         let is_piped = *path == standard_input[0];
         let name = if is_piped { "standard input".into() } else { path.display().to_string() };
-        let task = Task { arguments, context, name: &name };
-        let outcome = if is_piped { files::pipe(&task) } else { files::convert(&task, path) };
-        reports.push(report(&task, &outcome));
+        let job = Job { arguments, context, name: &name };
+        let outcome = if is_piped { files::pipe(&job) } else { files::convert(&job, path) };
+        reports.push(report(&job, &outcome));
         status = status.max(outcome.as_ref().err().map_or(0, Fault::exit_status));
         if matches!(outcome, Err(Fault::Unread)) {
             break;
@@ -166,7 +172,7 @@ pub fn run(arguments: &Arguments, mut context: Context) -> ExitCode {
     status.into()
 }
 
-fn report(&Task { arguments, name, .. }: &Task<'_>, outcome: &Result<Totals, Fault>) -> Value {
+fn report(&Job { arguments, name, .. }: &Job<'_>, outcome: &Result<Totals, Fault>) -> Value {
     match outcome {
         &Ok(Totals { read, written, device_bytes, .. }) => {
             if arguments.verbose > 0 {

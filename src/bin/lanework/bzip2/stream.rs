@@ -13,7 +13,7 @@ use crate::progress;
 const SMALL_BUDGET: u64 = 64 << 20;
 
 /// The work on one input.
-pub struct Task<'a> {
+pub struct Job<'a> {
     pub arguments: &'a Arguments,
     pub context: &'a Context,
     pub name: &'a str,
@@ -58,7 +58,7 @@ impl From<io::Error> for Fault {
     }
 }
 
-impl Task<'_> {
+impl Job<'_> {
     fn coder(&self, gpu: &Gpu) -> Bzip2 {
         let Arguments { level, small, device_budget, .. } = self.arguments;
         let level = if *small { level.0.min(2) } else { level.0 };

@@ -41,7 +41,7 @@ pub struct Options {
     #[arg(long, value_name = "TIME", value_parser = parse_seconds, allow_negative_numbers = true)]
     interval: Option<f64>,
 
-    /// Go on from the last checkpoint in the folder
+    /// Go on from the last checkpoint in the folder, or start if it has none
     #[arg(long)]
     resume: bool,
 
@@ -53,7 +53,8 @@ pub struct Options {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     system_size: Option<f64>,
 
-    /// Replace one of the model's parameters; a bare number keeps its unit; may be repeated
+    /// Replace one of the model's parameters; a bare number keeps its unit; ID.reversible=true lets an SBML reaction run
+    /// backwards; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_setting)]
     set: Vec<(String, String)>,
 
@@ -85,14 +86,31 @@ impl Options {
         if let Some(particles) = self.system_size {
             run = run.system_size(particles);
         }
-        run = self.seed.into_iter().fold(run, Run::seed);
-        run = self.replicates.into_iter().fold(run, Run::replicates);
-        run = self.duration.into_iter().fold(run, Run::duration);
-        run = self.interval.into_iter().fold(run, Run::interval);
-        run = self.frames_of.into_iter().fold(run, Run::frames_of);
-        run = self.show.iter().fold(run, |run, species| run.show(species.trim()));
-        run = self.first_passage.iter().fold(run, |run, condition| run.first_passage(condition));
-        self.set.iter().fold(run, |run, (name, value)| run.set(name, value))
+        if let Some(seed) = self.seed {
+            run = run.seed(seed);
+        }
+        if let Some(replicates) = self.replicates {
+            run = run.replicates(replicates);
+        }
+        if let Some(seconds) = self.duration {
+            run = run.duration(seconds);
+        }
+        if let Some(seconds) = self.interval {
+            run = run.interval(seconds);
+        }
+        if let Some(replicate) = self.frames_of {
+            run = run.frames_of(replicate);
+        }
+        for species in &self.show {
+            run = run.show(species.trim());
+        }
+        for condition in &self.first_passage {
+            run = run.first_passage(condition);
+        }
+        for (name, value) in &self.set {
+            run = run.set(name, value);
+        }
+        run
     }
 }
 
@@ -112,10 +130,11 @@ pub fn run(options: &Options, context: &Context) -> Outcome {
     let plan = run.plan_with(|| bar.suspend(|| context.gpu().cloned()))?;
     let (model, start) = (plan.model(), Instant::now());
     let gpu = bar.suspend(|| {
-        plan.warnings()
-            .iter()
-            .filter(|_| context.is_first())
-            .for_each(|warning| note(format_args!("warning: {warning}")));
+        if context.is_first() {
+            for warning in plan.warnings() {
+                note(format_args!("warning: {warning}"));
+            }
+        }
         context.gpu()
     })?;
     let mut json = json!({

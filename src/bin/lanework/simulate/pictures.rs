@@ -23,9 +23,9 @@ pub fn draw(plan: &Plan, folder: &Path) -> Result<(), Failure> {
     draw_counts(plan, folder, &names, &course)?;
     if plan.also_writes("histogram.png") {
         let title = format!("{} replicates at {} s", plan.replicates(), plan.duration());
-        let panels = names.into_iter().zip(endings).map(|(name, tally)| Histogram { name, tally }).collect();
+        let histograms = names.into_iter().zip(endings).map(|(name, tally)| Histogram { name, tally }).collect();
         let labels = Labels { title: &title, x: "particles", y: "replicates" };
-        plot::write(&folder.join("histogram.png"), &Histograms { labels, panels })?;
+        plot::write(&folder.join("histogram.png"), &Histograms { labels, histograms })?;
     }
     if plan.also_writes("passages.png") {
         draw_passages(plan, folder)?;

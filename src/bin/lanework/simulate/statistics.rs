@@ -1,5 +1,6 @@
 //! What the pictures show of a run's tables, in memory that doesn't grow with them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::Path;
@@ -20,7 +21,7 @@ pub struct Stretch {
     rows: f64,
     pub time: f64,
     pub means: Vec<f64>,
-    /// The sums of squared differences from those.
+    /// The sums of squared differences from the means.
     squares: Vec<f64>,
 }
 
@@ -49,7 +50,7 @@ impl Stretches {
         }
     }
 
-    /// Those that have rows.
+    /// The stretches that have rows.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Stretch> + Clone {
         self.all.iter().filter(|stretch| stretch.rows > 0.0)
     }
@@ -66,7 +67,10 @@ pub fn most_changing(plan: &Plan, most: usize) -> lanework::Result<Vec<usize>> {
             }
             Ok(())
         })?;
-        species.sort_by_key(|&one| i64::from(ranges[one][0]) - i64::from(ranges[one][1]));
+        species.sort_by_key(|&one| {
+            let [low, high] = ranges[one];
+            Reverse(high.saturating_sub(low))
+        });
         species.truncate(most);
         species.sort_unstable();
     }
@@ -79,7 +83,9 @@ pub fn counts(plan: &Plan, species: &[usize]) -> lanework::Result<(Stretches, Ve
     plan.visit_rows(|Row { time, counts, is_last, .. }| -> lanework::Result<()> {
         course.add(time, species.iter().map(|&one| counts[one].into()));
         if is_last {
-            endings.iter_mut().zip(species).for_each(|(tally, &one)| *tally.entry(counts[one]).or_default() += 1);
+            for (tally, &one) in endings.iter_mut().zip(species) {
+                *tally.entry(counts[one]).or_default() += 1;
+            }
         }
         Ok(())
     })?;

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use lanework::cluster::{self, Cluster};
-use lanework::solve::{Auto, Details, LinearSystem, NullSpace, Progress, Report, Settings};
+use lanework::solve::{Details, LinearSystem, NullSpace, Progress, Report, Settings};
 use lanework::sparse::Csr;
 use lanework::{Array, Operator, Scalar};
 
@@ -100,12 +100,16 @@ impl<T: Scalar> Problem<T> {
             Held::Whole(a) => {
                 let mut system = LinearSystem::new(a, settings)?;
                 system.set_null_space(null_space)?;
-                mesh.map_or(Ok(()), |mesh| mesh.describe(&mut system))?;
+                if let Some(mesh) = mesh {
+                    mesh.describe(&mut system)?;
+                }
                 (system.solve_with_progress(&b, &mut x, on_progress), system.details().clone())
             }
             Held::Spread(a) => {
-                let auto = a.auto().settings(settings).on_progress(on_progress);
-                let mut auto = null_space.iter().fold(auto, Auto::null_space);
+                let mut auto = a.auto().settings(settings).on_progress(on_progress);
+                if let Some(null_space) = &null_space {
+                    auto = auto.null_space(null_space);
+                }
                 (auto.solve_columns(count, &b, &mut x), auto.details().clone())
             }
         };
@@ -137,7 +141,9 @@ pub fn collect<T: Scalar>(x: &Array<T>, count: usize, context: &Context) -> lane
     let Some(cluster) = &context.cluster else { return x.to_vec() };
     let (shares, mut whole) = (cluster.gather(&x.to_vec()?)?, Vec::new());
     for index in 0..count {
-        shares.iter().for_each(|share| whole.extend_from_slice(column(share, index, count)));
+        for share in &shares {
+            whole.extend_from_slice(column(share, index, count));
+        }
     }
     Ok(whole)
 }

@@ -3,8 +3,8 @@
 use lanework::solve::{Attempt, ColumnReport, Report};
 use serde_json::{Value, json};
 
+use super::spike;
 use crate::outcome::joined;
-use crate::spike;
 
 /// The keys for the worst right-hand side, whose x came from the attempt `used`.
 pub fn result(report: &Report, used: &Attempt, precision: &str) -> Value {

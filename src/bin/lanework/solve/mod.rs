@@ -5,6 +5,7 @@ mod held;
 mod json;
 mod multigrid;
 mod options;
+mod spike;
 pub mod system;
 mod vectors;
 
@@ -25,15 +26,19 @@ use crate::operands::{self, describe_size, describe_storage, with_scalar, write_
 use crate::outcome::{Failure, Outcome, Success, joined};
 use crate::progress::Convergence;
 use crate::source::Opened;
-use crate::{plot, ranks, spike};
+use crate::{plot, ranks};
 
 pub fn run(options: &Options, context: &Context) -> Outcome {
     let settings = options.settings()?;
     let mut inputs = vec![options.matrix.path(), options.rhs.as_deref(), options.guess.as_deref()];
     inputs.extend(options.null_vector_paths().chain(options.multigrid.paths()));
     if context.is_first() {
-        options.output.iter().try_for_each(lanework::io::check_vector_path)?;
-        options.plot.iter().try_for_each(|path| plot::check_path(path))?;
+        if let Some(path) = &options.output {
+            lanework::io::check_vector_path(path)?;
+        }
+        if let Some(path) = &options.plot {
+            plot::check_path(path)?;
+        }
         crate::files::check_apart(&inputs, &[options.output.as_deref(), options.plot.as_deref()])?;
     }
     if let Some(cluster) = &context.cluster {
@@ -104,8 +109,9 @@ fn solve<T: Scalar>(
         0 | 1 => message,
         _ => [message].into_iter().chain(tried.clone()).collect::<Vec<_>>().join("\n  "),
     };
-    if let Some(path) =
-        options.plot.as_ref().filter(|_| context.is_first() && attempts.iter().any(|attempt| attempt.outcome.is_ok()))
+    if let Some(path) = &options.plot
+        && context.is_first()
+        && attempts.iter().any(|attempt| attempt.outcome.is_ok())
     {
         draw(path, &source.to_string(), &attempts).map_err(|failure| failure.with(json.clone()))?;
     }
@@ -158,9 +164,15 @@ fn solve<T: Scalar>(
     let place = format!("{}{}", ranks.unwrap_or_default(), gpu.adapter());
     lines
         .push(format!("tolerance {tolerance:e}{absolute}, preconditioner {preconditioner}, {seconds:.3} s on {place}"));
-    lines.extend(used.multigrid.iter().map(multigrid::summary));
-    lines.extend(used.direct.iter().map(direct::summary));
-    lines.extend(used.spike.iter().flat_map(|setup| spike::summary(setup, used.solve_time.as_secs_f64())));
+    if let Some(levels) = &used.multigrid {
+        lines.push(multigrid::summary(levels));
+    }
+    if let Some(factors) = &used.direct {
+        lines.push(direct::summary(factors));
+    }
+    if let Some(setup) = &used.spike {
+        lines.extend(spike::summary(setup, used.solve_time.as_secs_f64()));
+    }
     if let Some(output) = &options.output {
         let x = held::collect(&x, count, context)?;
         if context.is_first() {

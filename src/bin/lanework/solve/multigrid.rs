@@ -52,8 +52,10 @@ impl Flags {
     }
 
     pub fn refuse_on_ranks(&self, layout: &Layout) -> Result<(), Failure> {
-        let refuse = |flag| Err(Failure::bad_input(format!("{flag} is for multigrid on one device, and not on ranks")));
-        self.given(layout).map_or(Ok(()), refuse)
+        match self.given(layout) {
+            Some(flag) => Err(Failure::bad_input(format!("{flag} is for multigrid on one device, and not on ranks"))),
+            None => Ok(()),
+        }
     }
 }
 
@@ -68,11 +70,18 @@ pub fn with_block(mut settings: Settings, layout: &Layout, unknowns: usize) -> S
     settings
 }
 
-/// What a file, whose name comes first, says of the mesh.
+/// What a file says of the mesh. `name` is the file's, for messages.
 pub enum Mesh<T> {
-    NearNullSpace(String, Vec<T>),
-    /// Those of each node in turn, and how many it has.
-    Coordinates(String, Vec<f64>, usize),
+    NearNullSpace {
+        name: String,
+        vectors: Vec<T>,
+    },
+    /// Each node in turn has `dimensions` coordinates.
+    Coordinates {
+        name: String,
+        coordinates: Vec<f64>,
+        dimensions: usize,
+    },
 }
 
 impl<T: Scalar> Mesh<T> {
@@ -88,9 +97,11 @@ impl<T: Scalar> Mesh<T> {
             )));
         }
         let mut coordinates = vec![0.0; nodes * dimensions];
-        table.iter().for_each(|(node, axis, value)| coordinates[node * dimensions + axis] += value);
+        for (node, axis, value) in table.iter() {
+            coordinates[node * dimensions + axis] += value;
+        }
         if dimensions < 4 {
-            return Ok(Self::Coordinates(name, coordinates, dimensions));
+            return Ok(Self::Coordinates { name, coordinates, dimensions });
         }
         let rows = coordinates.as_chunks::<4>().0;
         if !rows.is_sorted_by(|[one, ..], [next, ..]| one < next)
@@ -100,16 +111,17 @@ impl<T: Scalar> Mesh<T> {
                 "{name} has 4 columns, so the first must be node numbers that rise in the order of the matrix's rows"
             )));
         }
-        Ok(Self::Coordinates(name, rows.iter().flat_map(|&[_, x, y, z]| [x, y, z]).collect(), 3))
+        let coordinates = rows.iter().flat_map(|&[_, x, y, z]| [x, y, z]).collect();
+        Ok(Self::Coordinates { name, coordinates, dimensions: 3 })
     }
 
     pub fn describe(self, system: &mut LinearSystem<T>) -> Result<(), Failure> {
         let (name, outcome) = match self {
-            Self::NearNullSpace(name, vectors) => {
+            Self::NearNullSpace { name, vectors } => {
                 let vectors = system.matrix().gpu().upload(&vectors)?;
                 (name, system.set_near_null_space(vectors))
             }
-            Self::Coordinates(name, coordinates, dimensions) => {
+            Self::Coordinates { name, coordinates, dimensions } => {
                 (name, system.set_coordinates(&coordinates, dimensions))
             }
         };

@@ -7,13 +7,19 @@ use clap::builder::TypedValueParser;
 use clap::{Args, ValueEnum};
 use lanework::solve::{self, Algorithm, Preconditioning, Settings};
 
-use super::multigrid;
+use super::{multigrid, spike};
 use crate::operands::{Layout, by_name};
 use crate::outcome::Failure;
 use crate::source::{self, Source};
-use crate::spike;
+
+const AFTER_HELP: &str = "\
+If A is not square, x minimises |b - A x|. The factorisations direct, spike, lu, qr and inverse take no --precond.
+RHS may have up to 65,536 columns. The solve then fails unless all converge, and the summary and the plot show the worst.
+In a CSV file of two columns, write the first number with a decimal point, since 1,5 is refused as a decimal comma.
+--deflate and the options for multigrid need one rank.";
 
 #[derive(Args)]
+#[command(after_help = AFTER_HELP)]
 pub struct Options {
     #[arg(help = source::HELP, value_parser = Source::parser())]
     pub matrix: Source,
@@ -37,7 +43,7 @@ pub struct Options {
     #[command(flatten)]
     pub precond: Precond,
 
-    /// Deflate the preconditioner, which is jacobi unless one is named, by this many subdomains of consecutive rows
+    /// Deflate the preconditioner, which is jacobi unless one is named, by this many subdomains of consecutive rows, up to 2048
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2048))]
     deflate: Option<u16>,
 
@@ -54,7 +60,7 @@ pub struct Options {
     #[arg(long, value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub tol: Option<f64>,
 
-    /// Also stop once |b - A x| itself is this small
+    /// Also stop once |b - A x| itself is this small; add --tol 0 to stop by this alone
     #[arg(long, value_parser = parse_tolerance, allow_hyphen_values = true)]
     pub atol: Option<f64>,
 
@@ -62,8 +68,8 @@ pub struct Options {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub max_iter: Option<usize>,
 
-    /// Vectors that A maps to zero: a file with one in each column, or the word constant; b's part along them is left
-    /// out; may be repeated
+    /// Independent vectors that A maps to zero: a file with one in each column, or the word constant; b's part along them
+    /// is left out, and x is orthogonal to them; may be repeated
     #[arg(long, value_name = "VECTORS")]
     null_space: Vec<PathBuf>,
 

@@ -21,14 +21,14 @@ fn non_finite<T: Scalar>(place: String, value: T) -> Failure {
     Failure::not_done(Status::NonFinite.name(), format!("{place}, counting from 0, is {}", show(value)))
 }
 
-/// Refuses a matrix that there is no point in starting on.
+/// Reads a matrix, and refuses one that is too large for the device or has an entry that is not finite.
 pub fn load_matrix<T: Scalar>(source: &Source, matrix: Opened, context: &Context) -> Result<Triplets<T>, Failure> {
     let matrix = matrix.load::<T>(context)?;
     source::check_vectors_fit(context, source, &matrix)?;
     if_finite(source, matrix, 0)
 }
 
-/// The same for this rank's rows.
+/// Like [`load_matrix`], but reads only this rank's rows.
 pub fn load_share<T: Scalar>(
     source: &Source,
     matrix: Opened,

@@ -92,7 +92,8 @@ impl VectorFiles {
         }
         if let Some(file) = self.near_null_space {
             let name = file.name.clone();
-            vectors.mesh = Some(Mesh::NearNullSpace(name, read_columns(file, (width, "column"), context)?.values));
+            vectors.mesh =
+                Some(Mesh::NearNullSpace { name, vectors: read_columns(file, (width, "column"), context)?.values });
         } else if let Some(file) = self.coordinates {
             vectors.mesh = Some(Mesh::read_coordinates(file, width)?);
         }
@@ -134,6 +135,8 @@ fn read_columns<T: Scalar>(
         .try_reserve_exact(rows * count)
         .map_err(|error| Failure::not_done("out_of_memory", format!("{name}: {error}")))?;
     values.resize(rows * count, T::ZERO);
-    entries.iter().for_each(|(row, column, value)| values[column * rows + row] = value);
+    for (row, column, value) in entries.iter() {
+        values[column * rows + row] = value;
+    }
     Ok(Columns { count, values })
 }

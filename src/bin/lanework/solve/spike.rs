@@ -79,7 +79,7 @@ impl Flags {
             Mode::Pivoted => Method::Pivoted,
         };
         let announce = bar.announcer();
-        let options = SpikeOptions::new()
+        let mut options = SpikeOptions::new()
             .method(method)
             .tips(if self.spike_mode == Mode::TruncatedLuOnly { Tips::LuOnly } else { Tips::LuUl })
             .drop_off(self.drop_off.unwrap_or(0.0))
@@ -95,7 +95,10 @@ impl Flags {
                 announce(message);
                 ControlFlow::Continue(())
             });
-        self.partitions.into_iter().fold(options, |options, count| options.partitions(count as usize))
+        if let Some(count) = self.partitions {
+            options = options.partitions(count as usize);
+        }
+        options
     }
 }
 
