@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Case, Job, Size};
 use crate::Result;
-use crate::lattice::crossing::{runs, site_words};
+use crate::lattice::crossing::{ranges_in, site_words};
 use crate::lattice::ranks::Ranks;
 use crate::lattice::{Amount, Boundary, Lattice, Model, Reaction, Shape, Simulation};
 
@@ -54,7 +54,7 @@ impl Ranks for Looped {
         let moved = |(site, particles): (usize, &[u32])| {
             [&site_words(site % self.sites)[..], &[particles.len() as u32], particles].concat()
         };
-        Ok(messages.iter().flat_map(|(_, message)| runs(message).map(moved)).collect())
+        Ok(messages.iter().flat_map(|(_, message)| ranges_in(message).map(moved)).collect())
     }
 }
 

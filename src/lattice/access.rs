@@ -2,7 +2,8 @@
 
 use std::ops::RangeBounds;
 
-use super::placement::{LARGEST_COUNT, Packed, pack, unpack};
+use super::particle::{Packed, pack, unpack};
+use super::placement::LARGEST_COUNT;
 use super::ranks::{Ranks, together};
 use super::simulation::{Engine, Phase};
 use super::sites::Sites;
@@ -48,7 +49,7 @@ impl<R: Ranks + Clone> Simulation<R> {
             self.phase = Phase::BetweenSteps;
             return Ok(Counts::new(mixed.counts(&self.ranks).await?, shape));
         }
-        let census = Census { weights: [0, 0, 0, regions as u32, 1], bins: regions, species };
+        let census = Census::by_region(regions, species);
         let values = self.sound_sites("counting").await?.census(0..replicates, census, &self.ranks).await?;
         if let Engine::Lattice(sites, _) = &mut self.engine {
             sites.particles = values.iter().fold(0, |sum, &count| sum.saturating_add(count as usize));
@@ -63,8 +64,7 @@ impl<R: Ranks + Clone> Simulation<R> {
 
     pub(super) async fn count_planes(&self, replicate: usize, axis: Axis) -> Result<Vec<Vec<u32>>> {
         let ([replicates, _, species], sites) = (self.shape(), self.sound_sites("a profile").await?);
-        let weights = std::array::from_fn(|at| u32::from(at == axis as usize));
-        let census = Census { weights, bins: sites.whole.lattice.size[axis as usize], species };
+        let census = Census::by_plane(&sites.whole.lattice, axis, species);
         let replicate = resolve(replicate..=replicate, replicates, "replicates")?;
         let values = sites.census(replicate, census, &self.ranks).await?;
         Ok((0..census.bins).map(|plane| values[plane * species..][..species].to_vec()).collect())
@@ -161,7 +161,9 @@ impl<R: Ranks + Clone> Simulation<R> {
         if usize::from(highest) >= model.regions().len() {
             return Err(Error::invalid(format!("there is no region {highest} (counting from 0) in the model")));
         }
-        if let (Engine::Lattice(sites, _), false) = (&mut self.engine, model.site_regions.is_empty()) {
+        if let Engine::Lattice(sites, _) = &mut self.engine
+            && !model.site_regions.is_empty()
+        {
             together(&self.ranks, || sites.set_regions(regions))?;
             model.site_regions.copy_from_slice(regions);
             self.may_have_strays = true;
@@ -172,22 +174,24 @@ impl<R: Ranks + Clone> Simulation<R> {
     /// The rate of each reaction, in the units of [`Reaction`](super::Reaction). For one that has a rate law from a
     /// file, it is a factor on that law, and starts as 1.
     pub fn rates(&self) -> Vec<f64> {
-        self.model().rules.iter().map(|rule| rule.rate).collect()
+        self.model().reactions.iter().map(|reaction| reaction.rate).collect()
     }
 
     /// Changes the rate of the reaction with this number. The time step stays as it is, so a rate that is too fast for
     /// that or for the spacing is refused.
     pub fn set_rate(&mut self, reaction: usize, rate: f64) -> Result<()> {
         let unknown = || Error::invalid(format!("there is no reaction {reaction} (counting from 0) in the model"));
-        let rule = self.course.model.rules.get_mut(reaction).ok_or_else(unknown)?;
-        let rate = check_not_negative(format_args!("the rate of `{}`", rule.equation.text), rate)?;
-        let old = std::mem::replace(&mut rule.rate, rate);
-        let checked = self.model().lattice.map(|_| self.model().check_rates()).transpose();
-        let checked = checked.inspect_err(|_| self.course.model.rules[reaction].rate = old)?;
-        self.forget_rates();
-        if let Some((_, lasting)) = checked {
-            self.course.lasting = lasting.into();
+        let changed = self.course.model.reactions.get_mut(reaction).ok_or_else(unknown)?;
+        let rate = check_not_negative(format_args!("the rate of `{}`", changed.equation.text), rate)?;
+        let old = std::mem::replace(&mut changed.rate, rate);
+        if self.model().lattice.is_none() {
+            self.forget_rates();
+            return Ok(());
         }
+        let checked = self.model().check_rates();
+        let (_, lasting) = checked.inspect_err(|_| self.course.model.reactions[reaction].rate = old)?;
+        self.forget_rates();
+        self.course.lasting = lasting.into();
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Keeping each species within its regions.
 
-use super::reaction::Rule;
+use super::reaction::ModelReaction;
 use super::{Counts, Model};
 use crate::{Error, Result};
 
@@ -22,25 +22,25 @@ impl Model {
         Err(Error::invalid(format!("{how} {name} in {region}, which is not among the regions of {name}")))
     }
 
-    /// The regions where a rule fires: those that it names, or else all, in which its reactants and products may be.
-    pub(super) fn regions_of(&self, rule: &Rule) -> Vec<u8> {
-        let species = || rule.equation.reactants.iter().copied().chain(rule.equation.products());
-        let mut regions = self.or_all_regions(&rule.regions);
+    /// The regions where a reaction fires: those that it names, or else all, in which its reactants and products may be.
+    pub(super) fn regions_of(&self, reaction: &ModelReaction) -> Vec<u8> {
+        let species = || reaction.equation.reactants.iter().copied().chain(reaction.equation.products());
+        let mut regions = self.or_all_regions(&reaction.regions);
         regions.retain(|&region| species().all(|species| self.may_be(species as usize, region)));
         regions
     }
 
-    /// Fails if a rule names a region where it would make what may not be there, or if it can fire nowhere.
-    pub(super) fn check_rule(&self, rule: &Rule) -> Result<()> {
-        let (equation, text) = (&rule.equation, &rule.equation.text);
+    /// Fails if a reaction names a region where it would make what may not be there, or if it can fire nowhere.
+    pub(super) fn check_reaction(&self, reaction: &ModelReaction) -> Result<()> {
+        let (equation, text) = (&reaction.equation, &reaction.equation.text);
         let has_reactants =
             |&&region: &&u8| equation.reactants.iter().all(|&species| self.may_be(species as usize, region));
-        for &region in rule.regions.iter().filter(has_reactants) {
+        for &region in reaction.regions.iter().filter(has_reactants) {
             let how = format_args!("`{text}` would make");
             equation.products().try_for_each(|species| self.check_may_be(species as usize, region, how))?;
         }
-        if self.regions_of(rule).is_empty() {
-            let among = if rule.regions.is_empty() { "no region" } else { "none of its regions" };
+        if self.regions_of(reaction).is_empty() {
+            let among = if reaction.regions.is_empty() { "no region" } else { "none of its regions" };
             return Err(Error::invalid(format!(
                 "`{text}` can happen nowhere, as {among} may hold all its reactants and products; a reaction stays within \
                  one site, so let them share a region"
@@ -51,11 +51,16 @@ impl Model {
 
     /// Fails if anything would put a species outside its regions.
     pub(super) fn check_confinement(&self) -> Result<()> {
-        self.rules.iter().try_for_each(|rule| self.check_rule(rule))?;
-        self.placements.iter().try_for_each(|placement| self.check_placement(placement))?;
-        self.held
-            .keys()
-            .try_for_each(|&(region, species)| self.check_may_be(species as usize, region, "the model would hold"))
+        for reaction in &self.reactions {
+            self.check_reaction(reaction)?;
+        }
+        for placement in &self.placements {
+            self.check_placement(placement)?;
+        }
+        for &(region, species) in self.held.keys() {
+            self.check_may_be(species as usize, region, "the model would hold")?;
+        }
+        Ok(())
     }
 
     pub(super) fn has_confined_species(&self) -> bool {
@@ -64,17 +69,13 @@ impl Model {
 
     /// Fails if these counts have a species outside its regions.
     pub(super) fn check_counts(&self, counts: &Counts) -> Result<()> {
-        for (replicate, region) in
-            (0..counts.replicates()).flat_map(|one| (0..self.regions().len()).map(move |other| (one, other)))
-        {
-            let present = counts
-                .in_region(replicate, region)
-                .unwrap_or_default()
-                .iter()
-                .enumerate()
-                .filter(|(_, count)| **count > 0);
-            for (species, _) in present {
-                self.check_may_be(species, region as u8, "changing the particles or the regions has left")?;
+        for replicate in 0..counts.replicates() {
+            for region in 0..self.regions().len() {
+                for (species, &count) in counts.in_region(replicate, region).unwrap_or_default().iter().enumerate() {
+                    if count > 0 {
+                        self.check_may_be(species, region as u8, "changing the particles or the regions has left")?;
+                    }
+                }
             }
         }
         Ok(())

@@ -73,8 +73,9 @@ impl Counts {
         let first = self.place(replicate, 0)?;
         let mut totals = self.packed.get(self.start + first.start..self.start + first.end);
         for region in 1..self.shape[1] {
-            let counts = totals.iter_mut().zip(self.in_region(replicate, region)?);
-            counts.for_each(|(total, &count)| *total = total.saturating_add(count));
+            for (total, &count) in totals.iter_mut().zip(self.in_region(replicate, region)?) {
+                *total = total.saturating_add(count);
+            }
         }
         Some(totals)
     }

@@ -62,9 +62,9 @@ impl Course {
 
     /// The same, and in the same message finds out whether any rank has been cancelled.
     pub(super) fn agree(&self, fault: Option<Fault>, is_cancelled: bool, ranks: &dyn Ranks) -> Result<bool> {
-        let [step, cause, place] = fault.unwrap_or(Fault::NONE).0;
+        let [step, cause, place] = fault.unwrap_or(Fault::NONE).words();
         let all = from_each(ranks, [step, cause, place, is_cancelled.into()])?;
-        match all.iter().map(|&[step, cause, place, _]| Fault([step, cause, place])).min() {
+        match all.iter().map(|&[step, cause, place, _]| Fault::from_words([step, cause, place])).min() {
             Some(earliest) if earliest != Fault::NONE => Err(earliest.error(&self.model, self.replicates.start)),
             _ => Ok(all.iter().any(|&[.., is_cancelled]| is_cancelled == 1)),
         }
@@ -75,7 +75,7 @@ impl Course {
         let (model, first) = (&self.model, self.replicates.start + replicates.start);
         let shape = [replicates.len(), model.regions().len(), model.species().len()];
         let sizes = [shape, model.lattice.map_or([0; 3], |lattice| lattice.size)].concat();
-        let sizes = sizes.into_iter().chain([first, model.rules.len()]).map(|size| size as u64);
+        let sizes = sizes.into_iter().chain([first, model.reactions.len()]).map(|size| size as u64);
         sizes.chain([self.seed, model.timestep.map_or(0, f64::to_bits)]).collect()
     }
 
@@ -100,7 +100,9 @@ impl Course {
         let is_tidied = self.model.has_tree();
         for _ in 0..steps {
             self.pass(1, seconds);
-            self.time = if is_tidied { tidy(self.time) } else { self.time };
+            if is_tidied {
+                self.time = tidy(self.time);
+            }
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Moving particles from ghost planes to the slabs, on this device or another rank's, that have those planes.
 //!
-//! A message between ranks is runs of sites, each with two words for its first site, its count and its particles.
+//! A message between ranks is a list of ranges of sites. Each range has two words for its first site, a word for its number
+//! of particles, and a word for each particle as in `listing`.
+//!
+//! A rank steps the planes next to its neighbours first, so their particles travel while it steps the rest.
 
 use std::ops::Range;
 
@@ -14,7 +17,7 @@ use crate::{Readback, Recorder, Result};
 
 pub(super) static CROSS: Kernel = Kernel::new("lattice/cross");
 
-/// The particles in a run of a ghost plane's sites, on their way to the host.
+/// The particles in a range of a ghost plane's sites, on their way to the host.
 pub(super) struct Departure {
     slab: usize,
     stored: Range<usize>,
@@ -23,13 +26,13 @@ pub(super) struct Departure {
     list: Readback<u32>,
 }
 
-/// What starts a run in a message.
+/// What starts a range in a message.
 pub(crate) fn site_words(site: usize) -> [u32; 2] {
     [site as u32, (site as u64 >> 32) as u32]
 }
 
-/// The runs of a message, each with its first site.
-pub(crate) fn runs(mut message: &[u32]) -> impl Iterator<Item = (usize, &[u32])> {
+/// The ranges of a message, each with its first site.
+pub(crate) fn ranges_in(mut message: &[u32]) -> impl Iterator<Item = (usize, &[u32])> {
     std::iter::from_fn(move || {
         let (&[low, high, count], rest) = message.split_first_chunk()?;
         let particles;
@@ -44,18 +47,18 @@ impl Sites {
         self.slabs[slab].extent.ghosts().filter(|ghost| !self.own.planes.contains(&ghost.plane))
     }
 
-    /// Records listing the particles that have hopped towards other ranks, before the twins are swapped.
+    /// Records listing the particles that have hopped towards other ranks. They are still in each slab's `next` array.
     pub(super) fn record_departures(&self, rec: &mut Recorder<'_>) -> Result<Vec<Departure>> {
         let room = (self.leaving + self.leaving / 16 + 256).min(particles_at_once(&self.gpu));
         let mut departures = Vec::new();
         for (index, slab) in self.slabs.iter().enumerate() {
             for Ghost { stored, plane } in self.outer_ghosts(index) {
-                for run in Sections::new(stored.len()).at_most(slab.longest_run()) {
+                for range in Sections::new(stored.len()).at_most(slab.longest_range()) {
                     let (first_site, stored) =
-                        (plane * stored.len() + run.start, stored.start + run.start..stored.start + run.end);
+                        (plane * stored.len() + range.start, stored.start + range.start..stored.start + range.end);
                     // Scratch of a few sizes is found in the pool again.
                     let mut list = rec.scratch::<u32>((room + 1).next_power_of_two())?;
-                    slab.record_list(rec, 1, stored.clone(), list.slice_mut(..=room)?)?;
+                    slab.record_list(rec, &slab.next, stored.clone(), list.slice_mut(..=room)?)?;
                     departures.push(Departure {
                         slab: index,
                         stored,
@@ -68,7 +71,7 @@ impl Sites {
         Ok(departures)
     }
 
-    /// Sends the departures, which have been submitted with all else, and records placing what the other ranks send.
+    /// Sends the departures, once all recorded work has been submitted, and records placing what the other ranks send.
     pub(super) fn exchange(
         &mut self,
         rec: &mut Recorder<'_>,
@@ -77,10 +80,14 @@ impl Sites {
         ranks: &dyn Ranks,
     ) -> Result<()> {
         (self.leaving, self.staged.in_use) = (0, 0);
-        self.messages.iter_mut().for_each(|(_, message)| message.clear());
-        departures.into_iter().try_for_each(|departure| self.post(departure, ranks))?;
+        for (_, message) in &mut self.messages {
+            message.clear();
+        }
+        for departure in departures {
+            self.post(departure, ranks)?;
+        }
         for message in ranks.exchange(&self.messages)? {
-            for (first_site, particles) in runs(&message) {
+            for (first_site, particles) in ranges_in(&message) {
                 let slab = self.slab_of(first_site / self.own.area()).expect("ranks agree on who has a plane");
                 self.slabs[slab].place_words(rec, &mut self.staged, first_site, particles, step)?;
             }
@@ -130,12 +137,12 @@ impl Sites {
                 let (first_target, after_sites) = target.as_ref().map_or((0, 0), |Slab { extent, .. }| {
                     ((plane * extent.area()).wrapping_sub(extent.origin()), extent.stored_sites())
                 });
-                let (after, faults) = target.map(|slab| (slab.twins[0].view_mut(), slab.faults.view_mut())).unzip();
+                let (after, faults) = target.map(|slab| (slab.current.view_mut(), slab.faults.view_mut())).unzip();
                 Slab::over(&source.extent, rec.launch(CROSS.plain()), &stored)
                     .param("first_target", first_target as u32)
                     .param("after_sites", after_sites as u32)
                     .param("step", step as u32)
-                    .write("before", &mut source.twins[0])
+                    .write("before", &mut source.current)
                     .write_some("after", after)
                     .write_some("faults", faults)
                     .invocations(stored.len())?;

@@ -1,6 +1,10 @@
-//! Runs of planes across z: which of them a rank has, and how those are cut into slabs that each fit a binding.
+//! Ranges of planes across z: which of them a rank has, and how those are cut into slabs that each fit a binding.
 //!
 //! The planes of a simulation are numbered through all its replicates, and so are its sites.
+//!
+//! A slab holds whole replicates, or some planes of one replicate with a ghost plane on each side. Particles hop into a
+//! ghost plane as into any other, and `crossing` then moves them to the slab that really has that plane. Each slab has its
+//! own pool, and `filling` cuts a slab in two if its pool would outgrow the binding.
 
 use std::ops::Range;
 
@@ -23,7 +27,7 @@ pub(super) fn most_words(gpu: &Gpu) -> usize {
     (gpu.capabilities().binding_bytes / 4).min(i32::MAX as u64) as usize
 }
 
-/// A run of planes. That of a slab is either whole replicates, or a part of one with a ghost plane on each side.
+/// A range of planes. A slab's is either whole replicates, or a part of one with a ghost plane on each side.
 #[derive(Clone, PartialEq)]
 pub(super) struct Extent {
     pub(super) lattice: Lattice,
@@ -84,12 +88,15 @@ impl Extent {
         (0..ranks.count()).take_while(|&rank| self.share(rank, ranks).planes.end <= plane).count()
     }
 
-    /// Its end of one replicate, its whole replicates and its start of another, or those of them that it has.
-    pub(super) fn runs(&self) -> impl Iterator<Item = Self> {
+    /// Splits it into up to three pieces: the last planes of one replicate, whole replicates, and the first planes of another.
+    pub(super) fn split_at_replicates(&self) -> impl Iterator<Item = Self> {
         let Range { start, end } = self.planes;
         let first = start.next_multiple_of(self.depth()).min(end);
         let last = (end - end % self.depth()).max(first);
-        [start..first, first..last, last..end].into_iter().filter(|run| !run.is_empty()).map(|run| self.with(run))
+        [start..first, first..last, last..end]
+            .into_iter()
+            .filter(|piece| !piece.is_empty())
+            .map(|piece| self.with(piece))
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -98,10 +105,10 @@ impl Extent {
 
     /// Cuts it into slabs of at most `most` words.
     pub(super) fn slabs(&self, most: usize) -> Result<Vec<Self>> {
-        Ok(self.runs().map(|run| run.slabs_of_run(most)).collect::<Result<Vec<_>>>()?.concat())
+        Ok(self.split_at_replicates().map(|piece| piece.slabs_of_piece(most)).collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn slabs_of_run(&self, most: usize) -> Result<Vec<Self>> {
+    fn slabs_of_piece(&self, most: usize) -> Result<Vec<Self>> {
         let (area, depth, each) = (self.area(), self.depth(), self.lattice.sites());
         let fixed = self.fixed_pool().map_or(0, |particles| particles.saturating_mul(2));
         let spare = if self.lattice.overflow.is_some() { 2 } else { (2 * SMALLEST_POOL).min(most / 2) };
@@ -149,7 +156,8 @@ impl Extent {
         (self.planes.len() + 2 * self.ghosts_below()) * self.area()
     }
 
-    /// The site that a slab's site 0 would be, if numbers went on below 0.
+    /// What to add to a site's index in the slab to get its number in the simulation. It wraps below 0 for a slab that has a
+    /// ghost plane under the simulation's first.
     pub(super) fn origin(&self) -> usize {
         self.sites().start.wrapping_sub(self.ghosts_below() * self.area())
     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::extent::{Extent, HEADROOM, most_words};
 use super::listing::Staged;
-use super::placement::{Packed, pack, unpack};
+use super::particle::{Packed, pack, unpack};
 use super::ranks::Ranks;
 use super::sites::Sites;
 use super::slab::Slab;
@@ -18,6 +18,7 @@ const IN_LAYERS: usize = 7;
 pub(super) struct Load<'p> {
     extent: Extent,
     particles: &'p [Packed],
+    /// The particles that will be in its pool.
     spilled: usize,
 }
 
@@ -43,10 +44,12 @@ impl Sites {
         for Load { extent, particles, spilled } in loads {
             let words = extent.words(most_words(&self.gpu), spilled);
             let overlapping = std::iter::from_fn(|| old.next_if(|slab| slab.extent.planes.start < extent.planes.end));
-            let mut slab = match overlapping.last().filter(|slab| slab.extent == extent && slab.twins[0].len() >= words)
+            let mut slab = match overlapping.last().filter(|slab| slab.extent == extent && slab.current.len() >= words)
             {
                 Some(mut slab) => {
-                    slab.twins.iter_mut().chain([&mut slab.faults]).try_for_each(|array| rec.fill(array, 0))?;
+                    for array in [&mut slab.current, &mut slab.next, &mut slab.faults] {
+                        rec.fill(array, 0)?;
+                    }
                     slab
                 }
                 None => Slab::new(&self.gpu, extent, model, spilled)?,
@@ -71,7 +74,7 @@ impl Sites {
             return Ok(());
         };
         let (gpu, most, slab) = (&self.gpu, most_words(&self.gpu), &mut self.slabs[index]);
-        let (len, words) = (slab.twins[0].len(), extent.words(most, spilled));
+        let (len, words) = (slab.current.len(), extent.words(most, spilled));
         if let Some(halves) = extent.halves(most).filter(|_| extent.is_outgrown(most, spilled)) {
             // Work that is still running may have gone wrong. The caller will soon hear of that from this slab.
             if slab.fault().await?.is_some() {
@@ -86,10 +89,10 @@ impl Sites {
             rec.flush()?;
             self.slabs.splice(index..=index, thinner);
         } else if spilled.saturating_mul(HEADROOM) > extent.room_in(len) && words > len {
-            let mut larger = [gpu.zeros(words)?, gpu.zeros(words)?];
-            rec.copy(&slab.twins[0], larger[0].slice_mut(..len)?)?;
+            let (mut current, next) = (gpu.zeros(words)?, gpu.zeros(words)?);
+            rec.copy(&slab.current, current.slice_mut(..len)?)?;
             rec.flush()?;
-            slab.twins = larger;
+            (slab.current, slab.next) = (current, next);
         }
         Ok(())
     }

@@ -1,13 +1,18 @@
 //! Particles on their way to and from a slab.
 //!
-//! They travel as one word each: the species in the low bits, and above them the site within a run of sites.
+//! Each particle travels as one word:
+//!
+//! ```text
+//! bits 0..species_bits   its species
+//! bits species_bits..32  its site, counted from the first of a range of sites
+//! ```
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::extent::most_words;
-use super::placement::{Packed, pack, unpack};
+use super::particle::{Packed, pack, unpack};
 use super::slab::Slab;
 use crate::gpu::Kernel;
 use crate::{Array, Gpu, Recorder, Result, View, ViewMut};
@@ -50,7 +55,7 @@ impl Staged {
 
 impl Slab {
     /// The most sites that a word can tell apart.
-    pub(super) fn longest_run(&self) -> usize {
+    pub(super) fn longest_range(&self) -> usize {
         1 << (32 - self.species_bits).min(31)
     }
 
@@ -58,9 +63,9 @@ impl Slab {
     pub(super) fn place(&mut self, rec: &mut Recorder<'_>, staged: &mut Staged, mut rest: &[Packed]) -> Result<()> {
         let (bits, mut words) = (self.species_bits, Vec::new());
         while let Some((first_site, _)) = rest.first().copied().map(unpack) {
-            let in_run = rest.partition_point(|&particle| unpack(particle).0 - first_site < self.longest_run());
+            let in_range = rest.partition_point(|&particle| unpack(particle).0 - first_site < self.longest_range());
             let chunk;
-            (chunk, rest) = rest.split_at(in_run.min(particles_at_once(rec.gpu())));
+            (chunk, rest) = rest.split_at(in_range.min(particles_at_once(rec.gpu())));
             let word = |(site, species): (usize, usize)| ((site - first_site) << bits | species) as u32;
             chunk.par_iter().with_min_len(1 << 14).map(|&particle| word(unpack(particle))).collect_into_vec(&mut words);
             self.place_words(rec, staged, first_site, &words, 0)?;
@@ -68,7 +73,7 @@ impl Slab {
         Ok(())
     }
 
-    /// Records adding the particles of a run that starts at one of its own sites. Faults are put down to `step`.
+    /// Records adding the particles of a range that starts at one of its own sites. Faults are put down to `step`.
     pub(super) fn place_words(
         &mut self,
         rec: &mut Recorder<'_>,
@@ -85,28 +90,28 @@ impl Slab {
                 .param("after_sites", self.extent.stored_sites() as u32)
                 .param("step", step as u32)
                 .read("particles", particles)
-                .write("after", &mut self.twins[0])
+                .write("after", &mut self.current)
                 .write("faults", &mut self.faults)
                 .invocations(chunk.len())?;
         }
         Ok(())
     }
 
-    /// Records listing a run of stored sites of one twin: the count, and then as many particles as `list` has room for.
+    /// Records listing a range of stored sites of the array `from`: the count, and then as many particles as `list` has room for.
     pub(super) fn record_list(
         &self,
         rec: &mut Recorder<'_>,
-        twin: usize,
+        from: &Array<u32>,
         sites: Range<usize>,
         mut list: ViewMut<'_, u32>,
     ) -> Result<()> {
         rec.fill(list.slice_mut(..1)?, 0)?;
         let launch =
             Self::over(&self.extent, rec.launch(LIST.plain()), &sites).param("species_bits", self.species_bits);
-        launch.read("before", &self.twins[twin]).write("particles", list).invocations(sites.len())
+        launch.read("before", from).write("particles", list).invocations(sites.len())
     }
 
-    /// Gives `take` the particles of stored sites in runs, each with how far into `sites` it starts.
+    /// Gives `take` the particles of stored sites in ranges, each with how far into `sites` it starts.
     /// `expected` only sizes the work.
     pub(super) async fn list_words(
         &self,
@@ -114,12 +119,12 @@ impl Slab {
         expected: usize,
         take: &mut dyn FnMut(usize, &[u32]) -> Result<()>,
     ) -> Result<()> {
-        let (gpu, mut start, mut span) = (self.faults.gpu(), sites.start, sites.len().min(self.longest_run()));
+        let (gpu, mut start, mut span) = (self.faults.gpu(), sites.start, sites.len().min(self.longest_range()));
         let most = particles_at_once(gpu);
         let mut found = gpu.zeros::<u32>(expected.max(1024).min(most) + 1)?;
         while start < sites.end {
             let (mut rec, end) = (gpu.record(), sites.end.min(start + span));
-            self.record_list(&mut rec, 0, start..end, found.view_mut())?;
+            self.record_list(&mut rec, &self.current, start..end, found.view_mut())?;
             let count = rec.wait_for_async(found.slice(..1)?).await?[0] as usize;
             if count < found.len() {
                 take(start - sites.start, &found.slice(1..=count)?.to_vec_async().await?)?;

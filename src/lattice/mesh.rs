@@ -94,7 +94,9 @@ impl Mesh {
             }
             let most_differ = 2 * surface.iter().filter(|&&(_, differs)| differs).count() > surface.len();
             let fewer = surface.into_iter().filter(|&(_, differs)| differs != most_differ);
-            fewer.for_each(|(triangle, _)| self.triangles[triangle].swap(0, 1));
+            for (triangle, _) in fewer {
+                self.triangles[triangle].swap(0, 1);
+            }
         }
     }
 

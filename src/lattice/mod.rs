@@ -28,18 +28,23 @@ mod confinement;
 mod counts;
 mod course;
 pub(crate) mod crossing;
+mod equation;
 mod extent;
 mod faults;
 #[cfg(feature = "model-files")]
 pub mod files;
 mod filling;
 mod geometry;
+mod initial;
 mod law;
 mod listing;
 mod mesh;
 mod mixed;
 mod model;
-mod packing;
+mod names;
+mod particle;
+mod spheres;
+
 mod placement;
 pub(crate) mod ranks;
 mod reaction;
@@ -61,7 +66,8 @@ pub use course::Progress;
 pub use geometry::{Axis, Boundary, Lattice};
 pub use mesh::Mesh;
 pub use model::Model;
-pub use placement::{Amount, Particle};
+pub use particle::Particle;
+pub use placement::Amount;
 pub use reaction::Reaction;
 pub use shape::Shape;
 pub use simulation::{Pass, Simulation};
@@ -76,7 +82,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &listing::PLACE,
     &listing::LIST,
     &slab::CENSUS,
-    &mixed::SCAN,
+    &mixed::LINEAR,
     &mixed::TREE,
     &mixed::NARROW,
     &voxels::PIERCE,

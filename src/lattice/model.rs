@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::equation::Equation;
 use super::law::Kinetics;
-use super::placement::{Packed, Placement};
-use super::reaction::{Equation, Lone, Rule};
-use super::returns::Extent;
+use super::names::Names;
+use super::particle::Packed;
+use super::placement::Placement;
+use super::reaction::{Lone, ModelReaction};
+use super::returns::RegionForm;
 use super::schedule::Schedule;
 use super::{AVOGADRO, Lattice, MOST_PARTICLES_IN_SITE, MOST_SPECIES_IN_SITE, Reaction, Shape};
 use super::{check_not_negative, check_positive};
@@ -16,58 +19,6 @@ use crate::{Error, Result};
 pub(super) const MOST_SPECIES: usize = 1 << 14;
 pub(super) const MOST_REACTIONS: u64 = 1 << 14;
 pub(super) const MOST_REGIONS: usize = 256;
-
-/// The names of one kind of thing, numbered in order.
-#[derive(Clone, Debug)]
-pub(super) struct Names {
-    kind: &'static str,
-    list: Vec<String>,
-    numbers: BTreeMap<String, usize>,
-}
-
-impl Names {
-    const LONGEST: usize = 256;
-
-    fn new(kind: &'static str) -> Self {
-        Self { kind, list: Vec::new(), numbers: BTreeMap::new() }
-    }
-
-    /// Whether a name may have this character after its first.
-    pub(super) fn allows(character: char) -> bool {
-        character.is_alphanumeric() || "_-.:'*".contains(character)
-    }
-
-    /// A name needs no quoting in an equation, a CSV file or XML, and is no formula to a spreadsheet.
-    fn add(&mut self, name: &str, most: usize) -> Result<usize> {
-        let kind = self.kind;
-        check_limit(format_args!("bytes in the name of a {kind}"), name.len() as u64, Self::LONGEST as u64)?;
-        let is_plain =
-            name.starts_with(|first: char| first.is_alphabetic() || first == '_') && name.chars().all(Self::allows);
-        if !is_plain {
-            return Err(Error::invalid(format!(
-                "{name:?} cannot name a {kind}: start with a letter or _, and go on with letters, digits and _ - . : ' *"
-            )));
-        }
-        if self.numbers.contains_key(name) {
-            return Err(Error::invalid(format!("there is already a {kind} named `{name}`")));
-        }
-        check_limit(format_args!("{kind} names in a model"), self.list.len() as u64 + 1, most as u64)?;
-        self.numbers.insert(name.to_owned(), self.list.len());
-        self.list.push(name.to_owned());
-        Ok(self.list.len() - 1)
-    }
-
-    pub(super) fn find(&self, name: &str) -> Result<usize> {
-        self.numbers.get(name).copied().ok_or_else(|| {
-            let hint = match self.list.iter().find(|known| known.eq_ignore_ascii_case(name)) {
-                Some(alike) => format!("; did you mean `{alike}`?"),
-                None if (1..=12).contains(&self.list.len()) => format!("; the model has {}", self.list.join(", ")),
-                None => String::new(),
-            };
-            Error::invalid(format!("unknown {} `{name}`{hint}", self.kind))
-        })
-    }
-}
 
 /// How one species moves.
 #[derive(Clone, Debug)]
@@ -98,7 +49,8 @@ impl Mobility {
 #[derive(Clone, Debug)]
 pub struct Model {
     pub(super) lattice: Option<Lattice>,
-    /// Of a site or of the well-mixed volume. Without a volume it is `None`, and amounts are counts.
+    /// The particles that one mole a litre puts in a site or in the well-mixed volume.
+    /// Without a volume it is `None`, and amounts are counts.
     pub(super) particles_per_molar: Option<f64>,
     pub(super) timestep: Option<f64>,
     pub(super) species: Names,
@@ -106,9 +58,9 @@ pub struct Model {
     pub(super) regions: Names,
     /// Empty while there is one region.
     pub(super) site_regions: Vec<u8>,
-    pub(super) rules: Vec<Rule>,
+    pub(super) reactions: Vec<ModelReaction>,
     pub(super) placements: Vec<Placement>,
-    /// Those with which every replicate starts, in the same sites.
+    /// Particles with which every replicate starts, in the same sites.
     pub(super) fixed_particles: Vec<Packed>,
     /// The mean count in a site, by region and species.
     pub(super) held: BTreeMap<(u8, u32), f64>,
@@ -120,8 +72,8 @@ pub struct Model {
     /// rounded amounts to the nearest count.
     pub(super) is_first_format: bool,
     /// Whether it goes on from a well-mixed run that added up all its rates at every firing, however many they are.
-    pub(super) is_always_scanned: bool,
-    pub(super) extents: OnceLock<Vec<Extent>>,
+    pub(super) is_always_linear: bool,
+    pub(super) region_forms: OnceLock<Vec<RegionForm>>,
     pub(super) kinetics: Kinetics,
     pub(super) schedule: Schedule,
 }
@@ -131,27 +83,24 @@ impl Model {
     /// each combination of reactants, as if Ω were 1 in the table of [`Reaction`].
     pub fn well_mixed() -> Self {
         let mut regions = Names::new("region");
-        regions.list.push("outside".into());
-        regions.numbers.insert("outside".into(), 0);
-        let (mobility, site_regions, rules, placements, held) = Default::default();
-        let (lattice, particles_per_molar, timestep, species) = (None, None, None, Names::new("species"));
+        regions.add("outside", MOST_REGIONS).expect("the name is plain");
         Self {
-            lattice,
-            particles_per_molar,
-            timestep,
-            species,
-            mobility,
+            lattice: None,
+            particles_per_molar: None,
+            timestep: None,
+            species: Names::new("species"),
+            mobility: Vec::new(),
             regions,
-            site_regions,
-            rules,
-            placements,
+            site_regions: Vec::new(),
+            reactions: Vec::new(),
+            placements: Vec::new(),
             fixed_particles: Vec::new(),
-            held,
+            held: BTreeMap::new(),
             has_site_rates: false,
             allows_coarse_steps: false,
             is_first_format: false,
-            is_always_scanned: false,
-            extents: OnceLock::new(),
+            is_always_linear: false,
+            region_forms: OnceLock::new(),
             kinetics: Kinetics::default(),
             schedule: Schedule::default(),
         }
@@ -174,17 +123,17 @@ impl Model {
 
     /// The names of the species, by number.
     pub fn species(&self) -> &[String] {
-        &self.species.list
+        self.species.all()
     }
 
     /// The names of the regions, by number.
     pub fn regions(&self) -> &[String] {
-        &self.regions.list
+        self.regions.all()
     }
 
     /// The equations of the reactions, by number.
     pub fn equations(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.rules.iter().map(|rule| rule.equation.text.as_str())
+        self.reactions.iter().map(|reaction| reaction.equation.text.as_str())
     }
 
     /// Adds a species that diffuses everywhere with this constant, in m²/s, and returns its number.
@@ -200,9 +149,12 @@ impl Model {
         shape.check_fits(&self.needs_lattice("a region")?)?;
         let number = self.regions.add(name, MOST_REGIONS)?;
         self.site_regions.resize(shape.mask().len(), 0);
-        let taken = self.site_regions.iter_mut().zip(shape.mask()).filter(|&(_, &inside)| inside);
-        taken.for_each(|(region, _)| *region = number as u8);
-        self.extents.take();
+        for (region, &is_inside) in self.site_regions.iter_mut().zip(shape.mask()) {
+            if is_inside {
+                *region = number as u8;
+            }
+        }
+        self.region_forms.take();
         Ok(number)
     }
 
@@ -236,11 +188,11 @@ impl Model {
     /// Adds a reaction between species that have been added, and returns its number.
     pub fn add_reaction(&mut self, reaction: Reaction) -> Result<usize> {
         let regions: Vec<_> = reaction.regions.iter().map(String::as_str).collect();
-        self.add_rule(Equation::parse(&reaction.equation, &self.species)?, reaction.rate, &regions)
+        self.add_equation(Equation::parse(&reaction.equation, &self.species)?, reaction.rate, &regions)
     }
 
-    pub(super) fn add_rule(&mut self, equation: Equation, rate: f64, regions: &[&str]) -> Result<usize> {
-        check_limit("reactions in a model", self.rules.len() as u64 + 1, MOST_REACTIONS)?;
+    pub(super) fn add_equation(&mut self, equation: Equation, rate: f64, regions: &[&str]) -> Result<usize> {
+        check_limit("reactions in a model", self.reactions.len() as u64 + 1, MOST_REACTIONS)?;
         let rate = check_not_negative(format_args!("the rate of `{}`", equation.text), rate)?;
         let made = || equation.changes.iter().map(|&(_, change)| change.max(0) as u64).filter(|&copies| copies > 0);
         if self.lattice.is_some() {
@@ -248,14 +200,14 @@ impl Model {
             check_limit(what("particles"), made().sum(), MOST_PARTICLES_IN_SITE.into())?;
             check_limit(what("species"), made().count() as u64, MOST_SPECIES_IN_SITE as u64)?;
         }
-        self.rules.push(Rule {
+        self.reactions.push(ModelReaction {
             equation,
             rate,
             regions: self.find_regions(regions)?,
             lone: Lone::default(),
             law: None,
         });
-        Ok(self.rules.len() - 1)
+        Ok(self.reactions.len() - 1)
     }
 
     /// Holds a species at a concentration in a region. At the start and after each step, its count in each site of the
@@ -300,7 +252,7 @@ impl Model {
         Error::invalid(format!("{what} needs a lattice, and this model is well mixed"))
     }
 
-    pub(super) fn frequency(&self, rule: &Rule) -> f64 {
-        rule.frequency(self.particles_per_molar.unwrap_or(1.0))
+    pub(super) fn frequency(&self, reaction: &ModelReaction) -> f64 {
+        reaction.frequency(self.particles_per_molar.unwrap_or(1.0))
     }
 }

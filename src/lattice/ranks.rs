@@ -40,7 +40,7 @@ pub trait Ranks {
         Ok(words)
     }
 
-    /// The same on rank 0 only. The others get nothing.
+    /// Like [`join`](Self::join), but only rank 0 gets the words.
     fn gather(&self, words: Vec<u64>) -> Result<Vec<u64>> {
         Ok(words)
     }
@@ -60,7 +60,12 @@ impl Ranks for Alone {}
 /// [`Ranks::together`] for work that has a result.
 pub(super) fn together<T>(ranks: &dyn Ranks, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let (mut work, mut result) = (Some(work), None);
-    ranks.together(&mut || work.take().map_or(Ok(()), |work| work().map(|value| result = Some(value))))?;
+    ranks.together(&mut || {
+        if let Some(work) = work.take() {
+            result = Some(work()?);
+        }
+        Ok(())
+    })?;
     Ok(result.expect("work that succeeds on every rank has run on this one"))
 }
 

@@ -1,10 +1,7 @@
-//! Reactions and their equations.
+//! Reactions, as users give them and as a model keeps them.
 
-use std::collections::BTreeMap;
-
+use super::equation::{AT_LEAST_TWO, Equation, NO_REACTANT};
 use super::law::Formula;
-use super::model::Names;
-use crate::{Error, Result};
 
 /// A reaction with mass-action kinetics and at most two reactants.
 ///
@@ -40,118 +37,9 @@ impl Reaction {
     }
 }
 
-/// The copies of each species on one side of an equation.
-pub(super) type Side = BTreeMap<u32, u32>;
-
-/// An equation by the numbers of its species.
-#[derive(Clone, Debug)]
-pub(super) struct Equation {
-    pub(super) text: String,
-    /// At most two, in ascending order.
-    pub(super) reactants: Vec<u32>,
-    /// The net change in each species that has one.
-    pub(super) changes: Vec<(u32, i32)>,
-}
-
-/// Stands for a missing reactant.
-const NO_REACTANT: u32 = 0xffff;
-/// Stands for the condition that there are two of the first.
-const AT_LEAST_TWO: u32 = 0xfffe;
-pub(super) const MOST_COPIES: u32 = 1_000_000;
-
-impl Equation {
-    pub(super) fn parse(text: &str, species: &Names) -> Result<Self> {
-        match parse_sides(text, species)? {
-            ([left, right], false) => Self::new(text.trim(), &left, &right),
-            _ => Err(Error::invalid(format!("write the two directions of `{text}` as two reactions"))),
-        }
-    }
-
-    pub(super) fn new(text: &str, left: &Side, right: &Side) -> Result<Self> {
-        let order = order(left);
-        if order > 2 {
-            return Err(Error::invalid(format!(
-                "`{text}` is of order {order}, and only orders 0, 1 and 2 are supported; split it into steps"
-            )));
-        }
-        let reactants = left.iter().flat_map(|(&species, &copies)| vec![species; copies as usize]).collect();
-        Ok(Self { reactants, ..Self::net(text, left, right)? })
-    }
-
-    /// An equation of any order with only its changes, for a reaction that has a law.
-    pub(super) fn net(text: &str, left: &Side, right: &Side) -> Result<Self> {
-        for (side, verb) in [(right, "makes"), (left, "takes")] {
-            if side.values().any(|&copies| copies > MOST_COPIES) {
-                return Err(Error::invalid(format!("`{text}` {verb} more than {MOST_COPIES} copies of a species")));
-            }
-        }
-        let mut changes: BTreeMap<_, _> = right.iter().map(|(&species, &copies)| (species, copies as i32)).collect();
-        left.iter().for_each(|(&species, &copies)| *changes.entry(species).or_default() -= copies as i32);
-        let changes = changes.into_iter().filter(|&(_, change)| change != 0).collect();
-        Ok(Self { text: text.to_owned(), reactants: Vec::new(), changes })
-    }
-
-    /// The species that it makes more of.
-    pub(super) fn products(&self) -> impl Iterator<Item = u32> {
-        self.changes.iter().filter(|&&(_, change)| change > 0).map(|&(species, _)| species)
-    }
-
-    /// The particles on its left and on its right, in ascending order. Of those on the right, three stand for any more.
-    pub(super) fn sides(&self) -> [Vec<u32>; 2] {
-        let mut right = self.reactants.clone();
-        for &(species, change) in &self.changes {
-            let copies = right.iter().filter(|&&other| other == species).count() as i32 + change;
-            right.retain(|&other| other != species);
-            right.extend(std::iter::repeat_n(species, copies.clamp(0, 3) as usize));
-        }
-        right.sort_unstable();
-        right.truncate(3);
-        [self.reactants.clone(), right]
-    }
-
-    /// Both reactants in one word, as the kernels take them.
-    pub(super) fn key(&self) -> u32 {
-        let reactant = |index| self.reactants.get(index).copied().unwrap_or(NO_REACTANT);
-        reactant(0) << 16 | reactant(1)
-    }
-}
-
-pub(super) fn order(side: &Side) -> u64 {
-    side.values().map(|&copies| u64::from(copies)).sum()
-}
-
-/// The two sides of an equation, and whether its arrow points both ways.
-pub(super) fn parse_sides(text: &str, species: &Names) -> Result<([Side; 2], bool)> {
-    let split = |arrows: &[&str]| arrows.iter().find_map(|arrow| text.split_once(arrow));
-    let both_ways = split(&["<-->", "<->", "<=>", "⇌", "⇄", "↔"]);
-    let one_way = split(&[" -->", "->", "=>", "→", "⟶"]).filter(|_| !text.contains('<'));
-    let missing = || Error::invalid(format!("`{text}` has no `->`; write an equation as `A + B -> C`"));
-    let (left, right) = both_ways.or(one_way).ok_or_else(missing)?;
-    Ok(([parse_side(left, species)?, parse_side(right, species)?], both_ways.is_some()))
-}
-
-fn parse_side(text: &str, species: &Names) -> Result<Side> {
-    let mut side = Side::new();
-    if ["", "0", "∅"].contains(&text.trim()) {
-        return Ok(side);
-    }
-    for term in text.split('+').map(str::trim) {
-        let name = term.trim_start_matches(|character: char| character.is_ascii_digit());
-        let digits = &term[..term.len() - name.len()];
-        let name = name.trim_start_matches(|character: char| character.is_whitespace() || character == '*');
-        let copies = if digits.is_empty() { 1 } else { digits.parse().unwrap_or(u32::MAX) };
-        if name.is_empty() || name.starts_with('.') || copies == 0 {
-            return Err(Error::invalid(format!("`{}` is not a sum of terms such as `A` or `2 B`", text.trim())));
-        }
-        let sum = side.entry(species.find(name)? as u32).or_default();
-        *sum = sum.saturating_add(copies);
-    }
-    Ok(side)
-}
-
 /// A reaction as a model keeps it.
 #[derive(Clone, Debug)]
-pub(super) struct Rule {
+pub(super) struct ModelReaction {
     pub(super) equation: Equation,
     pub(super) rate: f64,
     /// Empty for all regions.
@@ -161,7 +49,8 @@ pub(super) struct Rule {
     pub(super) law: Option<Formula>,
 }
 
-/// What a well-mixed rule of two like reactants has beyond their pairs. With a weight of 1, k a (a − 1) becomes k a².
+/// Firings that a well-mixed reaction of two like reactants has for each particle, beyond those for each pair.
+/// SBML's law k a² needs them: with a weight of 1, k a (a − 1) becomes k a².
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Lone {
     /// Each particle adds this many pairs.
@@ -177,11 +66,23 @@ impl Lone {
     }
 }
 
-impl Rule {
-    /// The terms of its well-mixed rate, each a weight and both reactants in a word.
-    pub(super) fn channels(&self) -> impl Iterator<Item = (f64, u32)> {
-        let lone = (self.lone.weight > 0.0).then(|| (self.lone.weight, self.lone.key(self.equation.reactants[0])));
-        [(1.0, self.equation.key())].into_iter().chain(lone)
+/// A term of a well-mixed reaction's rate. The kernels treat each term as a reaction of its own.
+#[derive(Clone, Copy)]
+pub(super) struct RateTerm {
+    /// A factor on the reaction's rate constant.
+    pub(super) weight: f64,
+    /// Packed as by [`Equation::key`].
+    pub(super) reactants: u32,
+}
+
+impl ModelReaction {
+    /// The terms of its well-mixed rate: one, and a second for its [`Lone`] firings if it has those.
+    pub(super) fn terms(&self) -> Vec<RateTerm> {
+        let mut terms = vec![RateTerm { weight: 1.0, reactants: self.equation.key() }];
+        if self.lone.weight > 0.0 {
+            terms.push(RateTerm { weight: self.lone.weight, reactants: self.lone.key(self.equation.reactants[0]) });
+        }
+        terms
     }
 
     /// The events a second for each combination of reactants.

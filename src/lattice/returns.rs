@@ -15,18 +15,18 @@ const REACH: [usize; 4] = [1, 13_824, 117, 24];
 
 /// The form of a region.
 #[derive(Clone, Debug)]
-pub(super) struct Extent {
+pub(super) struct RegionForm {
     pub(super) sites: usize,
     /// The mean number of a site's faces that lead into each region, and lastly that reflect.
     pub(super) faces: Vec<f64>,
 }
 
-pub(super) fn extents(lattice: &Lattice, site_regions: &[u8], regions: usize) -> Vec<Extent> {
+pub(super) fn region_forms(lattice: &Lattice, site_regions: &[u8], regions: usize) -> Vec<RegionForm> {
     let axes = Vec::from_iter((0..3).filter(|&axis| lattice.size[axis] > 1));
     if site_regions.is_empty() {
         let reflecting = |axis: usize| lattice.faces[axis].iter().filter(|&&face| face == Boundary::Reflecting).count();
         let faces = vec![0.0, axes.iter().map(|&axis| reflecting(axis) as f64 / lattice.size[axis] as f64).sum()];
-        return vec![Extent { sites: lattice.sites(), faces }];
+        return vec![RegionForm { sites: lattice.sites(), faces }];
     }
     // The last count in a row is of the region's sites.
     let (width, strides) = (regions + 2, [1, lattice.size[0], lattice.size[0] * lattice.size[1]]);
@@ -49,11 +49,11 @@ pub(super) fn extents(lattice: &Lattice, site_regions: &[u8], regions: usize) ->
     let zeros = || vec![0; regions * width];
     let counts = site_regions.par_iter().enumerate().with_min_len(1 << 20).fold(zeros, add_site);
     let counts = counts.reduce(zeros, |one, other| one.iter().zip(other).map(|(one, other)| one + other).collect());
-    let extent = |row: &[u64]| Extent {
+    let form = |row: &[u64]| RegionForm {
         sites: row[regions + 1] as usize,
         faces: row[..=regions].iter().map(|&count| count as f64 / row[regions + 1].max(1) as f64).collect(),
     };
-    counts.chunks(width).map(extent).collect()
+    counts.chunks(width).map(form).collect()
 }
 
 /// What limits a pair's returns. The unit of time is that of one hop one way.

@@ -167,15 +167,17 @@ impl Shape {
         let mut squares: Vec<u32> = self.inside.iter().map(|&is_inside| seed(is_inside)).collect();
         let mut stride = 1;
         for (axis, side) in self.lattice.size.into_iter().enumerate().filter(|&(_, side)| side > 1) {
-            squares.par_chunks_mut(stride * side).for_each(|slab| {
+            squares.par_chunks_mut(stride * side).for_each(|lines| {
                 for start in 0..stride {
-                    let sites = slab[start..].iter().step_by(stride).copied();
+                    let sites = lines[start..].iter().step_by(stride).copied();
                     let (nearest, first) = if self.lattice.is_periodic(axis) {
                         (lower_envelope(sites.clone().chain(sites.clone()).chain(sites), 2 * side), side)
                     } else {
                         (lower_envelope([seed(false)].into_iter().chain(sites).chain([seed(false)]), side + 1), 1)
                     };
-                    slab[start..].iter_mut().step_by(stride).zip(&nearest[first..]).for_each(|(old, &new)| *old = new);
+                    for (old, &new) in lines[start..].iter_mut().step_by(stride).zip(&nearest[first..]) {
+                        *old = new;
+                    }
                 }
             });
             stride *= side;

@@ -47,8 +47,14 @@ pub enum Pass {
 /// After an error in mid-run, such as [`Error::Crowded`], only [`restore`](Self::restore) makes it usable again.
 /// [Cancelling](super::SimulationBuilder::on_progress) a call leaves it usable.
 ///
+/// Every decision is integer arithmetic on Threefry-4x32-20 bits, which depend only on the seed, the replicate, the step
+/// and the site's coordinates. That is why a seed gives one trajectory everywhere. The chance of a hop is rounded to 2⁻³².
+/// Waiting times are good to seven digits, down to a chance of about 2⁻⁶⁰ in a step. A reaction with under 2⁻³¹ of its
+/// site's total rate may never be picked, or under 2⁻²⁹ in a well-mixed model with formulas or over 32 reactions.
+///
 /// A `Simulation<Cluster>`, from [`start_on`](super::SimulationBuilder::start_on), is one rank's part of a simulation
-/// that several GPUs share. Every rank makes the same calls on it, and a call that fails on one fails on all.
+/// that several GPUs share. Every rank makes the same calls on it, and a call that fails on one fails on all. A crowded
+/// site gives every rank the error that one GPU would.
 pub struct Simulation<R = Alone> {
     pub(super) course: Course,
     pub(super) engine: Engine,
@@ -109,7 +115,7 @@ impl<R: Ranks + Clone> Simulation<R> {
         let mut left = steps;
         while left > 0 {
             self.make_due_changes();
-            let [_, _, latest] = self.course.model.next_change();
+            let latest = self.course.model.next_change().latest;
             let whole = (((latest - self.course.time) / seconds) as u64).min(left);
             match whole {
                 0 => self.take_step_with_changes(seconds).await?,
@@ -124,11 +130,11 @@ impl<R: Ranks + Clone> Simulation<R> {
     async fn take_step_with_changes(&mut self, seconds: f64) -> Result<()> {
         let end = self.course.time + seconds;
         loop {
-            let [_, change, latest] = self.course.model.next_change();
-            if latest >= end {
+            let change = self.course.model.next_change();
+            if change.latest >= end {
                 return self.take_plain_steps(1, end - self.course.time).await;
             }
-            self.take_plain_steps(1, change - self.course.time).await?;
+            self.take_plain_steps(1, change.seconds - self.course.time).await?;
             self.make_due_changes();
         }
     }
@@ -154,9 +160,7 @@ impl<R: Ranks + Clone> Simulation<R> {
 
     /// Makes the changes that a model on a lattice has for this time or an earlier one.
     fn make_due_changes(&mut self) {
-        while let [earliest, ..] = self.course.model.next_change()
-            && earliest <= self.course.time
-        {
+        while self.course.model.next_change().earliest <= self.course.time {
             self.course.model.make_next_change();
             self.forget_rates();
         }
@@ -275,7 +279,7 @@ impl<R: Ranks + Clone> Simulation<R> {
             *phase = Phase::Broken;
         }
         sites.record(rec, tables, course, stage, ranks)?;
-        // The particles go back to the first twin, so that none is lost if the recorder is never submitted.
+        // The particles go back to the array that they were in, so that none is lost if the recorder is never submitted.
         sites.record(rec, tables, course, Stage { reacts: false, axes: 0, ..stage }, ranks)?;
         if submits {
             rec.flush()?;

@@ -9,7 +9,7 @@ use super::counts::MOST_COUNTS;
 use super::extent::{Extent, most_words};
 use super::faults::Fault;
 use super::listing::Staged;
-use super::placement::{Packed, pack};
+use super::particle::{Packed, pack};
 use super::ranks::Ranks;
 use super::slab::{Census, Slab};
 use crate::error::check_limit;
@@ -21,17 +21,17 @@ pub(super) const SITES_IN_PIECE: usize = 1 << 24;
 
 pub(super) struct Sites {
     pub(super) gpu: Gpu,
-    /// Those of all ranks.
+    /// The planes of all ranks.
     pub(super) whole: Extent,
     pub(super) own: Extent,
     /// In order of their planes.
     pub(super) slabs: Vec<Slab>,
     pub(super) staged: Staged,
-    /// The latest step's, whose memory the next one uses again.
+    /// The latest step's messages, each with the rank that it went to. The next step uses their memory again.
     pub(super) messages: Vec<(usize, Vec<u32>)>,
-    /// Those of all ranks, as last counted. It only sizes the work.
+    /// The particles of all ranks, as last counted. It only sizes the work.
     pub(super) particles: usize,
-    /// The most that went to another rank in one list, in the latest step.
+    /// The most particles that went to another rank in one list, in the latest step.
     pub(super) leaving: usize,
 }
 
@@ -84,7 +84,7 @@ impl Sites {
         self.slabs.iter().map(move |slab| (slab, common(slab.extent.sites()))).filter(|(_, part)| !part.is_empty())
     }
 
-    /// This rank's particles in a run of sites, in ascending order.
+    /// This rank's particles in a range of sites, in ascending order.
     pub(super) async fn list(&self, sites: Range<usize>) -> Result<Vec<Packed>> {
         let mut all = Vec::new();
         for (slab, part) in self.parts(sites) {
@@ -93,7 +93,7 @@ impl Sites {
         Ok(all)
     }
 
-    /// A run of sites in pieces, each with the particles of all ranks in ascending order. Only rank 0 gets those.
+    /// A range of sites in pieces, each with the particles of all ranks in ascending order. Only rank 0 gets those.
     pub(super) fn pieces(
         &self,
         sites: Range<usize>,
@@ -113,7 +113,9 @@ impl Sites {
         for (slab, part) in self.parts(replicates.start * sites..replicates.end * sites) {
             let (first, counts) =
                 (part.start / sites - replicates.start, slab.census(slab.extent.stored(part), census).await?);
-            totals[first * each..].iter_mut().zip(counts).for_each(|(total, count)| *total += u64::from(count));
+            for (total, count) in totals[first * each..].iter_mut().zip(counts) {
+                *total += u64::from(count);
+            }
         }
         ranks.sum(&mut totals)?;
         // A species' sum over the bins is checked, so that `Counts::totals` is exact too.

@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::Model;
 use super::extent::{Extent, most_words};
 use super::faults::{self, Fault};
+use super::{Axis, Lattice, Model};
 use crate::gpu::{Kernel, Launch, Sections};
 use crate::{Array, Gpu, Result};
 
@@ -17,16 +17,39 @@ const CENSUS_SITES: usize = 8 * Kernel::WORKGROUP;
 /// What a census counts. A site's bin is the sum of its x, y, z, replicate and region, each times its weight.
 #[derive(Clone, Copy)]
 pub(super) struct Census {
-    pub(super) weights: [u32; 5],
-    /// In one replicate.
+    axis_weights: [u32; 3],
+    replicate_weight: u32,
+    region_weight: u32,
+    /// The bins of one replicate.
     pub(super) bins: usize,
     pub(super) species: usize,
 }
 
+impl Census {
+    /// One bin for each replicate.
+    pub(super) fn totals(species: usize) -> Self {
+        Self { axis_weights: [0; 3], replicate_weight: 1, region_weight: 0, bins: 1, species }
+    }
+
+    /// A bin for each region of each replicate.
+    pub(super) fn by_region(regions: usize, species: usize) -> Self {
+        Self { axis_weights: [0; 3], replicate_weight: regions as u32, region_weight: 1, bins: regions, species }
+    }
+
+    /// A bin for each plane across `axis`, of one replicate.
+    pub(super) fn by_plane(lattice: &Lattice, axis: Axis, species: usize) -> Self {
+        let mut axis_weights = [0; 3];
+        axis_weights[axis as usize] = 1;
+        Self { axis_weights, replicate_weight: 0, region_weight: 0, bins: lattice.size[axis as usize], species }
+    }
+}
+
 pub(super) struct Slab {
     pub(super) extent: Extent,
-    /// The one that holds the particles, and the empty one that the next step moves them to.
-    pub(super) twins: [Array<u32>; 2],
+    /// The array that holds the particles.
+    pub(super) current: Array<u32>,
+    /// The empty array that a step moves them to. The two then change places.
+    pub(super) next: Array<u32>,
     pub(super) regions: Array<u32>,
     pub(super) faults: Array<u32>,
     /// Enough to tell the species apart.
@@ -38,10 +61,10 @@ impl Slab {
     pub(super) fn new(gpu: &Gpu, extent: Extent, model: &Model, spilled: usize) -> Result<Self> {
         let (regions, species_bits) = (&model.site_regions, model.species().len().next_power_of_two().ilog2());
         let words = extent.words(most_words(gpu), spilled);
-        let (twins, faults) = ([gpu.zeros(words)?, gpu.zeros(words)?], gpu.zeros(faults::WORDS)?);
+        let (current, next, faults) = (gpu.zeros(words)?, gpu.zeros(words)?, gpu.zeros(faults::WORDS)?);
         let region_words =
             if regions.is_empty() { 0 } else { (extent.stored_planes().len() * extent.area()).div_ceil(4) };
-        let mut slab = Self { extent, twins, regions: gpu.zeros(region_words)?, faults, species_bits };
+        let mut slab = Self { extent, current, next, regions: gpu.zeros(region_words)?, faults, species_bits };
         slab.set_regions(regions)?;
         Ok(slab)
     }
@@ -60,7 +83,7 @@ impl Slab {
         Ok(Fault::earliest(&self.faults.view().to_vec_async().await?, self.extent.origin()))
     }
 
-    /// Gives a launch a run of stored sites to go through.
+    /// Gives a launch a range of stored sites to go through.
     pub(super) fn over<'a, 'e>(extent: &Extent, launch: Launch<'a, 'e>, sites: &Range<usize>) -> Launch<'a, 'e> {
         let launch = launch.param("sites", extent.stored_sites() as u32);
         launch.param("first_site", sites.start as u32).param("end_site", sites.end as u32)
@@ -69,18 +92,18 @@ impl Slab {
     /// The counts of stored sites, by bin and species. Replicates count from the slab's first.
     /// A slab has under 2³² particles, so they are exact.
     pub(super) async fn census(&self, sites: Range<usize>, census: Census) -> Result<Vec<u32>> {
-        let Census { weights: [x, y, z, replicate, region], bins, species } = census;
+        let Census { axis_weights: [x, y, z], replicate_weight, region_weight, bins, species } = census;
         let mut rec = self.faults.gpu().record();
-        let bins = bins + replicate as usize * (self.extent.replicates().len() - 1);
+        let bins = bins + replicate_weight as usize * (self.extent.replicates().len() - 1);
         let mut counts = rec.scratch::<u32>(bins * species)?;
         rec.fill(&mut counts, 0)?;
         for section in Sections::new(counts.len()).of(&counts, 1) {
             Self::over(&self.extent, self.extent.describe(rec.launch(CENSUS.plain())), &sites)
                 .param("species_count", species as u32)
-                .param("weights", [x, y, z, replicate])
-                .param("region_weight", region)
+                .param("weights", [x, y, z, replicate_weight])
+                .param("region_weight", region_weight)
                 .param("first_count", section.start as u32)
-                .read("before", &self.twins[0])
+                .read("before", &self.current)
                 .read("regions", &self.regions)
                 .write("counts", counts.slice_mut(section)?)
                 .workgroups(sites.len().div_ceil(CENSUS_SITES))?;
@@ -93,16 +116,17 @@ impl Slab {
 mod tests {
     use super::*;
     use crate::gpu::block_on;
-    use crate::lattice::Lattice;
+
     use crate::lattice::listing::Staged;
-    use crate::lattice::placement::pack;
+    use crate::lattice::particle::pack;
 
     /// No test can hold a lattice of over 2³² sites, but one slab of it is small.
     #[test]
     fn a_slab_whose_sites_pass_32_bits_lists_and_counts_what_was_placed() {
         let (gpu, lattice) = (Gpu::open().unwrap(), Lattice::new([300, 300, 65_535], 1.0).unwrap());
         let (mut model, mut rec) = (Model::on(lattice), gpu.record());
-        ["A", "B"].iter().for_each(|name| _ = model.add_species(name, 0.0).unwrap());
+        model.add_species("A", 0.0).unwrap();
+        model.add_species("B", 0.0).unwrap();
         let (border, extent) = (1 << 32, Extent { lattice, planes: 47_721..47_723 });
         let (sites, stored) = (extent.sites(), extent.stored(extent.sites()));
         let particles = [pack(sites.start, 0), pack(border - 1, 1), pack(border, 1), pack(sites.end - 1, 0)];
@@ -111,8 +135,7 @@ mod tests {
         rec.submit().unwrap();
         block_on(slab.list(sites, 0, &mut listed)).unwrap();
         assert_eq!(listed, particles);
-        let by_z =
-            block_on(slab.census(stored, Census { weights: [0, 0, 1, 0, 0], bins: 65_535, species: 2 })).unwrap();
+        let by_z = block_on(slab.census(stored, Census::by_plane(&lattice, Axis::Z, 2))).unwrap();
         assert_eq!(by_z[2 * 47_721..][..4], [1, 2, 1, 0]);
     }
 }

@@ -59,11 +59,16 @@ impl SimulationBuilder {
         self.start_on(&Alone, gpu, model)
     }
 
-    /// The same over the ranks of a [`Cluster`](crate::cluster::Cluster), each of which passes its own device and the
+    /// Like [`start`](Self::start), over the ranks of a [`Cluster`](crate::cluster::Cluster), each of which passes its own device and the
     /// same model and options. The trajectory is the one that a single device gives.
     ///
-    /// With at least as many replicates as ranks, each rank takes whole replicates. Otherwise each takes an equal run of
-    /// their planes across z.
+    /// If the model is well mixed, or has at least as many replicates as there are ranks, each rank takes whole replicates
+    /// and a step sends nothing. Otherwise each takes an equal range of the planes across z, or none if there are too few.
+    /// A step then sends one message to each neighbour, with 4 bytes for each particle that crosses.
+    ///
+    /// No rank holds another's particles, or its sites on the device. Every rank does hold the model, which on the host has a
+    /// byte a site if it has regions. Every rank also draws the place of each starting particle in its replicates, and keeps
+    /// its own.
     ///
     /// ```
     /// use lanework::lattice::{Amount, Lattice, Model, Simulation};
@@ -91,9 +96,9 @@ impl SimulationBuilder {
         let model = model.clone();
         // A hook may give a reaction its rate after it has moved sites.
         if let Some(lattice) =
-            model.lattice.filter(|_| model.rules.iter().any(|rule| rule.equation.reactants.len() == 2))
+            model.lattice.filter(|_| model.reactions.iter().any(|reaction| reaction.equation.reactants.len() == 2))
         {
-            model.extents(&lattice);
+            model.region_forms(&lattice);
         }
         let mut course = Course { model, seed, replicates, step: 0, time: 0.0, on_progress, lasting: OnceLock::new() };
         let engine = together(ranks, || {

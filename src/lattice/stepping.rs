@@ -1,4 +1,8 @@
 //! Taking steps on a lattice.
+//!
+//! One launch for each slab ends a step with its reactions and begins the next with its hops along all three axes. It reads
+//! one word for an empty site and does no more there, unless the site's region has a source or a held species. A
+//! submission holds up to 512 such launches. After each submission, the ranks agree that none has met a fault.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -16,7 +20,7 @@ use crate::{AdapterKind, Readback, Recorder, Result};
 
 /// At most 256, which is what the kernel's queue can name.
 static WORKGROUP: Tunable = Tunable::new("LATTICE_WORKGROUP", 128, 128);
-/// The runs of four sites that an invocation looks at, or 0 to choose by how full the lattice is.
+/// The quads, of four sites each, that an invocation looks at, or 0 to choose by how full the lattice is.
 static QUADS: Tunable = Tunable::new("LATTICE_QUADS", 0, 0);
 
 pub(super) static STEP: Kernel =
@@ -90,7 +94,8 @@ impl Sites {
         }
         for (slab, sites) in inner.into_iter().enumerate() {
             self.record_sites(rec, tables, course, stage, slab, sites)?;
-            self.slabs[slab].twins.swap(0, 1);
+            let Slab { current, next, .. } = &mut self.slabs[slab];
+            std::mem::swap(current, next);
         }
         if exchanges {
             rec.flush()?;
@@ -99,7 +104,7 @@ impl Sites {
         if stage.crosses_planes() { self.record_crossings(rec, stage.step) } else { Ok(()) }
     }
 
-    /// Records a stage for a run of a slab's stored sites.
+    /// Records a stage for a range of a slab's stored sites.
     fn record_sites(
         &mut self,
         rec: &mut Recorder<'_>,
@@ -110,7 +115,7 @@ impl Sites {
         sites: Range<usize>,
     ) -> Result<()> {
         let (quads, work) = (self.quads(tables, sites.len()), self.work(tables, sites.len()));
-        let Slab { extent, twins: [before, after], regions, faults, .. } = &mut self.slabs[slab];
+        let Slab { extent, current: before, next: after, regions, faults, .. } = &mut self.slabs[slab];
         let variant = STEP.plain().with("part", if extent.is_whole() { "false" } else { "true" });
         let launch = Slab::over(extent, extent.describe(rec.launch(variant)), &sites);
         course
@@ -133,7 +138,7 @@ impl Sites {
             .workgroups(sites.len().div_ceil(4 * quads * self.gpu.tuned(&WORKGROUP)))
     }
 
-    /// That of a step on so many sites, if their particles are spread evenly and all have the fastest reaction.
+    /// The work of a step on so many sites, if their particles are spread evenly and all have the fastest reaction.
     fn work(&self, tables: &Tables, sites: usize) -> Work {
         let particles = self.particles_in(sites);
         let busy = if tables.has_sources { sites } else { particles.min(sites) };
@@ -180,8 +185,8 @@ impl Sites {
             if done < steps && done % at_once != at_once / 16 {
                 continue;
             }
-            let health = self.slabs.iter().map(|Slab { extent, twins, faults, .. }| {
-                let spilled = rec.read(twins[0].view().element(extent.pool_start()))?;
+            let health = self.slabs.iter().map(|Slab { extent, current, faults, .. }| {
+                let spilled = rec.read(current.view().element(extent.pool_start()))?;
                 Ok(Health { extent: extent.clone(), faults: rec.read(faults)?, spilled })
             });
             running.push_back((health.collect::<Result<Vec<_>>>()?, done));

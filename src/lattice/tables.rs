@@ -1,6 +1,6 @@
 //! A model as the integers that the lattice kernels read, for one length of step and a stretch of the run.
 //!
-//! Only +, −, × and ÷ make them, so every host makes the same ones. `shaders/lattice/lib/tables.wgsl` names the parts.
+//! Only +, −, × and ÷ make them, so every host makes the same ones. `shaders/lattice/lib/tables.wgsl` has their layout.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -12,7 +12,11 @@ use super::{MOST_PARTICLES_IN_SITE, Model};
 use crate::error::check_limit;
 use crate::{Array, Gpu, Result};
 
+/// A chance of 1, in the units of the bounds.
 const CERTAIN: u32 = 1 << 24;
+/// The words of a species' traits that bound its chance to react.
+const SINGLE_CHANCE: usize = 2;
+const PAIR_CHANCE: usize = 3;
 const TWO_TO_32: f64 = (1u64 << 32) as f64;
 const MOST_WORDS: u64 = 1 << 24;
 pub(super) const MOST_CHANNELS: u64 = 1 << 21;
@@ -39,13 +43,14 @@ impl Tables {
     /// For the next steps of a run, which take `step` seconds.
     pub(super) fn new(gpu: &Gpu, course @ Course { model, .. }: &Course, spacing: f64, step: f64) -> Result<Self> {
         let regions = model.or_all_regions(&[]);
-        let mut draft = Draft { traits: Vec::new(), lists: vec![0; 2 * regions.len()] };
-        draft.add_hops(&model.mobility, &regions, step / (spacing * spacing))?;
-        draft.add_held(model, &regions)?;
+        let mut builder = Builder { traits: Vec::new(), lists: vec![0; 2 * regions.len()] };
+        builder.add_hops(&model.mobility, &regions, step / (spacing * spacing))?;
+        builder.add_held(model, &regions)?;
         let (rates, steps) = rates_from(course)?;
-        let channels = draft.add_reactions(&rates, step)?;
-        let has_sources = draft.lists.iter().step_by(2).take(regions.len()).any(|&chance| chance > 0);
-        let (traits, channels, lists) = (gpu.upload(&draft.traits)?, gpu.upload(&channels)?, gpu.upload(&draft.lists)?);
+        let channels = builder.add_reactions(&rates, step)?;
+        let has_sources = builder.lists.iter().step_by(2).take(regions.len()).any(|&chance| chance > 0);
+        let (traits, channels, lists) =
+            (gpu.upload(&builder.traits)?, gpu.upload(&channels)?, gpu.upload(&builder.lists)?);
         let most_events = rates.iter().map(|rate| rate.frequency * step).fold(0.0, f64::max);
         Ok(Self { step, steps, traits, channels, lists, region_count: regions.len() as u32, has_sources, most_events })
     }
@@ -60,12 +65,12 @@ fn rates_from(course @ Course { model, step: done, .. }: &Course) -> Result<(Vec
     Ok(if has_risen { (lasting, end / 2..u64::MAX) } else { (early, end / 2..end) })
 }
 
-struct Draft {
+struct Builder {
     traits: Vec<[u32; 4]>,
     lists: Vec<u32>,
 }
 
-impl Draft {
+impl Builder {
     /// Appends to the lists, and says where.
     fn append(&mut self, words: impl IntoIterator<Item = u32>) -> Result<u32> {
         let start = self.lists.len() as u32;
@@ -115,15 +120,18 @@ impl Draft {
     /// Returns the hash table of channels, which is at most a quarter full unless it is very large.
     fn add_reactions(&mut self, rates: &[SiteRate<'_>], step: f64) -> Result<Vec<[u32; 4]>> {
         let mut channels = BTreeMap::<(u32, u8), Vec<(f64, u32)>>::new();
-        for of_rule in rates.chunk_by(|one, other| std::ptr::eq(one.rule, other.rule)) {
-            let rule = of_rule[0].rule;
+        for of_reaction in rates.chunk_by(|one, other| std::ptr::eq(one.reaction, other.reaction)) {
+            let reaction = of_reaction[0].reaction;
             // The kernel starts at the end, so reactants leave before products arrive.
-            let mut changes = rule.equation.changes.clone();
+            let mut changes = reaction.equation.changes.clone();
             changes.sort_by_key(|&(_, change)| change < 0);
             let changes = changes.iter().map(|&(species, change)| species << 16 | u32::from(change as u16));
             let changes = self.append_counted(changes.collect())?;
-            for rate in of_rule {
-                channels.entry((rule.equation.key(), rate.region)).or_default().push((rate.frequency * step, changes));
+            for rate in of_reaction {
+                channels
+                    .entry((reaction.equation.key(), rate.region))
+                    .or_default()
+                    .push((rate.frequency * step, changes));
             }
         }
         let slots = (4 * channels.len() + 1).next_power_of_two().min(2 * MOST_CHANNELS as usize);
@@ -155,10 +163,10 @@ impl Draft {
         if first >= self.traits.len() {
             raise(&mut self.lists[2 * usize::from(region)], events);
         } else if second >= self.traits.len() {
-            raise(&mut self.traits[first][2], events);
+            raise(&mut self.traits[first][SINGLE_CHANCE], events);
         } else {
-            raise(&mut self.traits[first][3], if first == second { 2.0 * events } else { events });
-            raise(&mut self.traits[second][3], events);
+            raise(&mut self.traits[first][PAIR_CHANCE], if first == second { 2.0 * events } else { events });
+            raise(&mut self.traits[second][PAIR_CHANCE], events);
         }
     }
 }
@@ -183,7 +191,9 @@ fn running_sums(chances: impl Iterator<Item = f64>) -> impl Iterator<Item = u32>
 /// A Poisson count is the number of these that a random word reaches. The mean is at most 500.
 pub(super) fn poisson_thresholds(mean: f64) -> Vec<u32> {
     let mut terms = vec![1.0];
-    (1..=MOST_PARTICLES_IN_SITE).for_each(|count| terms.push(terms[count as usize - 1] * mean / f64::from(count)));
+    for count in 1..=MOST_PARTICLES_IN_SITE {
+        terms.push(terms[count as usize - 1] * mean / f64::from(count));
+    }
     let total: f64 = terms.iter().sum();
     running_sums(terms.iter().map(|term| term / total)).take_while(|&threshold| threshold < u32::MAX).collect()
 }

@@ -7,28 +7,40 @@ use crate::{Error, Result};
 const CHOSEN_EVENTS: f64 = 0.1;
 const COARSE_EVENTS: f64 = 0.2;
 
-/// The same for a rate that has been corrected for the spacing. The wait for a meeting then hides most of the step's error.
+/// The most that a step which is set may have at a rate that has been corrected for the spacing.
+/// The wait for a meeting then hides most of the step's error.
 const COARSE_SITE_EVENTS: f64 = 1.0;
 
 /// Decimal times are not exact, so comparisons allow this relative error.
 const ROUNDING: f64 = 1e-12;
 
+/// A reaction's most firings a second for one set of reactants, at any time of the run.
+#[derive(Clone, Copy, Default)]
+struct Pace {
+    /// At the rate that the model gives.
+    given: f64,
+    /// After the correction for the spacing.
+    in_site: f64,
+}
+
 /// How fast the reactions on a lattice are. It takes a while to work out.
 struct Paces {
-    /// For each rule, its most events a second for a set of reactants: as given, and in a site.
-    fastest: Vec<[f64; 2]>,
+    fastest: Vec<Pace>,
     /// The frequencies of the model's present [site rates](Model::site_rates), or why it has none at some time.
     lasting: Result<Vec<f64>>,
 }
 
 impl Model {
     fn paces(&self) -> Paces {
-        let (mut fastest, mut present) = (vec![[0.0_f64; 2]; self.rules.len()], None);
-        let visited = self.visit_stages(|stage| {
-            let given = stage.rules.iter().map(|rule| stage.frequency(rule));
-            fastest.iter_mut().zip(given).for_each(|([most, _], events)| *most = most.max(events));
-            let rates = stage.site_rates()?;
-            rates.iter().for_each(|rate| fastest[rate.number][1] = fastest[rate.number][1].max(rate.frequency));
+        let (mut fastest, mut present) = (vec![Pace::default(); self.reactions.len()], None);
+        let visited = self.visit_each_change(|model| {
+            for (pace, reaction) in fastest.iter_mut().zip(&model.reactions) {
+                pace.given = pace.given.max(model.frequency(reaction));
+            }
+            let rates = model.site_rates()?;
+            for rate in &rates {
+                fastest[rate.number].in_site = fastest[rate.number].in_site.max(rate.frequency);
+            }
             present.get_or_insert_with(|| rates.iter().map(|rate| rate.frequency).collect());
             Ok(())
         });
@@ -41,7 +53,7 @@ impl Model {
         self.check_confinement().and_then(|()| self.check_rates())
     }
 
-    /// The same for its rates and its step alone.
+    /// The part of [`check_on_lattice`](Self::check_on_lattice) that looks at the rates and the step.
     pub(super) fn check_rates(&self) -> Result<(f64, Vec<f64>)> {
         let Paces { fastest, lasting } = self.paces();
         let (lasting, step) = (lasting?, self.timestep.unwrap_or_else(|| self.chosen_step(&fastest)));
@@ -52,8 +64,15 @@ impl Model {
         }
     }
 
-    /// Sets the step on a lattice, in seconds. One that is too long for diffusion is refused, here and again when a
-    /// simulation starts. So, there, is one that would give a large error.
+    /// Sets the step on a lattice, in seconds.
+    ///
+    /// A step is unstable if a particle would hop one way with a chance above 0.5. That is refused here, and again when a
+    /// simulation starts. Starting also refuses a step that would give a large error, unless the model
+    /// [allows](Self::allow_coarse_steps) it:
+    ///
+    /// - One set of reactants would fire over 0.2 times in a step, or over once at a rate that is corrected for the spacing.
+    /// - A reactant of order 2 would hop each way with a chance above 0.45. It then moves in nearly every step, so a pair that
+    ///   is an odd number of sites apart hardly ever meets.
     pub fn set_timestep(&mut self, seconds: f64) -> Result<()> {
         self.needs_lattice("a time step")?;
         self.check_stable(check_positive("the time step", seconds)?)?;
@@ -68,16 +87,17 @@ impl Model {
 
     /// The step in seconds, unless the model is well mixed.
     ///
-    /// If none has been set, it is a round number at which no particle hops one way with a chance above 1/6, and no set
+    /// If none has been set, it is the largest of 1, 2, 2.5, 4, 5 or 8 times a power of ten, up to 1 s, at which
+    /// no particle hops one way with a chance above 1/6, and no set
     /// of reactants has more than 0.1 events in a step.
     pub fn timestep(&self) -> Option<f64> {
         self.lattice?;
         Some(self.timestep.unwrap_or_else(|| self.chosen_step(&self.paces().fastest)))
     }
 
-    fn chosen_step(&self, fastest: &[[f64; 2]]) -> f64 {
+    fn chosen_step(&self, fastest: &[Pace]) -> f64 {
         let for_diffusion = self.fastest_hops().map_or(1.0, |(_, hops)| 1.0 / (6.0 * hops));
-        let most_events = fastest.as_flattened().iter().copied().fold(0.0, f64::max);
+        let most_events = fastest.iter().map(|pace| pace.given.max(pace.in_site)).fold(0.0, f64::max);
         round_down(for_diffusion.min(CHOSEN_EVENTS / most_events).min(1.0))
     }
 
@@ -87,20 +107,23 @@ impl Model {
     }
 
     /// The ways in which the step gives a large error. Where nothing moves, a step of any length is exact.
-    fn coarseness(&self, fastest: &[[f64; 2]]) -> Vec<String> {
+    fn coarseness(&self, fastest: &[Pace]) -> Vec<String> {
         let moves = self.fastest_hops().is_some_and(|(_, hops)| hops > 0.0);
         let Some(step) = self.timestep.filter(|_| moves) else { return Vec::new() };
         let mut warnings = Vec::new();
         // What a source makes in a step doesn't depend on what is there.
-        let rules = self.rules.iter().zip(fastest).filter(|(rule, _)| !rule.equation.reactants.is_empty());
-        let too_fast = rules.filter(|&(_, &[given, in_site])| {
+        let reactions =
+            self.reactions.iter().zip(fastest).filter(|(reaction, _)| !reaction.equation.reactants.is_empty());
+        let too_fast = reactions.filter(|&(_, &Pace { given, in_site })| {
             in_site > 0.0 && (given * step > COARSE_EVENTS * (1.0 + ROUNDING) || in_site * step > COARSE_SITE_EVENTS)
         });
-        if let Some((rule, &[_, events])) = too_fast.max_by(|(_, a), (_, b)| a[1].total_cmp(&b[1])) {
+        if let Some((reaction, &Pace { in_site: events, .. })) =
+            too_fast.max_by(|(_, a), (_, b)| a.in_site.total_cmp(&b.in_site))
+        {
             warnings.push(format!(
                 "the time step of {step:?} s is too coarse for `{}`, whose reactants would react {:.2} times in a \
                  step; use {:?} s or less",
-                rule.equation.text,
+                reaction.equation.text,
                 events * step,
                 round_down(CHOSEN_EVENTS / events)
             ));
@@ -134,12 +157,12 @@ impl Model {
         self.species().iter().map(String::as_str).zip(hops).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
-    /// The same among the reactants of order 2, in the regions where they react.
+    /// The reactant of order 2 that diffuses fastest in the regions where it reacts, and its hops a second in each direction.
     fn fastest_in_pairs(&self) -> Option<(&str, f64)> {
         let (spacing, mut all) = (self.lattice?.spacing, Vec::new());
-        for rule in self.rules.iter().filter(|rule| rule.equation.reactants.len() == 2) {
-            let regions = self.regions_of(rule);
-            for species in rule.equation.reactants.iter().map(|&species| species as usize) {
+        for reaction in self.reactions.iter().filter(|reaction| reaction.equation.reactants.len() == 2) {
+            let regions = self.regions_of(reaction);
+            for species in reaction.equation.reactants.iter().map(|&species| species as usize) {
                 let within = regions.iter().map(|&region| self.mobility[species].between(region, region));
                 all.push((self.species()[species].as_str(), within.fold(0.0, f64::max) / (spacing * spacing)));
             }

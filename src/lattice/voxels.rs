@@ -77,7 +77,7 @@ struct Rays<'a> {
 
 /// Triangles as `shaders/lattice/pierce.wgsl` takes them.
 #[derive(Default)]
-struct Batch {
+struct Triangles {
     corners: Vec<[u32; 4]>,
     ends: Vec<u32>,
     trials: u64,
@@ -103,34 +103,35 @@ impl<'a> Rays<'a> {
     /// For each place of these rows, the surfaces around it. Those that face inwards count as −1.
     fn count_surfaces(&self, rows: Range<usize>) -> Result<Vec<u32>> {
         let (gpu, [width, height, _]) = (self.joined_centres.gpu(), self.centres.each_ref().map(Vec::len));
-        let (mut steps, mut batch) = (gpu.zeros(rows.len() * (width + 1))?, Batch::default());
+        let (mut steps, mut listed) = (gpu.zeros(rows.len() * (width + 1))?, Triangles::default());
         for triangle in &self.mesh.triangles {
             let ranges = self.through_box(triangle, rows.start / height..rows.end.div_ceil(height));
             let (trials, [y, z]) = (area(&ranges), ranges);
             if trials == 0 {
                 continue;
             }
-            if batch.trials + trials > TRIALS_AT_ONCE || TRIANGLE_WORDS * (batch.ends.len() + 1) > self.words_at_once {
-                self.pierce(std::mem::take(&mut batch), &rows, &mut steps)?;
+            if listed.trials + trials > TRIALS_AT_ONCE || TRIANGLE_WORDS * (listed.ends.len() + 1) > self.words_at_once
+            {
+                self.pierce(std::mem::take(&mut listed), &rows, &mut steps)?;
             }
             let corners = triangle.iter().zip([y.start, z.start, y.len()]);
-            batch.corners.extend(corners.map(|(&[x, y, z], fourth)| [x, y, z, fourth as u32]));
-            batch.trials += trials;
-            batch.ends.push(batch.trials as u32);
+            listed.corners.extend(corners.map(|(&[x, y, z], fourth)| [x, y, z, fourth as u32]));
+            listed.trials += trials;
+            listed.ends.push(listed.trials as u32);
         }
-        self.pierce(batch, &rows, &mut steps)?;
+        self.pierce(listed, &rows, &mut steps)?;
         let mut rec = gpu.record();
         Scan::inclusive(Sum).record_in_place(&mut rec, &mut steps)?;
         rec.submit()?;
         steps.to_vec()
     }
 
-    fn pierce(&self, batch: Batch, rows: &Range<usize>, steps: &mut Array<u32>) -> Result<()> {
-        if batch.trials == 0 {
+    fn pierce(&self, listed: Triangles, rows: &Range<usize>, steps: &mut Array<u32>) -> Result<()> {
+        if listed.trials == 0 {
             return Ok(());
         }
-        let (gpu, trials) = (self.joined_centres.gpu(), batch.trials as usize);
-        let (corners, ends, mut rec) = (gpu.upload(&batch.corners)?, gpu.upload(&batch.ends)?, gpu.record());
+        let (gpu, trials) = (self.joined_centres.gpu(), listed.trials as usize);
+        let (corners, ends, mut rec) = (gpu.upload(&listed.corners)?, gpu.upload(&listed.ends)?, gpu.record());
         rec.launch(PIERCE.plain())
             .param("size_x", self.centres[0].len() as u32)
             .param("size_y", self.centres[1].len() as u32)

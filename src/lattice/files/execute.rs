@@ -1,17 +1,20 @@
 //! Running a plan, with its results streamed to disk.
 //!
 //! Replicates run in batches whose size depends only on the model, so the files are the same on every adapter.
-//! Several ranks run several batches at once, and the rows of the later ones wait until the first is done.
 //! A checkpoint notes how long each table was, and its CRC. Resuming cuts the tables back to that, and writes the rest again.
+//!
+//! Ranks share one batch at a time if the model is well mixed or its lattice is very large. Otherwise they run as many
+//! batches at once as there are ranks, and the rows of the later batches wait until the first is done. A checkpoint holds
+//! only the first of them, so the others start again when the run is resumed.
 
 use std::ops::Range;
 
 use super::folder::{CHECKPOINT, Record, cannot_resume};
 use super::lock::Lock;
-use super::table::Written;
+use super::table::TableEnd;
 use super::writer::Writer;
 use super::{Plan, lm};
-use crate::lattice::checkpoint::Checkpoint;
+use crate::lattice::checkpoint::format::Header;
 use crate::lattice::extent::Extent;
 use crate::lattice::ranks::{Alone, Ranks, check_alike, from_each, meet, together};
 use crate::lattice::start::MOST_ON_LATTICE;
@@ -22,7 +25,8 @@ use crate::{Gpu, Result};
 /// The most sites, particles or counts in a batch.
 pub(super) const BATCH: usize = 1 << 22;
 
-/// The most words in the trees of a well-mixed batch. Those for its events count eightfold, since a checkpoint holds them.
+/// The most words in the trees of a well-mixed batch. A word that is kept for events counts as eight, since
+/// every checkpoint has to write it.
 const MOST_FURTHER_WORDS: usize = 1 << 27;
 
 /// A larger lattice may not fit one GPU, so all ranks share each of its replicates.
@@ -33,7 +37,8 @@ const MOST_SITES_FOR_ONE_RANK: usize = 1 << 26;
 pub(super) struct Position {
     pub(super) first_replicate: usize,
     pub(super) interval: u64,
-    pub(super) tables: [Written; 3],
+    /// Where `counts.csv`, `regions.csv` and `kymograph.csv` end.
+    pub(super) tables: [TableEnd; 3],
 }
 
 impl Plan {
@@ -42,12 +47,12 @@ impl Plan {
         self.execute_on(&Alone, gpu)
     }
 
-    /// The same over the ranks of a [`Cluster`](crate::cluster::Cluster), each of which passes its own device and a
+    /// Like [`execute`](Self::execute), over the ranks of a [`Cluster`](crate::cluster::Cluster), each of which passes its own device and a
     /// plan of the same run. Rank 0 writes the folder that a single device would. If the seed is fresh, it is that of
     /// rank 0's plan.
     pub fn execute_on<R: Ranks + Clone>(&self, cluster: &R, gpu: &Gpu) -> Result<()> {
         together(cluster, || {
-            let _lock = (cluster.rank() == 0).then(|| Lock::take(&self.run.folder)).transpose()?;
+            let _lock = if cluster.rank() == 0 { Some(Lock::take(&self.run.folder)?) } else { None };
             meet(cluster)?;
             let (seed, resumed) = self.agree(cluster)?;
             let (batch, mut writer) = (self.batch(seed)?, None);
@@ -84,7 +89,7 @@ impl Plan {
     /// The seed and where the run resumes, once the ranks are known to have planned alike.
     fn agree(&self, ranks: &dyn Ranks) -> Result<(u64, Option<Position>)> {
         let path = self.run.folder.join(CHECKPOINT);
-        let notes = (self.resumes && path.exists()).then(|| Checkpoint::notes(&path)).transpose()?;
+        let notes = if self.resumes && path.exists() { Some(Header::read(&path)?.notes) } else { None };
         let found = [&[self.resumes.into()], notes.as_deref().unwrap_or_default()].concat();
         check_alike(ranks, &found, "the run that they find to resume; its folder must be on a shared file system")?;
         let Record { model_checksum, parameters, replicates, duration, interval, system_size, frames_of, .. } =
@@ -112,7 +117,7 @@ impl Plan {
             }
             Some(_) => 1,
             None => {
-                let [for_events, for_tree] = model.further_words();
+                let (for_events, for_tree) = (model.event_words(), model.tree_words());
                 (BATCH / counts).min(MOST_FURTHER_WORDS / (8 * for_events + for_tree).max(1)).clamp(1, 1 << 20)
             }
         })
@@ -144,7 +149,7 @@ impl Plan {
         if first_replicate > 0 && duration != self.duration().to_bits() {
             return refuse(&format!("replicates that ended at {} s", f64::from_bits(duration)));
         }
-        let tables = std::array::from_fn(|table| [tables[2 * table], tables[2 * table + 1]]);
+        let tables = std::array::from_fn(|table| TableEnd { bytes: tables[2 * table], crc: tables[2 * table + 1] });
         Ok(Position { first_replicate: first_replicate as usize, interval, tables })
     }
 

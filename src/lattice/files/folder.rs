@@ -61,7 +61,7 @@ fn is_zero(number: &usize) -> bool {
 }
 
 impl Record {
-    /// A run of version 1 stays so when it is resumed, because its model is read by [other rules](super::Reading).
+    /// A run of version 1 stays so when it is resumed, because its model is read by [other rules](super::ReadOptions).
     pub(super) const VERSION: u32 = 2;
 
     /// `None` if the folder holds no run.
@@ -101,10 +101,10 @@ impl Record {
             (self.frames_of != earlier.frames_of, format!("the frames of replicate {}", earlier.frames_of)),
             (self.size.is_some() && self.shown != earlier.shown, "other species in its frames".to_owned()),
         ];
-        differences
-            .into_iter()
-            .find(|(differs, _)| *differs)
-            .map_or(Ok(()), |(_, what)| Err(cannot_resume(folder, &what)))
+        match differences.into_iter().find(|(differs, _)| *differs) {
+            Some((_, what)) => Err(cannot_resume(folder, &what)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -112,6 +112,7 @@ pub(super) fn cannot_resume(folder: &Path, it_has: &str) -> Error {
     Error::invalid(format!("the run in {} cannot be resumed: it has {it_has}; start it afresh", folder.display()))
 }
 
+/// Names this path in an error of the system.
 pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |source| Error::Io { path: path.to_owned(), source }
 }

@@ -9,7 +9,7 @@ use super::image::{Image, start};
 use super::ownership;
 use crate::Result;
 use crate::io::{npy, output};
-use crate::lattice::placement::{Packed, pack, unpack};
+use crate::lattice::particle::{Packed, pack, unpack};
 use crate::lattice::ranks::Ranks;
 use crate::lattice::sites::Sites;
 use crate::lattice::{Lattice, tidy};
@@ -79,7 +79,9 @@ pub(super) fn write(
     let listed = output::write(&folder.join(name(frame, "npy")), |file| {
         let drawn = pieces.map(|piece| {
             let (sites, mut particles) = piece?;
-            particles.iter_mut().for_each(|particle| *particle -= pack(first, 0));
+            for particle in &mut particles {
+                *particle -= pack(first, 0);
+            }
             image.add(sites.start - first..sites.end - first, &particles).map(|()| particles).map_err(at(&image_path))
         });
         let particles_in_order = drawn.map_while(|piece| piece.map_err(|error| failure = Some(error)).ok()).flatten();

@@ -10,7 +10,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use tempfile::SpooledTempFile;
 
-use crate::lattice::placement::{Packed, unpack};
+use crate::lattice::particle::{Packed, unpack};
 use crate::lattice::sites::SITES_IN_PIECE;
 use crate::lattice::{Lattice, Model, tidy};
 
@@ -42,7 +42,9 @@ impl<'m> Image<'m> {
                     counts.fill(0);
                     let all = particles.iter().copied().map(unpack);
                     let chosen = all.filter(|&(_, species)| wanted.is_none_or(|one| one == species));
-                    chosen.for_each(|(site, _)| counts[site - sites.start] += 1);
+                    for (site, _) in chosen {
+                        counts[site - sites.start] += 1;
+                    }
                     bytemuck::cast_slice(&counts)
                 }
                 None => &self.model.site_regions[sites.clone()],

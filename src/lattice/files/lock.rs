@@ -53,6 +53,8 @@ fn is_still_at(_: &File, path: &Path) -> bool {
 impl Drop for Lock {
     fn drop(&mut self) {
         _ = fs::remove_file(&self.path);
-        self.made.iter().for_each(|folder| _ = fs::remove_dir(folder));
+        if let Some(folder) = &self.made {
+            _ = fs::remove_dir(folder);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Model files in, and a run's folder out. It needs the feature `model-files`.
 //!
-//! A model is TOML, SBML or a `.lm` file of Lattice Microbes. `docs/lattice-files.md` describes them, and the files that a [`Run`] writes.
+//! A model is TOML, SBML or a `.lm` file of Lattice Microbes. `docs/reference/models.md` describes them, and
+//! `docs/reference/results.md` the files that a [`Run`] writes.
 //!
 //! ```
 //! use lanework::lattice::files::Run;
@@ -37,8 +38,6 @@ mod writer;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 pub use mesh::read_mesh;
 pub use plan::Plan;
 pub use rows::Row;
@@ -47,6 +46,7 @@ pub use units::parse_seconds;
 
 use super::{Axis, Boundary, Model, check_positive};
 use crate::io::input::{self, Origin, Stream};
+use crate::io::text::as_utf8;
 use crate::{Error, Gpu, Result};
 
 const LARGEST_FILE: u64 = 64 << 20;
@@ -73,23 +73,25 @@ type Device<'a> = &'a dyn Fn() -> Result<Gpu>;
 /// # Ok::<(), lanework::Error>(())
 /// ```
 pub fn read_model(path: impl AsRef<Path>, parameters: &[(&str, &str)]) -> Result<Model> {
-    read_with(path.as_ref(), Reading { parameters, ..Reading::default() })
+    read_with(path.as_ref(), ReadOptions { parameters, ..ReadOptions::default() })
 }
 
-/// The same for an SBML model whose unit of substance is to be `system_size` particles.
+/// Like [`read_model`], for an SBML model whose unit of substance is to be `system_size` particles.
 pub fn read_model_of_size(path: impl AsRef<Path>, parameters: &[(&str, &str)], system_size: f64) -> Result<Model> {
-    read_with(path.as_ref(), Reading { parameters, system_size: Some(system_size), ..Reading::default() })
+    read_with(path.as_ref(), ReadOptions { parameters, system_size: Some(system_size), ..ReadOptions::default() })
 }
 
-fn read_with(path: &Path, reading: Reading<'_>) -> Result<Model> {
-    let file = ModelFile::read(path, reading)?;
-    file.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+fn read_with(path: &Path, options: ReadOptions<'_>) -> Result<Model> {
+    let file = ModelFile::read(path, options)?;
+    for warning in &file.warnings {
+        log::warn!("{warning}");
+    }
     Ok(file.model)
 }
 
 /// What a model is read with, beside its file.
 #[derive(Clone, Copy)]
-struct Reading<'a> {
+struct ReadOptions<'a> {
     parameters: &'a [(&'a str, &'a str)],
     system_size: Option<f64>,
     /// Whether it is to go on from a run of format 1, and so must mean what it meant there. See [`Model`]'s field of
@@ -100,7 +102,7 @@ struct Reading<'a> {
     device: Device<'a>,
 }
 
-impl Default for Reading<'_> {
+impl Default for ReadOptions<'_> {
     fn default() -> Self {
         Self { parameters: &[], system_size: None, is_first_format: false, site_regions: &[], device: &Gpu::open }
     }
@@ -112,7 +114,7 @@ struct ModelFile {
     model: Model,
     settings: Settings,
     warnings: Vec<String>,
-    /// The one that the model sets or chooses.
+    /// The time step that the model sets or chooses.
     timestep: Option<f64>,
     /// Of the file's contents, and of the regions and shapes, which may come from other files.
     checksum: u32,
@@ -137,23 +139,27 @@ impl ModelFile {
         Self { model, settings, warnings, timestep: None, checksum: 0 }
     }
 
-    fn read(path: &Path, reading: Reading<'_>) -> Result<Self> {
+    fn read(path: &Path, options: ReadOptions<'_>) -> Result<Self> {
         let (origin, stream) = input::open(path)?;
         let (is_hdf5, stream) = lm::is_hdf5(&origin, stream)?;
         let text = if is_hdf5 { String::new() } else { decode(&origin, stream)? };
-        reading.system_size.map(|size| check_positive("the system size", size)).transpose()?;
+        if let Some(size) = options.system_size {
+            check_positive("the system size", size)?;
+        }
         let mut crc = flate2::Crc::new();
-        text.lines().for_each(|line| crc.update(line.as_bytes()));
+        for line in text.lines() {
+            crc.update(line.as_bytes());
+        }
         let mut file = if text.trim_start().starts_with('<') {
-            sbml::read(&origin, &text, reading)?
-        } else if reading.system_size.is_some() {
+            sbml::read(&origin, &text, options)?
+        } else if options.system_size.is_some() {
             return Err(
                 origin.fault(None, "a system size is for SBML; other models give their volume or their lattice")
             );
         } else if is_hdf5 {
-            lm::read(&origin, reading, &mut crc)?
+            lm::read(&origin, options, &mut crc)?
         } else {
-            toml::read(&origin, path.parent().unwrap_or(path), &text, reading)?
+            toml::read(&origin, path.parent().unwrap_or(path), &text, options)?
         };
         if file.model.species().is_empty() {
             return Err(origin.fault(None, "the model has no species"));
@@ -164,8 +170,9 @@ impl ModelFile {
         };
         file.timestep = checked.map_err(|error| origin.fault(None, error.to_string()))?;
         crc.update(&file.model.site_regions);
-        let shapes = file.model.placements.iter().filter_map(|placement| placement.within.as_ref());
-        shapes.for_each(|shape| crc.update(bytemuck::cast_slice(shape.mask())));
+        for shape in file.model.placements.iter().filter_map(|placement| placement.within.as_ref()) {
+            crc.update(bytemuck::cast_slice(shape.mask()));
+        }
         file.checksum = crc.sum();
         Ok(file)
     }
@@ -178,8 +185,7 @@ fn read_text(path: &Path) -> Result<(Origin, String)> {
 
 fn decode(origin: &Origin, stream: Stream) -> Result<String> {
     let mut bytes = Vec::new();
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(stream);
-    decoded.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| origin.failure(error))?;
+    as_utf8(stream).take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| origin.failure(error))?;
     if bytes.len() as u64 > LARGEST_FILE {
         return Err(origin.fault(None, format!("the file is past the limit of {} MiB", LARGEST_FILE >> 20)));
     }

@@ -97,12 +97,17 @@ impl Plan {
             )));
         }
         // Another run may have come and gone since this one was planned.
-        earlier.filter(|_| self.run.resume).map_or(Ok(()), |earlier| self.record.check_continues(&earlier, folder))?;
+        if let Some(earlier) = &earlier
+            && self.run.resume
+        {
+            self.record.check_continues(earlier, folder)?;
+        }
         Ok(own)
     }
 
-    /// Removes the drafts that a killed run left, and unless it is resumed, all that it wrote.
-    /// If it is, this removes only the frames after its first `frames`, and the optional files, which are written at the end.
+    /// Removes the drafts that a killed run left, and the files that this run will write again. For a fresh run those are
+    /// all of the earlier run's. A resumed run keeps its tables and its first `frames` frames, and loses the later frames and
+    /// the optional files, which are written at the end.
     pub(super) fn clear_folder(&self, frames: u64) -> Result<()> {
         let (folder, own) = (&self.run.folder, self.claim_folder()?);
         if !own.is_empty() {

@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 
 use super::folder::{CHECKPOINT, Record};
 use super::passages::Condition;
-use super::{COLUMNS, ModelFile, Reading, Run, lm, ownership};
+use super::{COLUMNS, ModelFile, ReadOptions, Run, lm, ownership};
 use crate::error::check_limit;
-use crate::lattice::checkpoint::Checkpoint;
+use crate::lattice::checkpoint::format::Header;
 use crate::lattice::simulation::MOST_STEPS;
 use crate::lattice::timestep::divide;
 use crate::lattice::{Axis, Model};
@@ -28,7 +28,7 @@ impl Run {
         self.plan_with(Gpu::open)
     }
 
-    /// The same with the device that `open` gives, which is called only if the model has a mesh.
+    /// Like [`plan`](Self::plan), but fills meshes on the device that `open` gives. It is called only if the model has one.
     pub fn plan_with(self, open: impl Fn() -> Result<Gpu>) -> Result<Plan> {
         let earlier = if self.resume { Record::read(&self.folder)? } else { None };
         let mut parameters = earlier.as_ref().map(|earlier| earlier.parameters.clone()).unwrap_or_default();
@@ -37,14 +37,14 @@ impl Run {
         let (system_size, checkpoint) =
             (self.system_size.or(earlier.as_ref().and_then(|run| run.system_size)), self.folder.join(CHECKPOINT));
         let is_first_format = earlier.as_ref().is_some_and(|run| run.version == 1) && checkpoint.exists();
-        let saved = is_first_format.then(|| Checkpoint::site_regions(&checkpoint)).transpose()?;
-        let site_regions = &saved.unwrap_or_default();
-        let reading = Reading { parameters: &pairs, system_size, is_first_format, site_regions, device: &open };
-        let mut file = ModelFile::read(&self.model, reading)?;
+        let saved = if is_first_format { Header::read(&checkpoint)?.regions } else { Vec::new() };
+        let site_regions = bytemuck::cast_slice(&saved);
+        let options = ReadOptions { parameters: &pairs, system_size, is_first_format, site_regions, device: &open };
+        let mut file = ModelFile::read(&self.model, options)?;
         if is_first_format {
             file.warnings.push(FIRST_FORMAT.into());
         }
-        file.model.is_always_scanned = earlier.as_ref().is_some_and(|run| !run.tree);
+        file.model.is_always_linear = earlier.as_ref().is_some_and(|run| !run.tree);
         if file.model.allows_coarse_steps {
             file.warnings.extend(file.model.warnings());
         }
@@ -95,7 +95,9 @@ impl Run {
         record.also = ownership::optional_files(&record, has_lm);
         let (intervals, rest) = divide(record.duration, record.interval)?;
         check(&record, intervals)?;
-        earlier.as_ref().map(|earlier| record.check_continues(earlier, &self.folder)).transpose()?;
+        if let Some(earlier) = &earlier {
+            record.check_continues(earlier, &self.folder)?;
+        }
 
         let frames =
             settings.frames.filter(|seconds| seconds.is_finite()).map(|seconds| divide(seconds, record.interval));
@@ -195,7 +197,7 @@ impl Plan {
         self.file.settings.shown.as_deref()
     }
 
-    /// Those, or else the first 16.
+    /// The chosen species, or else the first 16.
     pub(super) fn species_in_frames(&self) -> Vec<usize> {
         let first = || (0..self.model().species().len().min(SHOWN_BY_DEFAULT)).collect();
         self.chosen_species().map_or_else(first, <[usize]>::to_vec)

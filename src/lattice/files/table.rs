@@ -9,8 +9,13 @@ use flate2::Crc;
 use super::folder::at;
 use crate::{Error, Result};
 
-/// How much of a table had been written at a checkpoint: the number of bytes, and their CRC-32.
-pub(super) type Written = [u64; 2];
+/// How much of a table had been written at a checkpoint.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TableEnd {
+    pub(super) bytes: u64,
+    /// The CRC-32 of those bytes.
+    pub(super) crc: u64,
+}
 
 /// Passes bytes on, and keeps the CRC of all that its file holds.
 struct Summed<W> {
@@ -37,13 +42,14 @@ pub(super) struct Kept {
 
 impl Kept {
     /// Fails unless the file still starts with what was written, as it doesn't once a spreadsheet has saved it.
-    pub(super) fn check(path: PathBuf, written @ [bytes, _]: Written) -> Result<Self> {
+    pub(super) fn check(path: PathBuf, end: TableEnd) -> Result<Self> {
+        let bytes = end.bytes;
         let (mut found, mut summed) = (0, Summed { out: io::sink(), crc: Crc::new() });
         if bytes > 0 && path.exists() {
             found =
                 File::open(&path).and_then(|file| io::copy(&mut file.take(bytes), &mut summed)).map_err(at(&path))?;
         }
-        if [found, summed.crc.sum().into()] == written {
+        if found == bytes && end.crc == u64::from(summed.crc.sum()) {
             return Ok(Self { path, bytes, crc: summed.crc });
         }
         let fault = if found < bytes { "is shorter than it was at" } else { "has been changed since" };
@@ -101,10 +107,10 @@ impl Table {
     }
 
     /// Puts the rows so far on the disk.
-    pub(super) fn sync(&mut self) -> Result<Written> {
+    pub(super) fn sync(&mut self) -> Result<TableEnd> {
         self.flush()?;
         let Summed { out, crc } = self.file.get_mut();
         let bytes = out.sync_data().and_then(|()| out.stream_position()).map_err(at(&self.path))?;
-        Ok([bytes, crc.sum().into()])
+        Ok(TableEnd { bytes, crc: crc.sum().into() })
     }
 }

@@ -3,29 +3,34 @@
 use crate::lattice::AVOGADRO;
 use crate::{Error, Result};
 
-/// What a quantity measures: its name, the unit that it is returned in, and an example.
+/// What a quantity measures.
 #[derive(Clone, Copy)]
-pub(super) struct Kind(&'static str, &'static str, &'static str);
+pub(super) struct Kind {
+    name: &'static str,
+    /// The unit that its values are returned in.
+    standard: &'static str,
+    example: &'static str,
+}
 
-pub(super) const LENGTH: Kind = Kind("a length", "m", "32 nm");
-pub(super) const TIME: Kind = Kind("a time", "s", "0.5 s");
-pub(super) const VOLUME: Kind = Kind("a volume", "L", "1 fL");
-pub(super) const DIFFUSION: Kind = Kind("a diffusion constant", "m^2/s", "2.5 um^2/s");
-pub(super) const CONCENTRATION: Kind = Kind("a concentration", "M", "1 uM");
-pub(super) const FREQUENCY: Kind = Kind("a rate in events a second", "/s", "0.5 /s");
+pub(super) const LENGTH: Kind = Kind { name: "a length", standard: "m", example: "32 nm" };
+pub(super) const TIME: Kind = Kind { name: "a time", standard: "s", example: "0.5 s" };
+pub(super) const VOLUME: Kind = Kind { name: "a volume", standard: "L", example: "1 fL" };
+pub(super) const DIFFUSION: Kind = Kind { name: "a diffusion constant", standard: "m^2/s", example: "2.5 um^2/s" };
+pub(super) const CONCENTRATION: Kind = Kind { name: "a concentration", standard: "M", example: "1 uM" };
+pub(super) const FREQUENCY: Kind = Kind { name: "a rate in events a second", standard: "/s", example: "0.5 /s" };
 /// By the order of the reaction.
 pub(super) const RATES: [Kind; 5] = [
-    Kind("a rate of order 0", "M/s", "1e-6 M/s"),
-    Kind("a rate of order 1", "/s", "0.5 /s"),
-    Kind("a rate of order 2", "/M/s", "9e6 /M/s"),
-    Kind("a rate of order 3", "/M^2/s", "1e12 /M^2/s"),
-    Kind("a rate of order 4", "/M^3/s", "1e18 /M^3/s"),
+    Kind { name: "a rate of order 0", standard: "M/s", example: "1e-6 M/s" },
+    Kind { name: "a rate of order 1", standard: "/s", example: "0.5 /s" },
+    Kind { name: "a rate of order 2", standard: "/M/s", example: "9e6 /M/s" },
+    Kind { name: "a rate of order 3", standard: "/M^2/s", example: "1e12 /M^2/s" },
+    Kind { name: "a rate of order 4", standard: "/M^3/s", example: "1e18 /M^3/s" },
 ];
-pub(super) const AREA: Kind = Kind("an area", "m^2", "12 um^2");
+pub(super) const AREA: Kind = Kind { name: "an area", standard: "m^2", example: "12 um^2" };
 pub(super) const SURFACE_RATES: [Kind; 3] = [
-    Kind("a surface rate of order 0", "/m^2/s", "5 /um^2/s"),
-    Kind("a surface rate of order 1", "m/s", "0.0125 um/s"),
-    Kind("a surface rate of order 2", "m^2/s", "0.01 um^2/s"),
+    Kind { name: "a surface rate of order 0", standard: "/m^2/s", example: "5 /um^2/s" },
+    Kind { name: "a surface rate of order 1", standard: "m/s", example: "0.0125 um/s" },
+    Kind { name: "a surface rate of order 2", standard: "m^2/s", example: "0.01 um^2/s" },
 ];
 
 /// The powers of length and of time in a quantity. Particles are pure numbers, and so are moles.
@@ -34,11 +39,11 @@ pub(super) type Dimension = [f64; 2];
 impl Kind {
     /// Its unit, as [`measure`] gives it.
     pub(super) fn unit(self) -> (f64, Dimension) {
-        measure(&format!("1 {}", self.1)).expect("the unit of a kind is known")
+        measure(&format!("1 {}", self.standard)).expect("the unit of a kind is known")
     }
 
     pub(super) fn refuse(self, text: &str, cause: &str) -> Error {
-        Error::invalid(format!("`{text}` {cause}; write {} such as \"{}\"", self.0, self.2))
+        Error::invalid(format!("`{text}` {cause}; write {} such as \"{}\"", self.name, self.example))
     }
 }
 
@@ -59,7 +64,7 @@ pub(super) fn split(text: &str) -> Option<(f64, &str)> {
 }
 
 /// The quantity in the unit of its kind.
-pub(super) fn parse(text: &str, kind @ Kind(_, standard, _): Kind) -> Result<f64> {
+pub(super) fn parse(text: &str, kind: Kind) -> Result<f64> {
     let refuse = |cause: &str| kind.refuse(text, cause);
     let (number, written) = split(text).ok_or_else(|| refuse("is neither a number with a unit nor a parameter"))?;
     if written.starts_with(',') {
@@ -69,7 +74,7 @@ pub(super) fn parse(text: &str, kind @ Kind(_, standard, _): Kind) -> Result<f64
         return if number == 0.0 { Ok(0.0) } else { Err(refuse("has no unit")) };
     }
     let unit = |text| parse_unit(text).map_err(|part| refuse(&format!("has the unknown unit `{part}`")));
-    let (given, standard) = (unit(written)?, unit(standard)?);
+    let (given, standard) = (unit(written)?, unit(kind.standard)?);
     let [metres, seconds, moles, tens, sixties] = std::array::from_fn(|at| given[at] - standard[at]);
     if (metres, seconds) != (0, 0) {
         return Err(refuse("has the wrong unit"));
@@ -87,11 +92,13 @@ pub(super) fn measure(text: &str) -> Option<(f64, Dimension)> {
 
 fn scaled(number: f64, [moles, tens, sixties]: [i32; 3]) -> f64 {
     // Moving the decimal point in text keeps `50 us` equal to `5e-5 s`.
-    let shifted: f64 = format!("{number}e{tens}").parse().unwrap_or(f64::NAN);
-    let scale = |value: f64, (base, power): (f64, i32)| {
-        (0..power.abs()).fold(value, |value, _| if power > 0 { value * base } else { value / base })
-    };
-    [(AVOGADRO, moles), (60.0, sixties)].into_iter().fold(shifted, scale)
+    let mut value: f64 = format!("{number}e{tens}").parse().unwrap_or(f64::NAN);
+    for (base, power) in [(AVOGADRO, moles), (60.0, sixties)] {
+        for _ in 0..power.abs() {
+            value = if power > 0 { value * base } else { value / base };
+        }
+    }
+    value
 }
 
 pub(super) fn is_unit(name: &str) -> bool {

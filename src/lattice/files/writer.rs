@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use super::execute::{BATCH, Position};
 use super::folder::CHECKPOINT;
-use super::table::{Kept, Table};
+use super::table::{Kept, Table, TableEnd};
 use super::{Plan, frames};
 use crate::Result;
 use crate::lattice::ranks::{Ranks, from_each};
@@ -31,7 +31,7 @@ pub(super) struct Writer<'p> {
 
 impl<'p> Writer<'p> {
     pub(super) fn open(plan: &'p Plan, batch: usize, resumed: Option<Position>, rank: usize) -> Result<Self> {
-        let tables = Vec::from_iter((rank == 0).then(|| open_folder(plan, batch, resumed)).transpose()?);
+        let tables = if rank == 0 { vec![open_folder(plan, batch, resumed)?] } else { Vec::new() };
         Ok(Self { plan, batch, tables, next_checkpoint: Instant::now() + CHECKPOINT_GAP })
     }
 
@@ -72,8 +72,9 @@ impl<'p> Writer<'p> {
         };
         // The last checkpoint comes before a partial interval, so that a longer run can go on from it.
         self.checkpoint(simulation, first, done)?;
-        let counts = simulation.sample(rest, 1)?;
-        counts.iter().try_for_each(|counts| self.write_rows(simulation, counts, plan.duration()))?;
+        for counts in simulation.sample(rest, 1)? {
+            self.write_rows(simulation, &counts, plan.duration())?;
+        }
         self.empty_spools()?;
         self.own_tables().try_for_each(|table| table.sync().map(drop))
     }
@@ -94,9 +95,11 @@ impl<'p> Writer<'p> {
 
     fn empty_spools(&mut self) -> Result<()> {
         for spools in self.tables.split_off(self.tables.len().min(1)) {
-            let mut pairs =
-                self.tables[0].iter_mut().zip(spools).filter_map(|(table, spool)| table.as_mut().zip(spool));
-            pairs.try_for_each(|(table, spool)| table.append(spool))?;
+            for (table, spool) in self.tables[0].iter_mut().zip(spools) {
+                if let (Some(table), Some(spool)) = (table, spool) {
+                    table.append(spool)?;
+                }
+            }
         }
         Ok(())
     }
@@ -159,10 +162,15 @@ impl<'p> Writer<'p> {
         let (plan, start, first_replicate) = (self.plan, Instant::now(), simulation.course.replicates.start);
         let mut notes = vec![(first_replicate + batch.start) as u64, interval, plan.duration().to_bits()];
         for table in self.tables.first_mut().into_iter().flatten() {
-            notes.extend(table.as_mut().map_or(Ok([0; 2]), Table::sync)?);
+            let TableEnd { bytes, crc } = match table {
+                Some(table) => table.sync()?,
+                None => TableEnd::default(),
+            };
+            notes.extend([bytes, crc]);
         }
-        if let (Some(apart), Some(_), 0) =
-            (plan.intervals_per_frame, self.followed(simulation), simulation.ranks.rank())
+        if let Some(apart) = plan.intervals_per_frame
+            && self.followed(simulation).is_some()
+            && simulation.ranks.rank() == 0
         {
             frames::write_index(&plan.run.folder, plan.frames_by(interval), apart as f64 * plan.interval())?;
         }

@@ -28,12 +28,13 @@ pub(super) struct Instruction {
     pub(super) result: u32,
 }
 
-/// What formulas that differ only in their constants and species share. The last result is the value.
+/// The instructions of a formula. Formulas that differ only in their constants and species have the same program.
+/// The result of the last instruction is the value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Shape(pub(super) Vec<Instruction>);
+pub(crate) struct Program(pub(super) Vec<Instruction>);
 
-impl Shape {
-    /// One for each instruction, and those of the series.
+impl Program {
+    /// The loop turns that running it takes: one for each instruction, and more for one that sums a series.
     pub(crate) fn loop_turns(&self) -> usize {
         let has_series =
             |operation| matches!(operation, Operation::Exp2 | Operation::AtanhRatio | Operation::SineOfTurns);
@@ -44,7 +45,7 @@ impl Shape {
         self.0.iter().map(|instruction| instruction.result + 1).max().unwrap_or(0)
     }
 
-    /// The words that `shaders/lattice/law/interpret.wgsl` reads.
+    /// The words that `shaders/lattice/law/interpret.wgsl` reads. That file has the tables of their bits.
     pub(crate) fn words(&self) -> Vec<u32> {
         let word = |source: &Source| match *source {
             Source::Register(index) => index << 3,
@@ -62,8 +63,8 @@ impl Shape {
     }
 }
 
-/// The shape of a formula, and its table of constants, species and variables.
-pub(crate) fn compile(formula: &Formula) -> Result<(Shape, Vec<u32>)> {
+/// The program of a formula, and its table of constants, species and variables.
+pub(crate) fn compile(formula: &Formula) -> Result<(Program, Vec<u32>)> {
     // Each value is worked out once, however often the formula spells it.
     let (mut values, mut known) = (Vec::new(), HashMap::new());
     let whole = Formula::verbatim(Operation::Same, vec![lower(formula)]);
@@ -84,7 +85,9 @@ pub(crate) fn compile(formula: &Formula) -> Result<(Shape, Vec<u32>)> {
 
     let mut last_use = vec![0; values.len()];
     for (user, (_, operands)) in values.iter().enumerate() {
-        operands.iter().for_each(|&operand| last_use[operand] = user);
+        for &operand in operands {
+            last_use[operand] = user;
+        }
     }
     let (mut instructions, mut table) = (Vec::new(), Vec::new());
     let (mut register_of, mut free, mut registers) = (vec![0; values.len()], Vec::new(), 0);
@@ -108,10 +111,10 @@ pub(crate) fn compile(formula: &Formula) -> Result<(Shape, Vec<u32>)> {
         instructions.push(Instruction { operation, sources, result: register_of[value] });
     }
     check_limit("operations that a formula compiles to", instructions.len() as u64, MOST_PARTS as u64)?;
-    Ok((Shape(instructions), table))
+    Ok((Program(instructions), table))
 }
 
-/// Every use of a leaf has its own words, so that constants which happen to be equal don't change a shape.
+/// Every use of a leaf has its own words, so that constants which happen to be equal don't change a program.
 fn source_of(leaf: Leaf, table: &mut Vec<u32>) -> Source {
     let at = table.len() as u32;
     match leaf {

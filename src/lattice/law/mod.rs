@@ -2,6 +2,10 @@
 //!
 //! A reader builds [`Formula`]s with `functions`. `bounds` turns one that depends on time into its range over a window,
 //! `lower` and `code` turn any into instructions, and `wgsl` writes the part of the kernel that runs them.
+//! That kernel is compiled when a run starts. It computes in `f64` made of integers, so every adapter gives the same bits.
+//!
+//! A law that depends on time is sampled by thinning: a firing is drawn at the law's bound for the window, and kept with the
+//! chance of its value over that bound. The same bounds find the moment at which a trigger turns true.
 
 // Only the readers of model files make formulas.
 
@@ -20,7 +24,7 @@ pub(super) use operation::Operation;
 pub(super) use product::gather_factors;
 
 use super::Model;
-use super::reaction::{Equation, Side};
+use super::equation::{Equation, Side};
 use crate::error::check_limit;
 use crate::{Error, Result};
 
@@ -121,8 +125,8 @@ impl Model {
         let laws =
             if is_reversible { directions::directions(law, &forward.changes) } else { [law.clone(), 0.0.into()] };
         for (equation, law) in [forward, backward].into_iter().zip(laws).filter(|(_, law)| law.number() != Some(0.0)) {
-            let number = self.add_rule(equation, 1.0, &[])?;
-            self.rules[number].law = Some(law);
+            let number = self.add_equation(equation, 1.0, &[])?;
+            self.reactions[number].law = Some(law);
         }
         Ok(())
     }
@@ -130,6 +134,6 @@ impl Model {
     /// Whether it is more than mass action.
     pub(super) fn has_formulas(&self) -> bool {
         let Kinetics { events, reports, .. } = &self.kinetics;
-        !events.is_empty() || !reports.is_empty() || self.rules.iter().any(|rule| rule.law.is_some())
+        !events.is_empty() || !reports.is_empty() || self.reactions.iter().any(|reaction| reaction.law.is_some())
     }
 }

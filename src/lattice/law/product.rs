@@ -41,7 +41,7 @@ impl<'a> Product<'a> {
 }
 
 /// The same product with its constants gathered into one factor and at most one division. Laws that differ only in how
-/// their constants are arranged then have one shape.
+/// their constants are arranged then have one program.
 pub(crate) fn gather_factors(formula: &Formula) -> Formula {
     Product::of(formula).map_or_else(|| formula.clone(), |product| product.formula())
 }

@@ -1,14 +1,20 @@
 //! What a replicate keeps for its events.
 //!
-//! Its words are the length of its queue, two for each variable, one for each trigger's last value, and the queue's
-//! entries, which `shaders/lattice/kinetics/queue.wgsl` describes. A model with no events has none.
+//! ```text
+//! 1 word            the length of its queue
+//! 2 words each      the variables, as doubles
+//! 1 word each       the last value of each event's trigger
+//! entry_words each  the queue's entries, which shaders/lattice/kinetics/queue.wgsl describes
+//! ```
+//!
+//! A model with no events has no such words.
 
 use crate::lattice::law::Kinetics;
 
 /// The queue's room for events that wait out a delay, beyond two entries for each event.
 pub(super) const SPARE_ENTRIES: usize = 64;
 
-/// Where the parts start, and the queue's size.
+/// Where the triggers and the queue start, and the queue's size.
 pub(super) struct Layout {
     pub(super) triggers: usize,
     pub(super) queue: usize,

@@ -7,9 +7,9 @@ use std::collections::HashMap;
 
 use crate::error::check_limit;
 use crate::lattice::Model;
-use crate::lattice::law::code::{Shape, compile};
+use crate::lattice::law::code::{Program, compile};
 use crate::lattice::law::{Event, Formula, Leaf, Operation, Target, bounds, gather_factors, wgsl};
-use crate::lattice::reaction::Rule;
+use crate::lattice::reaction::{ModelReaction, RateTerm};
 use crate::lattice::tables::integer_rate;
 use crate::{Error, Result};
 
@@ -18,7 +18,8 @@ const MOST_WORDS: u64 = 1 << 24;
 /// Once the tables are this long, further reactions and events update every rate.
 const MOST_WORDS_FOR_DEPENDENTS: usize = 1 << 23;
 
-/// Programs in the tables start no earlier, so that they are told from the shapes that are written out.
+/// A task names its program by a number. Below this it is a program that is written out in WGSL, and from here on it is
+/// the program's place in the tables.
 const FIRST_WORD: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,12 +55,12 @@ pub(super) struct Network {
 }
 
 #[derive(Default)]
-struct Draft {
+struct Builder {
     words: Vec<u32>,
-    /// Each shape with the number of rate laws that have it, and the tasks that do.
-    shapes: Vec<(Shape, usize)>,
-    tasks_of_shape: Vec<Vec<u32>>,
-    shape_numbers: HashMap<Shape, usize>,
+    /// Each program with the number of rate laws that have it, and the tasks that do.
+    programs: Vec<(Program, usize)>,
+    tasks_of_program: Vec<Vec<u32>>,
+    program_numbers: HashMap<Program, usize>,
     /// The tasks that keep rates and triggers up to date: all, those that depend on time, and those that read each value.
     watching: Vec<u32>,
     timed: Vec<u32>,
@@ -68,55 +69,56 @@ struct Draft {
     known_dependents: HashMap<Vec<Target>, List>,
 }
 
-/// The rule of each leaf of the tree of sums, with the weight and the reactants that it has if it is of mass action.
-pub(super) fn channels(model: &Model) -> impl Iterator<Item = (&Rule, (f64, u32))> {
-    model.rules.iter().flat_map(|rule| rule.channels().map(move |channel| (rule, channel)))
+/// The leaves of the tree of sums: each term of each reaction's rate.
+pub(super) fn rate_terms(model: &Model) -> impl Iterator<Item = (&ModelReaction, RateTerm)> {
+    model.reactions.iter().flat_map(|reaction| reaction.terms().into_iter().map(move |term| (reaction, term)))
 }
 
 impl Network {
     pub(super) fn of(model: &Model, short_code: bool) -> Result<Self> {
-        let (mut draft, kinetics) = (Draft { words: vec![0; FIRST_WORD], ..Draft::default() }, &model.kinetics);
+        let (mut builder, kinetics) = (Builder { words: vec![0; FIRST_WORD], ..Builder::default() }, &model.kinetics);
         let within = |name: &str, error| Error::invalid(format!("in `{name}`, {error}"));
         let mut when_picked = Vec::new();
-        for ((rule, channel), number) in channels(model).zip(0..) {
-            let agenda = draft.add_rate(model, rule, channel, number);
-            when_picked.push(agenda.map_err(|error| within(&rule.equation.text, error))?);
+        for ((reaction, term), number) in rate_terms(model).zip(0..) {
+            let agenda = builder.add_rate(model, reaction, term, number);
+            when_picked.push(agenda.map_err(|error| within(&reaction.equation.text, error))?);
         }
         let mut agendas_of_events = Vec::new();
         for (event, number) in kinetics.events.iter().zip(0..) {
-            agendas_of_events.push(draft.add_event(event, number).map_err(|error| within(&event.name, error))?);
+            agendas_of_events.push(builder.add_event(event, number).map_err(|error| within(&event.name, error))?);
         }
         let mut reports = Vec::new();
         for (species, particles) in &kinetics.reports {
-            let task = draft.formula_task(Kind::Report, *species, particles);
+            let task = builder.formula_task(Kind::Report, *species, particles);
             reports.push(task.map_err(|error| within(&model.species()[*species as usize], error))?);
         }
-        draft.everything = draft.list(&draft.watching.clone())?;
-        let agendas = [draft.everything, draft.list(&draft.timed.clone())?, draft.list(&reports)?].concat();
+        builder.everything = builder.list(&builder.watching.clone())?;
+        let agendas = [builder.everything, builder.list(&builder.timed.clone())?, builder.list(&reports)?].concat();
 
         let mut reactions = Vec::new();
-        for ((rule, _), when_picked) in channels(model).zip(when_picked) {
-            let mut changes = rule.equation.changes.clone();
+        for ((reaction, _), when_picked) in rate_terms(model).zip(when_picked) {
+            let mut changes = reaction.equation.changes.clone();
             changes.sort_by_key(|&(_, change)| change > 0);
             let pairs = Vec::from_iter(changes.iter().flat_map(|&(species, change)| [species, change as u32]));
-            let dependents = draft.dependents(changes.iter().map(|&(species, _)| Target::Count(species)).collect())?;
-            reactions.extend([draft.list(&pairs)?, dependents, when_picked].concat());
+            let dependents =
+                builder.dependents(changes.iter().map(|&(species, _)| Target::Count(species)).collect())?;
+            reactions.extend([builder.list(&pairs)?, dependents, when_picked].concat());
         }
         let mut events = Vec::new();
         for (event, agendas) in kinetics.events.iter().zip(agendas_of_events) {
-            let dependents = draft.dependents(event.assignments.iter().map(|&(target, _)| target).collect())?;
+            let dependents = builder.dependents(event.assignments.iter().map(|&(target, _)| target).collect())?;
             events.extend(agendas.concat().into_iter().chain(dependents));
             events.extend([event.is_persistent, event.priority.is_some()].map(u32::from));
         }
-        let is_eventful = !(events.is_empty() && reports.is_empty() && draft.timed.is_empty());
+        let is_eventful = !(events.is_empty() && reports.is_empty() && builder.timed.is_empty());
         let [reactions, events, agendas] =
-            [draft.list(&reactions)?[0], draft.list(&events)?[0], draft.list(&agendas)?[0]];
-        let (text, longest) = draft.link(short_code)?;
-        Ok(Self { words: draft.words, text, reactions, events, agendas, is_eventful, longest })
+            [builder.list(&reactions)?[0], builder.list(&events)?[0], builder.list(&agendas)?[0]];
+        let (text, longest) = builder.link(short_code)?;
+        Ok(Self { words: builder.words, text, reactions, events, agendas, is_eventful, longest })
     }
 }
 
-impl Draft {
+impl Builder {
     fn list(&mut self, words: &[u32]) -> Result<List> {
         let start = self.words.len() as u32;
         self.words.extend(words);
@@ -130,15 +132,15 @@ impl Draft {
     }
 
     fn formula_task(&mut self, kind: Kind, subject: u32, formula: &Formula) -> Result<u32> {
-        let (shape, table) = compile(formula)?;
+        let (program, table) = compile(formula)?;
         let task = self.task(kind, subject, &table)?;
-        let number = *self.shape_numbers.entry(shape).or_insert_with_key(|shape| {
-            self.shapes.push((shape.clone(), 0));
-            self.tasks_of_shape.push(Vec::new());
-            self.shapes.len() - 1
+        let number = *self.program_numbers.entry(program).or_insert_with_key(|program| {
+            self.programs.push((program.clone(), 0));
+            self.tasks_of_program.push(Vec::new());
+            self.programs.len() - 1
         });
-        self.shapes[number].1 += usize::from(kind == Kind::Rate);
-        self.tasks_of_shape[number].push(task);
+        self.programs[number].1 += usize::from(kind == Kind::Rate);
+        self.tasks_of_program[number].push(task);
         Ok(task)
     }
 
@@ -152,26 +154,34 @@ impl Draft {
                 Leaf::Time => &mut self.timed,
                 _ => continue,
             };
-            tasks.extend((tasks.last() != Some(&task)).then_some(task));
+            if tasks.last() != Some(&task) {
+                tasks.push(task);
+            }
         }
     }
 
     /// Returns the agenda that decides whether the reaction fires when it is picked, which is empty if it always does.
-    fn add_rate(&mut self, model: &Model, rule: &Rule, (weight, reactants): (f64, u32), number: u32) -> Result<List> {
-        let Some(law) = &rule.law else {
-            let [mantissa, exponent] = integer_rate(weight * model.frequency(rule) * model.kinetics.time_unit);
+    fn add_rate(
+        &mut self,
+        model: &Model,
+        reaction: &ModelReaction,
+        RateTerm { weight, reactants }: RateTerm,
+        number: u32,
+    ) -> Result<List> {
+        let Some(law) = &reaction.law else {
+            let [mantissa, exponent] = integer_rate(weight * model.frequency(reaction) * model.kinetics.time_unit);
             let task = self.task(Kind::MassAction, number, &[mantissa, exponent, reactants])?;
-            self.watch(task, rule.equation.reactants.iter().map(|&species| Leaf::Count(species)));
+            self.watch(task, reaction.equation.reactants.iter().map(|&species| Leaf::Count(species)));
             return Ok([0; 2]);
         };
-        let law = gather_factors(&(rule.rate * law));
+        let law = gather_factors(&(reaction.rate * law));
         let (task, when_picked) = if law.facts().has_time {
             let ceiling = self.formula_task(Kind::RateCeiling, number, &bounds::rate_ceiling(&law))?;
             (ceiling, vec![self.formula_task(Kind::Accept, number, &law)?])
         } else {
             (self.formula_task(Kind::Rate, number, &law)?, Vec::new())
         };
-        let used_up = rule.equation.changes.iter().filter(|&&(_, change)| change < 0);
+        let used_up = reaction.equation.changes.iter().filter(|&&(_, change)| change < 0);
         self.watch(task, law.leaves().chain(used_up.map(|&(species, _)| Leaf::Count(species))));
         self.list(&when_picked)
     }
@@ -200,7 +210,8 @@ impl Draft {
         Ok([self.list(&when_triggered)?, self.list(&[when_due])?, self.list(&[values, settings].concat())?])
     }
 
-    /// The agenda after these have changed. Where that is most tasks, it is all, so that a hub takes no memory.
+    /// The agenda of the tasks that read any of these values. If that is most tasks, it is the shared list of all of them, so
+    /// that a species which nearly every rate uses doesn't give each reaction a long list.
     fn dependents(&mut self, changed: Vec<Target>) -> Result<List> {
         if let Some(&known) = self.known_dependents.get(&changed) {
             return Ok(known);
@@ -220,17 +231,17 @@ impl Draft {
 
     /// Gives each task its program. Returns the WGSL, and the most loop turns of a program.
     fn link(&mut self, short_code: bool) -> Result<(String, usize)> {
-        let ((text, written_out), mut longest) = (wgsl::generate(&self.shapes, short_code), 0);
-        let shapes = std::mem::take(&mut self.shapes).into_iter().zip(std::mem::take(&mut self.tasks_of_shape));
-        for (((shape, _), tasks), number) in shapes.zip(written_out) {
-            let program = match number {
+        let ((text, written_out), mut longest) = (wgsl::generate(&self.programs, short_code), 0);
+        let programs = std::mem::take(&mut self.programs).into_iter().zip(std::mem::take(&mut self.tasks_of_program));
+        for (((program, _), tasks), number) in programs.zip(written_out) {
+            let number = match number {
                 Some(number) => number,
-                None => self.list(&shape.words())?[0],
+                None => self.list(&program.words())?[0],
             };
             for task in tasks {
-                self.words[task as usize + 2..][..2].copy_from_slice(&[program, shape.loop_turns() as u32]);
+                self.words[task as usize + 2..][..2].copy_from_slice(&[number, program.loop_turns() as u32]);
             }
-            longest = longest.max(shape.loop_turns());
+            longest = longest.max(program.loop_turns());
         }
         Ok((text, longest))
     }

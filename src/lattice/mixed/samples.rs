@@ -1,6 +1,6 @@
 //! Bringing the counts of a well-mixed model back to the host.
 
-use super::Section;
+use super::Cohort;
 use crate::gpu::Kernel;
 use crate::lattice::counts::Samples;
 use crate::lattice::ranks::Ranks;
@@ -13,15 +13,15 @@ const WORTH_NARROWING: usize = 1 << 16;
 
 /// The samples of all ranks, by step, replicate and species. `set_bits` has every bit that one of this rank's has.
 pub(super) async fn read(
-    sections: &[Section],
+    cohorts: &[Cohort],
     [steps, replicates, species]: [usize; 3],
     set_bits: u32,
     ranks: &dyn Ranks,
 ) -> Result<Samples> {
     let mut parts = Vec::new();
-    for Section { samples, counts, .. } in sections {
+    for Cohort { samples, counts, .. } in cohorts {
         let samples = samples.slice(..steps * counts.len())?;
-        if sections.len() == 1 && ranks.count() == 1 && samples.len() >= WORTH_NARROWING && set_bits < 1 << 16 {
+        if cohorts.len() == 1 && ranks.count() == 1 && samples.len() >= WORTH_NARROWING && set_bits < 1 << 16 {
             return narrowed(samples, if set_bits < 1 << 8 { 8 } else { 16 }).await;
         }
         parts.push(samples.to_vec_async().await?);
@@ -44,7 +44,7 @@ async fn narrowed(counts: View<'_, u32>, bits: usize) -> Result<Samples> {
     Ok(Samples { words: rec.wait_for_async(packed.view()).await?, bits })
 }
 
-/// Joins the samples of several runs of replicates, each of which is by step.
+/// Joins the samples of several ranges of replicates, each of which is by step.
 fn by_step(mut parts: Vec<Vec<u32>>, steps: usize) -> Vec<u32> {
     if parts.len() == 1 {
         return parts.remove(0);

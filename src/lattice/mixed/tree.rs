@@ -1,8 +1,8 @@
 //! The method for any network, which keeps its rates in a tree of sums and has a kernel made for the model.
 
-use super::Section;
+use super::Cohort;
 use super::memory::Layout;
-use super::network::{Network, channels};
+use super::network::{Network, rate_terms};
 use crate::gpu::shader::Text;
 use crate::gpu::{Kernel, Launch};
 use crate::lattice::Model;
@@ -32,7 +32,7 @@ pub(super) struct Tree {
 
 /// The inner nodes of a model's tree.
 pub(super) fn nodes(model: &Model) -> usize {
-    channels(model).count().saturating_sub(1).div_ceil(3).max(1)
+    rate_terms(model).count().saturating_sub(1).div_ceil(3).max(1)
 }
 
 impl Tree {
@@ -51,14 +51,14 @@ impl Tree {
     pub(super) fn describe<'a, 'e>(
         &'a self,
         launch: Launch<'a, 'e>,
-        section: &'a mut Section,
+        cohort: &'a mut Cohort,
         budget: usize,
     ) -> Launch<'a, 'e> {
         let (gpu, Self { network, layout, .. }) = (self.tables.gpu(), self);
         let budget = if gpu.adapter().kind == AdapterKind::Software { MOST_TURNS_IN_SOFTWARE } else { budget };
         // The last task of a launch may overrun its fuel.
         let fuel = budget.min((gpu.most_steps::<u32>() / STEPS_IN_TURN).saturating_sub(network.longest)).max(1);
-        let Section { replicates, counts, clocks, samples, sums, memory } = section;
+        let Cohort { replicates, counts, clocks, samples, sums, memory } = cohort;
         launch
             .param("fuel", fuel as u32)
             .param("replicates", replicates.len() as u32)

@@ -7,23 +7,24 @@
 mod lattices;
 mod names;
 mod reactions;
+mod reading;
 mod results;
 mod space;
-mod tables;
 mod times;
 mod writing;
 
 use flate2::Crc;
 
 pub(super) use reactions::rate_per_constant;
+use reading::Reader;
 pub(super) use results::{check_size, write};
-use tables::Tables;
 
-use super::{BOUNDARIES, ModelFile, Reading, unknown_parameter};
+use super::{BOUNDARIES, ModelFile, ReadOptions, unknown_parameter};
 use crate::io::hdf5::Group;
 use crate::io::input::{Origin, Stream};
 use crate::io::text::quote;
 use crate::lattice::model::MOST_SPECIES;
+use crate::lattice::particle::unpack;
 use crate::lattice::{Amount, Boundary, Model};
 use crate::{Error, Result};
 
@@ -41,7 +42,7 @@ pub(super) fn is_hdf5(origin: &Origin, stream: Stream) -> Result<(bool, Stream)>
 }
 
 /// `crc` takes in all that the model is made of, and not the results that the file may hold.
-pub(super) fn read(origin: &Origin, reading: Reading<'_>, crc: &mut Crc) -> Result<ModelFile> {
+pub(super) fn read(origin: &Origin, options: ReadOptions<'_>, crc: &mut Crc) -> Result<ModelFile> {
     let root = Group::open(origin)?;
     if root.attribute(OWN_MARK)?.is_some() {
         return Err(root.fault("these are results, which don't hold the whole model; run the file that they came from"));
@@ -56,35 +57,35 @@ pub(super) fn read(origin: &Origin, reading: Reading<'_>, crc: &mut Crc) -> Resu
         return Err(root.fault(format!("the file's formatVersion is {version}, and must be {known}")));
     }
     let settable: &[&str] = if space.is_some() { &["boundary", "timestep"] } else { &[] };
-    if let Some((name, _)) = reading.parameters.iter().find(|(name, _)| !settable.contains(name)) {
+    if let Some((name, _)) = options.parameters.iter().find(|(name, _)| !settable.contains(name)) {
         let unknown = unknown_parameter(name, settable.iter().copied());
         return Err(Error::invalid(format!("{unknown}; --duration and --interval replace the file's times")));
     }
-    let given = |name| reading.parameters.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
+    let given = |name| options.parameters.iter().find(|(own, _)| *own == name).map(|&(_, value)| value);
 
-    let tables = &mut Tables { crc, warnings: Vec::new() };
+    let reader = &mut Reader { crc, warnings: Vec::new() };
     let counted = network.as_ref().or(space.as_ref()).ok_or_else(|| top.fault("the model is empty"))?;
-    let species = names::species(tables, &parameters, tables::count(counted, "numberSpecies", MOST_SPECIES as u64)?)?;
+    let species = names::species(reader, &parameters, reading::count(counted, "numberSpecies", MOST_SPECIES as u64)?)?;
     let mut model = match &space {
-        Some(space) => space::read(tables, space, &parameters, &species, boundary(given("boundary"))?)?,
+        Some(space) => space::read(reader, space, &parameters, &species, boundary(given("boundary"))?)?,
         None => Model::well_mixed(),
     };
     if space.is_none() {
         species.iter().try_for_each(|name| model.add_species(name, 0.0).map(drop))?;
     } else if given("boundary").is_none() {
-        tables.warnings.push(
+        reader.warnings.push(
             "the file doesn't state its boundary, so it is periodic, as Lattice Microbes is built by default; \
              --set boundary=reflecting or absorbing changes that"
                 .into(),
         );
     }
     if let Some(network) = &network {
-        let counts = tables.wholes(network, "InitialSpeciesCounts", &[species.len()], 1 << 31)?;
-        start_with(&mut model, &counts, &mut tables.warnings)?;
-        reactions::add(tables, &mut model, network, space.as_ref())?;
+        let counts = reader.wholes(network, "InitialSpeciesCounts", &[species.len()], 1 << 31)?;
+        start_with(&mut model, &counts, &mut reader.warnings)?;
+        reactions::add(reader, &mut model, network, space.as_ref())?;
     }
-    let settings = times::read(tables, &mut model, &parameters, given("timestep"))?;
-    Ok(ModelFile::new(model, settings, std::mem::take(&mut tables.warnings)))
+    let settings = times::read(reader, &mut model, &parameters, given("timestep"))?;
+    Ok(ModelFile::new(model, settings, std::mem::take(&mut reader.warnings)))
 }
 
 fn boundary(given: Option<&str>) -> Result<Boundary> {
@@ -102,7 +103,10 @@ fn start_with(model: &mut Model, counts: &[u64], warnings: &mut Vec<String>) -> 
         return names.iter().zip(counts).try_for_each(|(name, &count)| model.place(name, Amount::Count(count), &[]));
     }
     let mut found = vec![0; counts.len()];
-    model.fixed_particles.iter().for_each(|&particle| found[crate::lattice::placement::unpack(particle).1] += 1);
+    for &particle in &model.fixed_particles {
+        let (_, species) = unpack(particle);
+        found[species] += 1;
+    }
     if let Some(odd) = (0..counts.len()).find(|&species| found[species] != counts[species]) {
         warnings.push(format!(
             "the run starts from the file's lattice, which holds {} of {} where InitialSpeciesCounts says {}",

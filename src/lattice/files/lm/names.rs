@@ -3,43 +3,43 @@
 use std::collections::HashSet;
 
 use super::super::COLUMNS;
-use super::tables::Tables;
+use super::reading::Reader;
 use crate::Result;
 use crate::io::hdf5::Group;
 use crate::io::text::quote;
-use crate::lattice::model::Names;
+use crate::lattice::names::Names;
 
 /// With what is added, a name stays within the model's 256 bytes.
 const MOST_CHARACTERS: usize = 60;
 const MOST_LISTED: usize = 12;
 
-pub(super) fn species(tables: &mut Tables<'_>, parameters: &Group, count: usize) -> Result<Vec<String>> {
+pub(super) fn species(reader: &mut Reader<'_>, parameters: &Group, count: usize) -> Result<Vec<String>> {
     let given = match parameters.dataset("SpeciesNames")? {
         Some(names) if names.len() == count as u64 => names.strings()?,
         Some(names) => return Err(names.fault(format!("there are {} names for {count} species", names.len()))),
-        None => listed(tables, parameters, "speciesNames", count)?,
+        None => listed(reader, parameters, "speciesNames", count)?,
     };
-    Ok(plain(tables, &given, (1..=count).map(|number| format!("species{number}"))))
+    Ok(plain(reader, &given, (1..=count).map(|number| format!("species{number}"))))
 }
 
-pub(super) fn regions(tables: &mut Tables<'_>, parameters: &Group, count: usize) -> Result<Vec<String>> {
-    let given = listed(tables, parameters, "siteTypeNames", count)?;
-    Ok(plain(tables, &given, (0..count).map(|number| format!("type{number}"))))
+pub(super) fn regions(reader: &mut Reader<'_>, parameters: &Group, count: usize) -> Result<Vec<String>> {
+    let given = listed(reader, parameters, "siteTypeNames", count)?;
+    Ok(plain(reader, &given, (0..count).map(|number| format!("type{number}"))))
 }
 
 /// The names in an attribute, if it has one for each.
-fn listed(tables: &mut Tables<'_>, parameters: &Group, attribute: &str, count: usize) -> Result<Vec<String>> {
-    let Some(list) = tables.text(parameters, attribute)? else { return Ok(Vec::new()) };
+fn listed(reader: &mut Reader<'_>, parameters: &Group, attribute: &str, count: usize) -> Result<Vec<String>> {
+    let Some(list) = reader.text(parameters, attribute)? else { return Ok(Vec::new()) };
     let names = Vec::from_iter(list.split(',').map(|name| name.trim().to_owned()));
     if names.len() == count {
         return Ok(names);
     }
-    tables.warnings.push(format!("{attribute} has {} names and not {count}, so numbers stand for them", names.len()));
+    reader.warnings.push(format!("{attribute} has {} names and not {count}, so numbers stand for them", names.len()));
     Ok(Vec::new())
 }
 
 /// Names that a model accepts: those that are given, changed as little as need be, or else the `numbered` ones.
-fn plain(tables: &mut Tables<'_>, given: &[String], numbered: impl Iterator<Item = String>) -> Vec<String> {
+fn plain(reader: &mut Reader<'_>, given: &[String], numbered: impl Iterator<Item = String>) -> Vec<String> {
     if given.is_empty() {
         return numbered.collect();
     }
@@ -55,12 +55,12 @@ fn plain(tables: &mut Tables<'_>, given: &[String], numbered: impl Iterator<Item
             }
             changes.push(format!("{} is {name}", quote(&given[number])));
         }
-        tables.crc.update(name.as_bytes());
+        reader.crc.update(name.as_bytes());
     }
     if !changes.is_empty() {
         let more = if changes.len() > MOST_LISTED { ", and so on; all keep their order" } else { "" };
         changes.truncate(MOST_LISTED);
-        tables.warnings.push(format!("some names are changed in the results: {}{more}", changes.join(", ")));
+        reader.warnings.push(format!("some names are changed in the results: {}{more}", changes.join(", ")));
     }
     names
 }

@@ -1,10 +1,10 @@
 //! `/Model/Reaction`. Each constant is in events a second for one set of reactants in the whole box.
 
-use super::tables::{Tables, count, shaped};
+use super::reading::{Reader, count, shaped};
 use crate::io::hdf5::Group;
+use crate::lattice::equation::{Equation, MOST_COPIES, Side};
 use crate::lattice::law::{Formula, Leaf, Operation};
 use crate::lattice::model::MOST_REACTIONS;
-use crate::lattice::reaction::{Equation, MOST_COPIES, Side};
 use crate::lattice::{Model, check_not_negative};
 use crate::{Error, Result};
 
@@ -21,20 +21,20 @@ const MOST_ENTRIES: usize = 1 << 22;
 /// A reaction's column of a matrix: the species that are not 0 there, with their values.
 type Column = Vec<(u32, i32)>;
 
-pub(super) fn add(tables: &mut Tables<'_>, model: &mut Model, network: &Group, space: Option<&Group>) -> Result<()> {
+pub(super) fn add(reader: &mut Reader<'_>, model: &mut Model, network: &Group, space: Option<&Group>) -> Result<()> {
     let (reactions, regions) = (count(network, "numberReactions", MOST_REACTIONS)?, model.regions().to_vec());
     if reactions == 0 {
         return Ok(());
     }
-    let kinds = tables.wholes(network, "ReactionTypes", &[reactions], u32::MAX.into())?;
-    check_supported(tables, network, &kinds, space.is_some())?;
-    let constants = tables.reals(&shaped(network, "ReactionRateConstants", &[reactions, CONSTANTS])?)?;
+    let kinds = reader.wholes(network, "ReactionTypes", &[reactions], u32::MAX.into())?;
+    check_supported(reader, network, &kinds, space.is_some())?;
+    let constants = reader.reals(&shaped(network, "ReactionRateConstants", &[reactions, CONSTANTS])?)?;
     let shape = [model.species().len(), reactions];
     let (changes, needs) = (
-        columns(tables, network, "StoichiometricMatrix", shape)?,
-        columns(tables, network, "DependencyMatrix", shape)?,
+        columns(reader, network, "StoichiometricMatrix", shape)?,
+        columns(reader, network, "DependencyMatrix", shape)?,
     );
-    let places = space.map(|space| tables.wholes(space, "ReactionLocationMatrix", &[reactions, regions.len()], 2));
+    let places = space.map(|space| reader.wholes(space, "ReactionLocationMatrix", &[reactions, regions.len()], 2));
     let places = places.transpose()?.unwrap_or_else(|| vec![1; reactions]);
 
     for (number, places) in places.chunks(regions.len()).enumerate() {
@@ -52,7 +52,7 @@ pub(super) fn add(tables: &mut Tables<'_>, model: &mut Model, network: &Group, s
 }
 
 /// Names all that is not supported, in one message.
-fn check_supported(tables: &mut Tables<'_>, network: &Group, kinds: &[u64], has_lattice: bool) -> Result<()> {
+fn check_supported(reader: &mut Reader<'_>, network: &Group, kinds: &[u64], has_lattice: bool) -> Result<()> {
     let name = |kind| match kind {
         4 => "Hill",
         5 => "Hill transport",
@@ -68,8 +68,10 @@ fn check_supported(tables: &mut Tables<'_>, network: &Group, kinds: &[u64], has_
     let mut causes =
         Vec::from_iter(refused.iter().take(8).map(|&kind| format!("reactions of type {kind} ({})", name(kind))));
     if network.dataset("ReactionRateNoise")?.is_some() {
-        let noise = tables.reals(&shaped(network, "ReactionRateNoise", &[kinds.len(), 2])?)?;
-        causes.extend(noise.iter().step_by(2).any(|&variance| variance > 0.0).then(|| "fluctuating rates".to_owned()));
+        let noise = reader.reals(&shaped(network, "ReactionRateNoise", &[kinds.len(), 2])?)?;
+        if noise.iter().step_by(2).any(|&variance| variance > 0.0) {
+            causes.push("fluctuating rates".to_owned());
+        }
     }
     if causes.is_empty() {
         return Ok(());
@@ -78,7 +80,7 @@ fn check_supported(tables: &mut Tables<'_>, network: &Group, kinds: &[u64], has_
         .fault(format!("these are not supported: {}; a well-mixed TOML model can have any `law`", causes.join(", "))))
 }
 
-fn columns(tables: &mut Tables<'_>, network: &Group, name: &str, shape: [usize; 2]) -> Result<Vec<Column>> {
+fn columns(reader: &mut Reader<'_>, network: &Group, name: &str, shape: [usize; 2]) -> Result<Vec<Column>> {
     let matrix = shaped(network, name, &shape)?;
     let (mut numbers, mut columns, mut entries) = (matrix.numbers(), vec![Vec::new(); shape[1]], 0);
     for species in 0..shape[0] as u32 {
@@ -94,7 +96,7 @@ fn columns(tables: &mut Tables<'_>, network: &Group, name: &str, shape: [usize; 
             if entries > MOST_ENTRIES {
                 return Err(matrix.fault(format!("the entries that are not 0 are past the limit of {MOST_ENTRIES}")));
             }
-            tables.note([species.into(), reaction as u64, value.to_bits()]);
+            reader.note([species.into(), reaction as u64, value.to_bits()]);
             column.push((species, value as i32));
         }
     }
@@ -148,7 +150,7 @@ impl Stored<'_> {
         let constant = check_not_negative("its constant", self.constants[0])?;
         // Here no regions would mean all.
         let rate = if regions.is_empty() { 0.0 } else { constant * rate_per_constant(model, &equation.reactants) };
-        model.add_rule(equation, rate, if model.lattice.is_some() { regions } else { &[] }).map(drop)
+        model.add_equation(equation, rate, if model.lattice.is_some() { regions } else { &[] }).map(drop)
     }
 }
 

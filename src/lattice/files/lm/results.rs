@@ -39,7 +39,7 @@ pub(in crate::lattice::files) fn check_size(plan: &Plan) -> Result<()> {
         ("replicates", plan.replicates() as u64, MOST_OBJECTS),
         ("frames", plan.frames_by(plan.intervals), MOST_OBJECTS),
         ("rows of counts for a replicate", plan.rows_each(), MOST_ROWS_EACH),
-        ("species times reactions", species * plan.model().rules.len() as u64, MOST_MATRIX_ENTRIES),
+        ("species times reactions", species * plan.model().reactions.len() as u64, MOST_MATRIX_ENTRIES),
         ("species times pairs of regions", species * regions * regions, MOST_ROUTES),
     ];
     limits.into_iter().try_for_each(|(what, count, most)| check_limit(format_args!("{what} in {RESULTS}"), count, most))
@@ -94,7 +94,9 @@ fn write_parameters(plan: &Plan, group: &H5Group) -> Written {
         ("latticeWriteInterval", plan.intervals_per_frame.map(|apart| tidy(apart as f64 * plan.interval()))),
     ];
     for (name, seconds) in times {
-        seconds.map_or(Ok(()), |seconds| text(group, name, &format!("{seconds:?}")))?;
+        if let Some(seconds) = seconds {
+            text(group, name, &format!("{seconds:?}"))?;
+        }
     }
     text(group, "seed", &plan.seed().to_string())?;
     for (name, list) in [("speciesNames", model.species().join(",")), ("siteTypeNames", model.regions().join(","))] {
@@ -162,7 +164,7 @@ fn write_counts(plan: &Plan, simulations: &H5Group) -> Written<Vec<u32>> {
 
 /// A reaction that has a law has its changes, and NaN for a constant.
 fn write_network(model: &Model, group: &H5Group, starting_counts: &[u32]) -> Written {
-    let shape @ [species, reactions] = [model.species().len(), model.rules.len()];
+    let shape @ [species, reactions] = [model.species().len(), model.reactions.len()];
     counts(group, &[("numberSpecies", species), ("numberReactions", reactions)])?;
     array(group, "InitialSpeciesCounts", &[species], starting_counts)?;
     if reactions == 0 {
@@ -170,17 +172,21 @@ fn write_network(model: &Model, group: &H5Group, starting_counts: &[u32]) -> Wri
     }
     let (mut kinds, mut constants) = (Vec::new(), vec![f64::NAN; reactions * CONSTANTS]);
     let (mut changes, mut needs) = (vec![0; species * reactions], vec![0_u32; species * reactions]);
-    for (number, rule) in model.rules.iter().enumerate() {
-        let equation = &rule.equation;
+    for (number, reaction) in model.reactions.iter().enumerate() {
+        let equation = &reaction.equation;
         kinds.push(match equation.reactants[..] {
             [one, other] if one == other => LIKE_PAIR as u32,
             _ => equation.reactants.len() as u32,
         });
-        if rule.law.is_none() && rule.lone.weight == 0.0 {
-            constants[number * CONSTANTS] = rule.rate / rate_per_constant(model, &equation.reactants);
+        if reaction.law.is_none() && reaction.lone.weight == 0.0 {
+            constants[number * CONSTANTS] = reaction.rate / rate_per_constant(model, &equation.reactants);
         }
-        equation.changes.iter().for_each(|&(kind, change)| changes[kind as usize * reactions + number] = change);
-        equation.reactants.iter().for_each(|&kind| needs[kind as usize * reactions + number] = 1);
+        for &(kind, change) in &equation.changes {
+            changes[kind as usize * reactions + number] = change;
+        }
+        for &kind in &equation.reactants {
+            needs[kind as usize * reactions + number] = 1;
+        }
     }
     array(group, "ReactionTypes", &[reactions], &kinds)?;
     array(group, "ReactionRateConstants", &[reactions, CONSTANTS], &constants)?;
@@ -192,7 +198,7 @@ fn write_space(model: &Model, group: &H5Group, layout: Layout, start: Vec<Listed
     let (regions, species, [x, y, z]) = (model.or_all_regions(&[]), model.species().len(), layout.lattice.size);
     counts(
         group,
-        &[("numberSpecies", species), ("numberReactions", model.rules.len()), ("numberSiteTypes", regions.len())],
+        &[("numberSpecies", species), ("numberReactions", model.reactions.len()), ("numberSiteTypes", regions.len())],
     )?;
     counts(group, &[("latticeXSize", x), ("latticeYSize", y), ("latticeZSize", z)])?;
     counts(group, &[("particlesPerSite", layout.places), ("bytes_per_particle", layout.bytes)])?;
@@ -201,11 +207,11 @@ fn write_space(model: &Model, group: &H5Group, layout: Layout, start: Vec<Listed
     let routes = regions.iter().flat_map(|&from| regions.iter().map(move |&to| (from, to)));
     let diffusion = routes.flat_map(|(from, to)| model.mobility.iter().map(move |mobility| mobility.between(from, to)));
     array(group, "DiffusionMatrix", &[regions.len(), regions.len(), species], &Vec::from_iter(diffusion))?;
-    if !model.rules.is_empty() {
-        let rows = model.rules.iter().map(|rule| model.regions_of(rule));
+    if !model.reactions.is_empty() {
+        let rows = model.reactions.iter().map(|reaction| model.regions_of(reaction));
         let places =
             rows.flat_map(|own| regions.iter().map(move |region| u32::from(own.binary_search(region).is_ok())));
-        array(group, "ReactionLocationMatrix", &[model.rules.len(), regions.len()], &Vec::from_iter(places))?;
+        array(group, "ReactionLocationMatrix", &[model.reactions.len(), regions.len()], &Vec::from_iter(places))?;
     }
     layout.write_regions(group, "LatticeSites", &model.site_regions)?;
     layout.write_particles(group, "Lattice", start)
@@ -216,7 +222,8 @@ fn write_frames(plan: &Plan, replicate: &H5Group, layout: Layout) -> Written {
     let (frames, lattices) = (0..plan.frames_by(plan.intervals), replicate.create_group("Lattice")?);
     let times = Vec::from_iter(frames.clone().map(|frame| plan.time_of(frame * apart)));
     array(replicate, "LatticeTimes", &[times.len()], &times)?;
-    frames
-        .into_iter()
-        .try_for_each(|frame| layout.write_particles(&lattices, &format!("{frame:010}"), read_frame(plan, frame)?))
+    for frame in frames {
+        layout.write_particles(&lattices, &format!("{frame:010}"), read_frame(plan, frame)?)?;
+    }
+    Ok(())
 }

@@ -1,13 +1,13 @@
 //! `/Model/Diffusion`: the lattice, its regions, how species move, and where they start.
 
 use super::names;
-use super::tables::{Tables, count, shaped};
+use super::reading::{Reader, count, shaped};
 use crate::Result;
 use crate::error::check_limit;
 use crate::io::hdf5::Group;
 use crate::io::{reserve, zeros};
 use crate::lattice::model::MOST_REGIONS;
-use crate::lattice::placement::pack;
+use crate::lattice::particle::pack;
 use crate::lattice::{Boundary, Lattice, MOST_PARTICLES_IN_SITE, Model, Shape, check_not_negative};
 
 /// In the table of diffusion between regions.
@@ -17,7 +17,7 @@ const MOST_PLACES: u64 = 1 << 34;
 
 /// A model with everything but its reactions and its step.
 pub(super) fn read(
-    tables: &mut Tables<'_>,
+    reader: &mut Reader<'_>,
     space: &Group,
     parameters: &Group,
     species: &[String],
@@ -25,16 +25,16 @@ pub(super) fn read(
 ) -> Result<Model> {
     let here = |error: crate::Error| space.fault(error.to_string());
     let side = |axis| count(space, &format!("lattice{axis}Size"), u32::MAX.into());
-    let (size, spacing) = ([side("X")?, side("Y")?, side("Z")?], tables.number(space, "latticeSpacing")?);
+    let (size, spacing) = ([side("X")?, side("Y")?, side("Z")?], reader.number(space, "latticeSpacing")?);
     let lattice = Lattice::new(size, spacing.unwrap_or(0.0)).map_err(here)?.boundaries([boundary; 3]);
     let places = count(space, "particlesPerSite", MOST_PARTICLES_IN_SITE.into())?;
-    let regions = names::regions(tables, parameters, count(space, "numberSiteTypes", MOST_REGIONS as u64)?)?;
+    let regions = names::regions(reader, parameters, count(space, "numberSiteTypes", MOST_REGIONS as u64)?)?;
     let routes = regions.len().pow(2) * species.len();
     Shape::check_size(&lattice)
         .and_then(|()| check_limit("places for particles", lattice.sites() as u64 * places as u64, MOST_PLACES))
         .and_then(|()| check_limit("species times pairs of regions", routes as u64, MOST_ROUTES))
         .map_err(here)?;
-    tables.note(size.map(|side| side as u64));
+    reader.note(size.map(|side| side as u64));
 
     let (kinds, contents) =
         (shaped(space, "LatticeSites", &size)?, shaped(space, "Lattice", &[size[0], size[1], size[2], places])?);
@@ -50,12 +50,12 @@ pub(super) fn read(
             }
         }
     }
-    tables.note(model.fixed_particles.iter().copied());
+    reader.note(model.fixed_particles.iter().copied());
     model.set_regions(&regions, site_regions)?;
 
     species.iter().try_for_each(|name| model.add_species(name, 0.0).map(drop))?;
     let matrix = shaped(space, "DiffusionMatrix", &[regions.len(), regions.len(), species.len()])?;
-    for (index, diffusion) in tables.reals(&matrix)?.into_iter().enumerate() {
+    for (index, diffusion) in reader.reals(&matrix)?.into_iter().enumerate() {
         let (route, kind) = (index / species.len(), index % species.len());
         let what = format_args!("the diffusion constant of {}", species[kind]);
         let diffusion = check_not_negative(what, diffusion).map_err(|error| matrix.fault(error.to_string()))?;

@@ -1,7 +1,7 @@
 //! What `/Parameters` says about a run.
 
 use super::super::{Settings, parse_seconds};
-use super::tables::Tables;
+use super::reading::Reader;
 use crate::Result;
 use crate::io::hdf5::Group;
 use crate::lattice::{Model, tidy};
@@ -16,18 +16,18 @@ const IGNORED: [(&str, &str); 4] = [
 
 /// Also sets the model's step, to `given_step` if the user has one.
 pub(super) fn read(
-    tables: &mut Tables<'_>,
+    reader: &mut Reader<'_>,
     model: &mut Model,
     parameters: &Group,
     given_step: Option<&str>,
 ) -> Result<Settings> {
-    let duration = tables.number(parameters, "maxTime")?;
-    let step = tables.number(parameters, "timestep")?.filter(|&step| step > 0.0 && model.lattice.is_some());
-    let mut seconds = |name| interval(tables, parameters, name, step, duration);
+    let duration = reader.number(parameters, "maxTime")?;
+    let step = reader.number(parameters, "timestep")?.filter(|&step| step > 0.0 && model.lattice.is_some());
+    let mut seconds = |name| interval(reader, parameters, name, step, duration);
     let (interval, frames) = (seconds("writeInterval")?, seconds("latticeWriteInterval")?);
     for (name, instead) in IGNORED {
         if parameters.attribute(name)?.is_some_and(|text| text.parse() != Ok(0.0) && !text.trim().is_empty()) {
-            tables.warnings.push(format!("the file's {name} is not used: {instead}"));
+            reader.warnings.push(format!("the file's {name} is not used: {instead}"));
         }
     }
     if let Some(given) = given_step {
@@ -39,7 +39,7 @@ pub(super) fn read(
             model.timestep = None;
             let (fault, chosen) = (fault.to_string(), model.timestep().unwrap_or_default());
             let cause = fault.split(';').next().unwrap_or_default();
-            tables.warnings.push(format!("{cause}, so steps are of {chosen:?} s; --set timestep=TIME overrides that"));
+            reader.warnings.push(format!("{cause}, so steps are of {chosen:?} s; --set timestep=TIME overrides that"));
         }
     }
     let seed = parameters.attribute("seed")?.and_then(|seed| seed.trim().parse().ok()).filter(|&seed| seed > 0);
@@ -48,13 +48,13 @@ pub(super) fn read(
 
 /// An interval in seconds. On a lattice, some solvers count it in steps, and nothing in the file says which is meant.
 fn interval(
-    tables: &mut Tables<'_>,
+    reader: &mut Reader<'_>,
     parameters: &Group,
     name: &str,
     step: Option<f64>,
     duration: Option<f64>,
 ) -> Result<Option<f64>> {
-    let Some(number) = tables.number(parameters, name)?.filter(|&number| number > 0.0) else { return Ok(None) };
+    let Some(number) = reader.number(parameters, name)?.filter(|&number| number > 0.0) else { return Ok(None) };
     let Some(step) = step.filter(|_| number.fract() == 0.0) else { return Ok(Some(number)) };
     // jLM writes steps as bare digits. Before it counted steps, it wrote seconds with an exponent.
     if parameters.attribute("diffConstNames")?.is_some() {
@@ -65,7 +65,7 @@ fn interval(
         Some(duration) if number > duration => (tidy(number * step), "steps"),
         _ => (number, "seconds"),
     };
-    tables.warnings.push(format!(
+    reader.warnings.push(format!(
         "the file doesn't say whether its {name} of {number} is in seconds or steps; it is taken as {unit}"
     ));
     Ok(Some(seconds))

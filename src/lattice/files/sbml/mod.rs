@@ -16,23 +16,23 @@ use element::{Element, by_id};
 use state::State;
 use symbols::Symbols;
 
-use super::{ModelFile, Reading, Settings};
+use super::{ModelFile, ReadOptions, Settings};
 use crate::io::input::Origin;
 use crate::lattice::Model;
 use crate::{Error, Result};
 
 const TIMES: &[(&str, f64)] = &[("second", 1.0), ("dimensionless", 1.0)];
 
-pub(super) fn read(origin: &Origin, text: &str, reading: Reading<'_>) -> Result<ModelFile> {
+pub(super) fn read(origin: &Origin, text: &str, options: ReadOptions<'_>) -> Result<ModelFile> {
     let document = roxmltree::Document::parse(text)
         .map_err(|error| origin.fault(Some(error.pos().row.into()), format!("the XML is not valid: {error}")))?;
     let (source, is_level_2) = supported_model(Element { origin, node: document.root_element() })?;
-    let mut model = Model { is_first_format: reading.is_first_format, ..Model::well_mixed() };
-    let symbols = Symbols::read(source, reading.parameters)?;
+    let mut model = Model { is_first_format: options.is_first_format, ..Model::well_mixed() };
+    let symbols = Symbols::read(source, options.parameters)?;
     let at_start = symbols.at_start()?;
     let amounts = symbols.amounts(&at_start)?;
     let units = Units { source, definitions: by_id(source.list("listOfUnitDefinitions"), Ok)? };
-    let items_per_unit = substance::items_per_unit(&units, &amounts, is_level_2, reading)?;
+    let items_per_unit = substance::items_per_unit(&units, &amounts, is_level_2, options)?;
     let seconds = source.locate(units.size(source.attribute("timeUnits").or(is_level_2.then_some("time")), TIMES))?;
     model.kinetics.time_unit = seconds.unwrap_or(1.0);
 

@@ -20,8 +20,8 @@ impl Polynomial {
         Self::term(Vec::new(), value)
     }
 
-    /// That of a law as it is written, given those of the symbols. The order of the arithmetic is part of what a stored run
-    /// resumes with.
+    /// Multiplies out a law, given the polynomial of each symbol. Keep the order of this arithmetic: another order would
+    /// round the rates differently, and so change the trajectory of a stored run that is resumed.
     pub(super) fn of(law: &Formula, symbols: &[Option<Self>]) -> Option<Self> {
         law.fold(|part, operands: &[Option<Self>]| match *part.kind() {
             Kind::Leaf(Leaf::Number(value)) => Some(Self::constant(value)),
@@ -36,7 +36,9 @@ impl Polynomial {
     }
 
     fn plus(mut self, other: Self) -> Option<Self> {
-        other.0.into_iter().for_each(|(species, coefficient)| *self.0.entry(species).or_default() += coefficient);
+        for (species, coefficient) in other.0 {
+            *self.0.entry(species).or_default() += coefficient;
+        }
         self.0.retain(|_, coefficient| *coefficient != 0.0);
         (self.0.len() <= MOST_TERMS && self.0.keys().all(|species| species.len() <= HIGHEST_DEGREE)).then_some(self)
     }

@@ -8,10 +8,23 @@ use super::state::State;
 use super::symbols::{Symbol, symbol};
 use crate::Result;
 use crate::lattice::Model;
-use crate::lattice::reaction::{Equation, Lone, Side};
+use crate::lattice::equation::{Equation, Side};
+use crate::lattice::reaction::Lone;
 
 /// A reaction of mass action, with its rate in the model's units.
-type Term = (Equation, f64, Lone);
+struct MassAction {
+    equation: Equation,
+    rate: f64,
+    lone: Lone,
+}
+
+/// A term of a law: a coefficient times the counts of some species.
+struct Term {
+    species: Vec<u32>,
+    coefficient: f64,
+    /// For a square, the w that makes it k X (X − 1 + w). So k X² has the weight 1, and k X (X − 1) the weight 0.
+    weight: f64,
+}
 
 pub(super) fn add(
     model: &mut Model,
@@ -31,10 +44,10 @@ pub(super) fn add(
         return place.locate(model.add_law(id, [&left, &right], &firings, is_reversible));
     };
     let events_per_unit = state.items_per_unit / model.kinetics.time_unit;
-    for (equation, rate, lone) in terms {
-        let number = place.locate(model.add_rule(equation, rate * events_per_unit, &[]))?;
+    for MassAction { equation, rate, lone } in terms {
+        let number = place.locate(model.add_equation(equation, rate * events_per_unit, &[]))?;
         if lone.weight > 0.0 && !model.is_first_format {
-            model.rules[number].lone = lone;
+            model.reactions[number].lone = lone;
         }
     }
     Ok(())
@@ -68,12 +81,14 @@ fn side(model: &Model, state: &State<'_>, reaction: Element<'_>, list: &str) -> 
 
 /// A reaction for each term of a law, if all are mass action of order 2 at most: forwards for a positive term, and backwards for
 /// a negative one. A species in the term that is not consumed is a catalyst.
-fn mass_action(id: &str, sides: [&Side; 2], law: Polynomial, is_reversible: bool) -> Option<Vec<Term>> {
-    let term = |(species, coefficient, weight): (Vec<u32>, f64, f64)| {
+fn mass_action(id: &str, sides: [&Side; 2], law: Polynomial, is_reversible: bool) -> Option<Vec<MassAction>> {
+    let term = |Term { species, coefficient, weight }| {
         let is_reverse = coefficient < 0.0;
         let (mut left, mut right) = (sides[usize::from(is_reverse)].clone(), sides[usize::from(!is_reverse)].clone());
         let mut powers = Side::new();
-        species.iter().for_each(|&species| *powers.entry(species).or_default() += 1);
+        for species in species {
+            *powers.entry(species).or_default() += 1;
+        }
         let has_reactants = left.iter().all(|(species, copies)| powers.get(species) >= Some(copies));
         let needs_two = left.values().any(|&copies| copies == 2);
         if !has_reactants || !coefficient.is_finite() || (is_reverse && !is_reversible) {
@@ -86,16 +101,15 @@ fn mass_action(id: &str, sides: [&Side; 2], law: Polynomial, is_reversible: bool
                 *made = made.saturating_add(further);
             }
         }
-        Some((Equation::new(id, &left, &right).ok()?, coefficient.abs(), Lone { weight, needs_two }))
+        let equation = Equation::new(id, &left, &right).ok()?;
+        Some(MassAction { equation, rate: coefficient.abs(), lone: Lone { weight, needs_two } })
     };
     counting_pairs(law)?.into_iter().map(term).collect()
 }
 
-/// The terms of a law: the species, the coefficient, and for a square the weight w that makes it k X (X − 1 + w).
-///
-/// So k X² has the weight 1, and k X (X − 1) the weight 0. Any other term in X alone of the opposite sign might be a reverse
-/// reaction, and the result is then `None`.
-fn counting_pairs(mut law: Polynomial) -> Option<Vec<(Vec<u32>, f64, f64)>> {
+/// The terms of a law, with each term in X alone joined to the term in X². If the two have opposite signs and are not
+/// k X (X − 1), the term in X might be a reverse reaction, and the result is `None`.
+fn counting_pairs(mut law: Polynomial) -> Option<Vec<Term>> {
     let squares = law.0.iter().filter(|(species, _)| matches!(species[..], [first, second] if first == second));
     let mut weights = HashMap::new();
     for (species, square) in squares.map(|(species, &square)| (species.clone(), square)).collect::<Vec<_>>() {
@@ -104,7 +118,7 @@ fn counting_pairs(mut law: Polynomial) -> Option<Vec<(Vec<u32>, f64, f64)>> {
     }
     let weighted = |(species, coefficient)| {
         let weight = weights.get(&species).copied().unwrap_or(0.0);
-        (species, coefficient, weight)
+        Term { species, coefficient, weight }
     };
     Some(law.0.into_iter().map(weighted).collect())
 }

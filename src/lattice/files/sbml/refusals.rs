@@ -22,21 +22,29 @@ const UNDERSTOOD: [&str; 11] = [
 
 const MOST_KINDS: usize = 20;
 
-/// Each kind of thing that was found, with the first of its kind and their number.
+/// One kind of thing that is not supported, with the first element of that kind.
+struct Finding<'a> {
+    kind: String,
+    element: Element<'a>,
+    count: usize,
+}
+
 #[derive(Default)]
-struct Found<'a>(Vec<(String, Element<'a>, usize)>);
+struct Found<'a>(Vec<Finding<'a>>);
 
 impl<'a> Found<'a> {
     fn note(&mut self, kind: &str, element: Element<'a>) {
-        match self.0.iter().position(|(known, ..)| known == kind) {
-            Some(index) => self.0[index].2 += 1,
-            None if self.0.len() < MOST_KINDS => self.0.push((kind.to_owned(), element, 1)),
+        match self.0.iter().position(|known| known.kind == kind) {
+            Some(index) => self.0[index].count += 1,
+            None if self.0.len() < MOST_KINDS => self.0.push(Finding { kind: kind.to_owned(), element, count: 1 }),
             None => {}
         }
     }
 
     fn note_all(&mut self, kind: &str, elements: impl Iterator<Item = Element<'a>>) {
-        elements.for_each(|element| self.note(kind, element));
+        for element in elements {
+            self.note(kind, element);
+        }
     }
 }
 
@@ -77,15 +85,15 @@ pub(super) fn check<'a>(root: Element<'a>, model: Element<'a>) -> Result<()> {
     }
     check_changes(model, &mut found)?;
 
-    found.0.sort_by_key(|(_, element, _)| element.node.range().start);
-    let Some(&(_, first, _)) = found.0.first() else { return Ok(()) };
-    let described = Vec::from_iter(found.0.iter().map(|(kind, element, count)| {
+    found.0.sort_by_key(|finding| finding.element.node.range().start);
+    let Some(first) = found.0.first() else { return Ok(()) };
+    let described = Vec::from_iter(found.0.iter().map(|Finding { kind, element, count }| {
         let subject = ["variable", "species", "id"].iter().find_map(|name| element.attribute(name));
         let subject = subject.map(|subject| format!("`{subject}`, ")).unwrap_or_default();
         let more = if *count > 1 { format!(", and {} more", count - 1) } else { String::new() };
         format!("{kind} ({subject}line {}{more})", element.line())
     }));
-    Err(first.fault(format_args!("the model has what is not supported: {}", described.join("; "))))
+    Err(first.element.fault(format_args!("the model has what is not supported: {}", described.join("; "))))
 }
 
 /// Looks at what reactions and events do.
@@ -98,9 +106,15 @@ fn check_changes<'a>(model: Element<'a>, found: &mut Found<'a>) -> Result<()> {
     for species in model.list("listOfSpecies") {
         let (id, compartment) = (species.need("id")?, species.need("compartment")?);
         let is_concentration = species.flag("hasOnlySubstanceUnits")? != Some(true);
-        fixed.extend((species.flag("boundaryCondition")? == Some(true)).then_some(id));
-        resized_by_events.extend((is_concentration && by_events.contains(compartment)).then_some(id));
-        resized_by_rules.extend((is_concentration && by_rules.contains(compartment)).then_some(id));
+        if species.flag("boundaryCondition")? == Some(true) {
+            fixed.insert(id);
+        }
+        if is_concentration && by_events.contains(compartment) {
+            resized_by_events.insert(id);
+        }
+        if is_concentration && by_rules.contains(compartment) {
+            resized_by_rules.insert(id);
+        }
     }
     for event in model.list("listOfEvents") {
         let is_delayed = event.child("delay").is_some();

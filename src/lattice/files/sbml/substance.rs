@@ -3,7 +3,7 @@
 use super::Units;
 use crate::Result;
 use crate::lattice::AVOGADRO;
-use crate::lattice::files::Reading;
+use crate::lattice::files::ReadOptions;
 use crate::lattice::placement::LARGEST_COUNT;
 
 /// A size of 0 is a unit that says nothing of particles.
@@ -14,15 +14,15 @@ pub(super) fn items_per_unit(
     units: &Units<'_>,
     amounts: &[f64],
     is_level_2: bool,
-    reading: Reading<'_>,
+    options: ReadOptions<'_>,
 ) -> Result<f64> {
-    let declared = if reading.system_size.is_some() { None } else { declared(units, is_level_2)? };
+    let declared = if options.system_size.is_some() { None } else { declared(units, is_level_2)? };
     let (source, largest) = (units.source, amounts.iter().copied().fold(0.0, f64::max));
     let size = match declared.filter(|&size| size > 0.0) {
-        _ if reading.system_size.is_some() => reading.system_size,
+        _ if options.system_size.is_some() => options.system_size,
         Some(size) => Some(size),
         // What the run that is being resumed took it for.
-        None if reading.is_first_format => {
+        None if options.is_first_format => {
             let is_moles = declared.is_none() && is_level_2 && amounts.iter().any(|amount| amount.fract() != 0.0);
             Some(if is_moles { AVOGADRO } else { 1.0 })
         }

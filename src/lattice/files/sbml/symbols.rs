@@ -72,7 +72,11 @@ impl<'a> Symbols<'a> {
                     species.is_fixed |= key == "variable";
                 }
                 let Symbol { start, rule, .. } = &mut symbols.all[number];
-                *if key == "variable" { rule } else { start } = Some(formula);
+                if key == "variable" {
+                    *rule = Some(formula);
+                } else {
+                    *start = Some(formula);
+                }
             }
         }
         for assignment in source.list("listOfEvents").flat_map(|event| event.list("listOfEventAssignments")) {
@@ -115,11 +119,10 @@ impl<'a> Symbols<'a> {
         let is_amount = element.flag("hasOnlySubstanceUnits")? == Some(true);
         let volume = if is_amount { 1.0.into() } else { size.clone() };
         let (amount, start) = match (element.number("initialAmount")?, element.number("initialConcentration")?) {
-            (Some(amount), _) => Some((amount.into(), amount / &volume)),
-            (None, Some(given)) => Some((given * &size, if is_amount { given * &size } else { given.into() })),
-            (None, None) => None,
-        }
-        .unzip();
+            (Some(amount), _) => (Some(amount.into()), Some(amount / &volume)),
+            (None, Some(given)) => (Some(given * &size), Some(if is_amount { given * &size } else { given.into() })),
+            (None, None) => (None, None),
+        };
         let is_fixed = element.flag("boundaryCondition")? == Some(true) || element.flag("constant")? == Some(true);
         self.species.push(Species { volume, amount, is_fixed });
         Ok(start)

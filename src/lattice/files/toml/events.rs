@@ -7,7 +7,7 @@ use super::field::Field;
 use crate::Result;
 use crate::error::check_limit;
 use crate::lattice::law::{Event, Formula, Kind, Leaf, MOST_EVENTS, Operation, Target};
-use crate::lattice::schedule::Change;
+use crate::lattice::schedule::{Change, HeldChange};
 use crate::lattice::{Model, check_not_negative};
 
 /// The parts of formulas that a lattice's events may work out, over all their times.
@@ -32,16 +32,20 @@ impl<'a> Changing<'a> {
         Ok(Self::default())
     }
 
-    /// Notes the rate of the rule that is added next, and returns it at the start.
+    /// Notes the rate of the reaction that is added next, and returns it at the start.
     pub(super) fn rate(&mut self, model: &mut Model, rate: &Formula, field: Field<'a>) -> Result<f64> {
-        self.rates.extend(rate.number().is_none().then(|| (model.rules.len(), rate.clone(), field)));
+        if rate.number().is_none() {
+            self.rates.push((model.reactions.len(), rate.clone(), field));
+        }
         at_start(model, rate, field)
     }
 
-    /// The same for the concentration of a species in a region.
+    /// Notes the concentration at which a species is held in a region, and returns it at the start.
     pub(super) fn hold(&mut self, model: &mut Model, key: (u8, u32), molar: &Formula, field: Field<'a>) -> Result<f64> {
         self.held.remove(&key);
-        self.held.extend(molar.number().is_none().then(|| (key, (molar.clone(), field))));
+        if molar.number().is_none() {
+            self.held.insert(key, (molar.clone(), field));
+        }
         at_start(model, molar, field)
     }
 }
@@ -158,20 +162,24 @@ fn schedule<'a>(model: &mut Model, changing: Changing<'a>, tables: &[Field<'a>])
     let (mut variables, mut means) = (std::mem::take(&mut model.kinetics.variables), model.held.clone());
     for simultaneous in timed.chunk_by(|a, b| a.0 == b.0) {
         for &(_, event) in simultaneous {
-            let values = settings[event]
-                .iter()
-                .map(|(variable, value, field)| Ok((*variable, value_of(value, &variables, *field)?)));
-            values.collect::<Result<Vec<_>>>()?.into_iter().for_each(|(variable, value)| variables[variable] = value);
+            // All of an event's values are worked out before any is set.
+            let mut values = Vec::new();
+            for (variable, value, field) in &settings[event] {
+                values.push((*variable, value_of(value, &variables, *field)?));
+            }
+            for (variable, value) in values {
+                variables[variable] = value;
+            }
         }
         let mut change = Change { seconds: simultaneous[0].0, rates: Vec::new(), held: Vec::new() };
-        for (rule, formula, field) in &changing.rates {
+        for (reaction, formula, field) in &changing.rates {
             let what = format_args!("the rate at {:?} s", change.seconds);
             let rate = field.locate(check_not_negative(what, value_of(formula, &variables, *field)?))?;
-            change.rates.push((*rule, rate));
+            change.rates.push((*reaction, rate));
         }
         for (&key, (formula, field)) in &changing.held {
             let after = field.locate(model.held_mean(key, value_of(formula, &variables, *field)?))?;
-            change.held.push((key, [means.insert(key, after).unwrap_or(0.0), after]));
+            change.held.push(HeldChange { key, before: means.insert(key, after).unwrap_or(0.0), after });
         }
         model.schedule.changes.push(change);
     }

@@ -16,13 +16,13 @@ use reactions::Rates;
 use shapes::Shapes;
 
 use super::units::{CONCENTRATION, DIFFUSION, LENGTH, TIME, VOLUME};
-use super::{BOUNDARIES, ModelFile, Reading, Settings};
+use super::{BOUNDARIES, ModelFile, ReadOptions, Settings};
 use crate::Result;
 use crate::io::input::Origin;
-use crate::lattice::reaction::Equation;
+use crate::lattice::equation::Equation;
 use crate::lattice::{Amount, Axis, Lattice, Model, check_positive};
 
-const SECTIONS: &[&str] = &[
+const TOP_KEYS: &[&str] = &[
     "title",
     "parameters",
     "lattice",
@@ -40,27 +40,39 @@ const SECTIONS: &[&str] = &[
 ];
 
 /// Masks and meshes are found from `folder`.
-pub(super) fn read(origin: &Origin, folder: &Path, text: &str, reading: Reading<'_>) -> Result<ModelFile> {
-    let document = Document::parse(origin, text, reading.parameters)?;
-    let root = document.root().with_keys(SECTIONS)?;
+pub(super) fn read(origin: &Origin, folder: &Path, text: &str, options: ReadOptions<'_>) -> Result<ModelFile> {
+    let document = Document::parse(origin, text, options.parameters)?;
+    let root = document.root().with_keys(TOP_KEYS)?;
     let (mut model, rates) = empty_model(root)?;
     document.scope.set_volume(&model);
     let mut changing = Changing::new(&mut model, root)?;
-    let mut shapes = Shapes::new(&model, folder, reading.device);
+    let mut shapes = Shapes::new(&model, folder, options.device);
     shapes.add_regions(&mut model, root)?;
-    if reading.is_first_format {
+    if options.is_first_format {
         (model.is_first_format, model.has_site_rates, model.allows_coarse_steps) = (true, true, true);
-        model.site_regions.iter_mut().zip(reading.site_regions).for_each(|(own, &saved)| *own = saved);
+        for (own, &saved) in model.site_regions.iter_mut().zip(options.site_regions) {
+            *own = saved;
+        }
     }
     let species = root.entries_of("species")?;
-    species.iter().try_for_each(|&species| add_species(&mut model, species))?;
-    root.items_of("transition").into_iter().try_for_each(|transition| add_transition(&mut model, transition))?;
-    root.items_of("place").into_iter().try_for_each(|place| add_placement(&mut model, &mut shapes, place))?;
-    root.items_of("hold").into_iter().try_for_each(|hold| add_held(&mut model, &mut changing, hold))?;
-    for reaction in root.items_of("reaction") {
-        let first = model.rules.len();
-        reactions::add(&mut model, &mut changing, rates, reaction)?;
-        model.rules[first..].iter().try_for_each(|rule| check_can_meet(&model, &rule.equation, &species, reaction))?;
+    for &table in &species {
+        add_species(&mut model, table)?;
+    }
+    for table in root.items_of("transition") {
+        add_transition(&mut model, table)?;
+    }
+    for table in root.items_of("place") {
+        add_placement(&mut model, &mut shapes, table)?;
+    }
+    for table in root.items_of("hold") {
+        add_held(&mut model, &mut changing, table)?;
+    }
+    for table in root.items_of("reaction") {
+        let first = model.reactions.len();
+        reactions::add(&mut model, &mut changing, rates, table)?;
+        for reaction in &model.reactions[first..] {
+            check_can_meet(&model, &reaction.equation, &species, table)?;
+        }
     }
     events::add(&mut model, changing, &root.items_of("event"))?;
 
@@ -108,7 +120,10 @@ fn read_lattice(table: Field<'_>) -> Result<Lattice> {
             lattice = faces.locate(lattice.faces(axis, low.choice(BOUNDARIES)?, high.choice(BOUNDARIES)?))?;
         }
     }
-    Ok(table.optional("overflow", |room| room.size())?.map_or(lattice, |room| lattice.overflow(room)))
+    if let Some(room) = table.get("overflow") {
+        lattice = lattice.overflow(room.size()?);
+    }
+    Ok(lattice)
 }
 
 /// The known regions that a table's `regions` names.
@@ -138,7 +153,10 @@ fn add_species(model: &mut Model, table: Field<'_>) -> Result<()> {
         name,
         &if listed.is_empty() { by_region.iter().map(|region| region.name).collect() } else { listed },
     )?;
-    amount(table)?.map_or(Ok(()), |(field, amount)| field.locate(model.place(name, amount, &[])))
+    if let Some((field, amount)) = amount(table)? {
+        field.locate(model.place(name, amount, &[]))?;
+    }
+    Ok(())
 }
 
 fn amount(table: Field<'_>) -> Result<Option<(Field<'_>, Amount)>> {
@@ -174,7 +192,7 @@ fn add_placement(model: &mut Model, shapes: &mut Shapes<'_>, table: Field<'_>) -
         }
         (Some(site), ..) => Err(site.fault("a `site` goes with a `count`, and without `regions` or `within`")),
     }?;
-    table.locate(model.placements.last().map_or(Ok(()), |placement| model.check_placement(placement)))
+    table.locate(model.check_placement(model.placements.last().expect("a placement has just been added")))
 }
 
 fn add_held<'a>(model: &mut Model, changing: &mut Changing<'a>, table: Field<'a>) -> Result<()> {
@@ -219,10 +237,14 @@ fn read_run(model: &mut Model, settings: &mut Settings, run: Field<'_>) -> Resul
     if run.optional("allow_coarse_steps", |allows| allows.flag())? == Some(true) {
         model.allow_coarse_steps();
     }
-    let Some(timestep) = run.get("timestep") else { return Ok(()) };
-    // The well-mixed solver is exact and has no step.
-    let seconds = positive_time(timestep)?;
-    model.lattice.map_or(Ok(()), |_| timestep.locate(model.set_timestep(seconds)))
+    if let Some(timestep) = run.get("timestep") {
+        let seconds = positive_time(timestep)?;
+        // The well-mixed solver is exact and has no step.
+        if model.lattice.is_some() {
+            timestep.locate(model.set_timestep(seconds))?;
+        }
+    }
+    Ok(())
 }
 
 fn read_output(model: &Model, settings: &mut Settings, output: Field<'_>) -> Result<()> {

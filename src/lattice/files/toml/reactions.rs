@@ -5,8 +5,8 @@ use super::super::units::{AREA, FREQUENCY, RATES, SURFACE_RATES};
 use super::events::Changing;
 use super::field::Field;
 use crate::Result;
+use crate::lattice::equation::{Equation, Side, order, parse_sides};
 use crate::lattice::law::{Formula, Leaf, Operation};
-use crate::lattice::reaction::{Equation, Side, order, parse_sides};
 use crate::lattice::{AVOGADRO, Model, check_positive};
 
 /// What a model's constants of mass action are.
@@ -47,8 +47,8 @@ pub(super) fn add<'a>(model: &mut Model, changing: &mut Changing<'a>, rates: Rat
         match equation.filter(|_| model.lattice.is_some() || constant.number().is_some()) {
             Some(equation) => {
                 let at_start = changing.rate(model, &constant, rate)?;
-                let number = text.locate(model.add_rule(equation, at_start, &regions))?;
-                text.locate(model.check_rule(&model.rules[number]))?;
+                let number = text.locate(model.add_equation(equation, at_start, &regions))?;
+                text.locate(model.check_reaction(&model.reactions[number]))?;
             }
             None => {
                 let law = mass_action(model, constant, left);
@@ -101,7 +101,7 @@ fn volume_constant(model: &Model, rates: Rates, rate: Field<'_>, left: &Side) ->
     })
 }
 
-/// The same for a rate that is given for a surface, if this one is. The surface is spread over the volume of the regions.
+/// Like [`volume_constant`], if the rate has the unit of a surface's. The surface is spread over the volume of the regions.
 fn surface_constant(
     model: &Model,
     rate: Field<'_>,
@@ -118,8 +118,8 @@ fn surface_constant(
             return Err(area.fault("a surface rate needs the `regions` that are the surface"));
         }
         Some(lattice) => {
-            let extents = model.extents(&lattice);
-            model.find_regions(regions)?.iter().map(|&region| extents[usize::from(region)].sites).sum()
+            let forms = model.region_forms(&lattice);
+            model.find_regions(regions)?.iter().map(|&region| forms[usize::from(region)].sites).sum()
         }
         None => 1,
     };

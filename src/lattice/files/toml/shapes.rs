@@ -10,12 +10,11 @@ use crate::io::reserve;
 use crate::lattice::{Lattice, Model, Shape, check_positive};
 use crate::{Error, Result};
 
-/// Each takes a pass over the lattice.
+/// Each shape takes a pass over the lattice.
 const MOST_SHAPES: usize = 10_000;
-/// Those that are named or placed in. Each keeps a byte for each site.
+/// The most shapes that are named or placed in. Each of them keeps a byte for each site.
 const MOST_KEPT: usize = 512;
-
-/// The bytes for each site that the regions and one erosion take beside those.
+/// The bytes for each site that the regions and one erosion take, beside those of the kept shapes.
 const WORKING_BYTES: usize = 7;
 
 const KINDS: &[&str] = &[
@@ -66,7 +65,9 @@ impl<'a> Shapes<'a> {
             self.named.entry(table.name).or_insert(shape);
         }
         let mut has_sites = [false; 256];
-        model.site_regions.iter().for_each(|&region| has_sites[usize::from(region)] = true);
+        for &region in &model.site_regions {
+            has_sites[usize::from(region)] = true;
+        }
         let empty = model.regions().iter().zip(has_sites).skip(1).filter(|&(_, has_sites)| !has_sites);
         let warning = |(name, _)| format!("the region {name} has no sites, or later regions took them all");
         self.warnings.extend(empty.map(warning));
@@ -78,7 +79,7 @@ impl<'a> Shapes<'a> {
         self.make_room(&[field]).and_then(|()| self.read(field))
     }
 
-    /// A shape cannot fail for lack of memory, so the host is asked for all of it before the first is made.
+    /// Making a shape would abort if memory ran out, so this checks that there is room for all of them first.
     fn make_room(&mut self, fields: &[Field<'_>]) -> Result<()> {
         let Some(&first) = fields.first() else { return Ok(()) };
         let lattice = self.lattice(first)?;

@@ -6,8 +6,8 @@ use crate::Result;
 use crate::io::hdf5::{Dataset, Group};
 use crate::io::text::quote;
 
-/// What reading leaves beside the model.
-pub(super) struct Tables<'a> {
+/// Reads a file's attributes and arrays, and collects the model's checksum and the warnings as it goes.
+pub(super) struct Reader<'a> {
     pub(super) crc: &'a mut Crc,
     pub(super) warnings: Vec<String>,
 }
@@ -30,10 +30,12 @@ pub(super) fn shaped(group: &Group, name: &str, shape: &[usize]) -> Result<Datas
     Ok(dataset)
 }
 
-impl Tables<'_> {
+impl Reader<'_> {
     /// Adds numbers that the model is made of to its checksum.
     pub(super) fn note(&mut self, words: impl IntoIterator<Item = u64>) {
-        words.into_iter().for_each(|word| self.crc.update(&word.to_le_bytes()));
+        for word in words {
+            self.crc.update(&word.to_le_bytes());
+        }
     }
 
     /// An attribute that is there and not blank.

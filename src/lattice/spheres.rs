@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::placement::index_below;
+use super::initial::index_below;
 use super::{Lattice, Shape, check_positive};
 use crate::primitives::random::split_mix;
 use crate::{Error, Result};
@@ -81,7 +81,9 @@ impl Room<'_> {
         if self.cover(centre).is_none() {
             return 0;
         }
-        self.covered.iter().for_each(|&site| self.is_free[site] = false);
+        for &site in &self.covered {
+            self.is_free[site] = false;
+        }
         self.covered.len()
     }
 
