@@ -15,4 +15,6 @@ pages! {
     bits: "docs/guide/bits.md",
     bzip2: "docs/guide/bzip2.md",
     cuda: "docs/guide/cuda.md",
+    lattice: "docs/guide/lattice.md",
+    files: "docs/reference/files.md",
 }

@@ -1,4 +1,7 @@
 //! The discrete stochastic models test suite (Evans, Gillespie and Wilkinson, 2008), by its own criterion.
+//!
+//! Each model runs 10,000 times on a GPU. Model 003-04 has rare resets that break the criterion's test of the variance, so it
+//! is compared with its master equation instead.
 
 use std::path::Path;
 
