@@ -50,8 +50,8 @@ pub(crate) fn gather_factors(formula: &Formula) -> Formula {
 pub(super) fn cancel_factors(formula: &Formula) -> Formula {
     let Some(mut product) = Product::of(formula) else { return formula.clone() };
     product.below.retain(|divisor| {
-        let twin = product.above.iter().position(|factor| are_alike(factor, divisor, COMPARED_LEVELS));
-        twin.map(|index| product.above.remove(index)).is_none()
+        let match_above = product.above.iter().position(|factor| are_alike(factor, divisor, COMPARED_LEVELS));
+        match_above.map(|index| product.above.remove(index)).is_none()
     });
     product.formula()
 }

@@ -142,7 +142,7 @@ fn rules_and_initial_assignments_hold_while_a_compartment_grows() {
 }
 
 #[test]
-fn a_run_with_waiting_events_is_the_same_when_resumed_in_sections_on_ranks() {
+fn a_run_with_waiting_events_is_the_same_when_resumed_in_cohorts_on_ranks() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model.xml");
     std::fs::write(&path, growing()).unwrap();

@@ -100,7 +100,7 @@ fn reactions_happen_only_in_their_regions() {
 }
 
 #[test]
-fn sixteen_thousand_species_and_reactions_each_keep_their_own_rule() {
+fn sixteen_thousand_species_and_reactions_each_keep_their_own_equation() {
     const KINDS: usize = 8000;
     let mut model = model([20, 20, 10], PERIODIC, &[("hub", 0.0), ("seed", 0.0)]);
     for kind in 0..KINDS {
