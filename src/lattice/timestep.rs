@@ -3,11 +3,12 @@
 use super::{Model, check_not_negative, check_positive};
 use crate::{Error, Result};
 
-/// The most events in a step, for one set of reactants, that a chosen step allows, and that one which is set may have.
+/// A step that lanework chooses lets one set of reactants fire at most this often.
 const CHOSEN_EVENTS: f64 = 0.1;
+/// A step that the user sets is too coarse if it lets them fire more often than this.
 const COARSE_EVENTS: f64 = 0.2;
 
-/// The most that a step which is set may have at a rate that has been corrected for the spacing.
+/// That limit for a rate that has been corrected for the spacing.
 /// The wait for a meeting then hides most of the step's error.
 const COARSE_SITE_EVENTS: f64 = 1.0;
 
@@ -88,8 +89,7 @@ impl Model {
     /// The step in seconds, unless the model is well mixed.
     ///
     /// If none has been set, it is the largest of 1, 2, 2.5, 4, 5 or 8 times a power of ten, up to 1 s, at which
-    /// no particle hops one way with a chance above 1/6, and no set
-    /// of reactants has more than 0.1 events in a step.
+    /// no particle hops one way with a chance above 1/6, and no set of reactants fires more than 0.1 times in a step.
     pub fn timestep(&self) -> Option<f64> {
         self.lattice?;
         Some(self.timestep.unwrap_or_else(|| self.chosen_step(&self.paces().fastest)))
