@@ -91,7 +91,9 @@ fn combine<'v, T: Number>(
 ) -> Result<()> {
     let packs = y.view().packs();
     for (name, term) in [("the vector x", x), ("the vector z", z)] {
-        term.map_or(Ok(()), |(_, vector)| check_length(name, vector.len(), y.len()))?;
+        if let Some((_, vector)) = term {
+            check_length(name, vector.len(), y.len())?;
+        }
     }
     let [(a, x), (c, z)] = [x, z].map(|term| term.filter(|&(factor, _)| factor != T::ZERO).unzip());
     rec.launch(COMBINE.of::<T>())

@@ -49,7 +49,8 @@ fn runs<T: Value>(rec: &mut Recorder<'_>, x: View<'_, T>, squares: bool) -> Resu
 
 fn one_result<'v, R: Element>(result: impl Into<ViewMut<'v, R>>) -> Result<ViewMut<'v, R>> {
     let result = result.into();
-    check_length("the result of a norm", result.len(), 1).map(|()| result)
+    check_length("the result of a norm", result.len(), 1)?;
+    Ok(result)
 }
 
 /// Records `result[0] = ‖x‖₂`. It neither overflows nor underflows when the answer is representable.

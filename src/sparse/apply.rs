@@ -15,8 +15,8 @@ impl<T: Value> Csr<T> {
 impl<T: Value> Matrix<T> {
     fn terms(&self) -> Result<Terms<'_, T>> {
         let mut all = Vec::new();
-        for part in &self.parts {
-            all.append(&mut part.terms()?);
+        for summand in &self.summands {
+            all.append(&mut summand.terms()?);
         }
         Ok(Terms(all))
     }

@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::csr::check_vectors_fit;
+use super::indices::index_sort;
 use super::pattern::{Pattern, Profile};
 use super::product::{Operands, Values, multiply};
 use super::{Csr, Value};
 use crate::error::check_length;
 use crate::gpu::{Kernel, block_on};
-use crate::primitives::{Sort, gather};
+use crate::primitives::gather;
 use crate::{Error, Recorder, Result, View, ViewMut};
 
 pub(super) static HEADS: Kernel = Kernel::new("sparse/index/heads");
@@ -72,7 +73,7 @@ impl Assembly {
         Self::sort(&mut rec, (rows, columns), row_indices, column_indices).await
     }
 
-    /// The same for indices that are known to be inside the matrix.
+    /// Like [`new`](Self::new), for indices that are known to be inside the matrix.
     pub(crate) async fn sort(
         rec: &mut Recorder<'_>,
         (height, width): (usize, usize),
@@ -82,7 +83,7 @@ impl Assembly {
         let triplets = rows.len();
         let mut order = rec.order_of(columns, width)?;
         let mut rows = rec.gathered(rows, order.view())?;
-        Sort::up_to(height.saturating_sub(1) as u32).in_small_tiles().pairs(rec, &mut rows, &mut order)?;
+        index_sort(height).pairs(rec, &mut rows, &mut order)?;
         let (columns, mut heads) = (rec.gathered(columns, order.view())?, rec.scratch::<u32>(triplets + 1)?);
         let launch = rec.launch(HEADS.plain()).read("rows", &rows).read("columns", &columns);
         launch.write("flags", &mut heads).invocations(triplets + 1)?;

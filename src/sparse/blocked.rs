@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::csr::check_entries_fit;
+use super::select::Taken;
 use super::{Csr, Pattern};
 use crate::gpu::{Kernel, Launch, Work, block_on};
 use crate::scalar::SCALARS;
@@ -14,18 +15,18 @@ use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 pub(super) static EXPAND: Kernel = Kernel::new("sparse/blocked/expand");
 pub(super) static SAMPLE: Kernel = Kernel::new("sparse/blocked/sample").types(&[SCALARS]);
 pub(super) static MULTIPLY: Kernel =
-    Kernel::new("sparse/blocked/multiply").types(&[SCALARS]).choices(&[("tile", &["1", "3"])]);
+    Kernel::new("sparse/blocked/multiply").types(&[SCALARS]).choices(&[("patch", &["1", "3"])]);
 
 /// The loop turns of one launch. Software arithmetic has loops of its own, which count against Mesa's budget too.
 const MOST_STEPS: usize = 4096;
 
-/// About the turns that it takes to find a block in its row.
+/// About the number of loop turns that finding a block in its row takes.
 const SEARCH_STEPS: usize = 8;
 
 /// The places of a matrix's blocks, and their shape.
 #[derive(Clone)]
 pub(crate) struct BlockPattern {
-    /// It has a row for each node, and an entry for each block.
+    /// A pattern with a row for each node, and an entry for each block.
     pub(crate) nodes: Arc<Pattern>,
     pub(crate) height: usize,
     pub(crate) width: usize,
@@ -67,7 +68,8 @@ impl BlockPattern {
         let mut values = self.values(rec)?;
         let launch = matrix.pattern.bind(self.bind(rec.launch(SAMPLE.of::<T>())), "a");
         let launch = launch.read("a_values", matrix.values()).write("values", &mut values);
-        launch.steps(SEARCH_STEPS).invocations(self.entries()).map(|()| values)
+        launch.steps(SEARCH_STEPS).invocations(self.entries())?;
+        Ok(values)
     }
 
     /// Records writing the entries of A B that lie in these blocks.
@@ -83,13 +85,13 @@ impl BlockPattern {
         rec.copy(&a.nodes.offsets, a_pattern.slice_mut(..offsets)?)?;
         rec.copy(&a.nodes.columns, a_pattern.slice_mut(offsets..)?)?;
 
-        let (tile, side) = if self.height * self.width == 1 { ("1", 1) } else { ("3", 3) };
-        let tiles = self.nodes.entries() * self.height.div_ceil(side) * self.width.div_ceil(side);
+        let (patch, side) = if self.height * self.width == 1 { ("1", 1) } else { ("3", 3) };
+        let patches = self.nodes.entries() * self.height.div_ceil(side) * self.width.div_ceil(side);
         let (longest, steps) = (a.nodes.profile.longest_row.max(1), SEARCH_STEPS + side * side * a.width);
         let positions = (MOST_STEPS.min(rec.gpu().most_steps::<T>()) / steps).clamp(1, longest);
         let arithmetic = Work::multiply_add::<T>(rec.gpu()) * positions * a.width * self.entries();
         for first in (0..longest).step_by(positions) {
-            (b.nodes.bind(self.bind(rec.launch(MULTIPLY.of::<T>().with("tile", tile))), "b"))
+            (b.nodes.bind(self.bind(rec.launch(MULTIPLY.of::<T>().with("patch", patch))), "b"))
                 .param("inner", a.width as u32)
                 .param("first_position", first as u32)
                 .param("end_position", (first + positions) as u32)
@@ -99,7 +101,7 @@ impl BlockPattern {
                 .write("values", product.view_mut())
                 .steps(positions * steps)
                 .work(arithmetic)
-                .invocations(tiles)?;
+                .invocations(patches)?;
         }
         Ok(())
     }
@@ -115,11 +117,12 @@ impl BlockPattern {
         let pattern = Self { nodes: left.multiply(&right)?.pattern, height: a.0.height, width: b.0.width };
         let mut values = pattern.values(rec)?;
         pattern.multiply(rec, a, b, values.view_mut())?;
-        rec.flush().map(|()| (pattern, values))
+        rec.flush()?;
+        Ok((pattern, values))
     }
 
     pub(crate) fn transposed(&self, rec: &mut Recorder<'_>) -> Result<Self> {
-        let [offsets, columns, _] = self.nodes.transpose(rec)?;
+        let Taken { offsets, columns, .. } = self.nodes.transpose(rec)?;
         let nodes = block_on(Pattern::measured(rec, self.nodes.rows(), offsets, columns))?;
         Ok(Self { nodes, height: self.width, width: self.height })
     }

@@ -24,7 +24,7 @@ pub struct Colouring {
     starts: Vec<u32>,
 }
 
-/// Waits for the number of colours, which leave none out below the last.
+/// Waits for the number of colours. They count from 0, with no gaps.
 pub(super) fn count_colours(rec: &mut Recorder<'_>, colours: &Array<u32>) -> Result<usize> {
     let mut last = rec.scratch(1)?;
     reduce(rec, colours, &mut last, Max)?;
@@ -32,13 +32,13 @@ pub(super) fn count_colours(rec: &mut Recorder<'_>, colours: &Array<u32>) -> Res
 }
 
 impl Colouring {
-    /// Groups indices by their colours, which leave none out below the last, and waits for that.
+    /// Groups indices by their colours, which count from 0 with no gaps, and waits for that.
     pub(crate) fn of(rec: &mut Recorder<'_>, colours: Array<u32>) -> Result<Self> {
         let count = count_colours(rec, &colours)?;
         Self::of_count(rec, colours, count)
     }
 
-    /// The same where the number of colours is known.
+    /// Like [`of`](Self::of), where the number of colours is known.
     pub(crate) fn of_count(rec: &mut Recorder<'_>, colours: Array<u32>, count: usize) -> Result<Self> {
         let order = rec.order_of(colours.view(), count)?;
         let sorted = rec.gathered(colours.view(), order.view())?;
@@ -109,7 +109,8 @@ impl Pattern {
         let (colours, mut is_first) = (self.colours(&mut rec, true)?, rec.filled(1, self.rows())?);
         crate::dense::axpy(&mut rec, 1u32.wrapping_neg(), &colours, &mut is_first)?;
         let set = block_on(rec.flagged(is_first.view(), 0))?;
-        rec.submit().map(|()| set)
+        rec.submit()?;
+        Ok(set)
     }
 
     /// In every round the earliest uncoloured vertex takes a colour or moves its window on, so the rounds end.

@@ -83,7 +83,8 @@ impl<T: Value> Csr<T> {
         let (offsets, columns) = (rec.sequence(0, size + 1)?, rec.sequence(0, size)?);
         let profile = Profile { longest_row: size.min(1), has_empty_rows: false, gap_in_diagonal: None };
         let pattern = Pattern::profiled(&mut rec, size, offsets, columns, profile).await?;
-        rec.submit().map(|()| Self { pattern, values })
+        rec.submit()?;
+        Ok(Self { pattern, values })
     }
 
     /// A matrix that shares this one's pattern, with a copy of `values` for its entries.

@@ -29,7 +29,7 @@ pub enum Region {
 }
 
 impl Region {
-    /// A bit each for above, on and below the diagonal.
+    /// The word that `shaders/sparse/edit/region.wgsl` has a table of.
     pub(super) fn bits(self) -> u32 {
         match self {
             Self::All => 0b111,

@@ -15,6 +15,11 @@ pub(super) static BOUNDS: Kernel = Kernel::new("sparse/index/bounds");
 /// The index of something that doesn't exist.
 pub(crate) const NOWHERE: u32 = u32::MAX;
 
+/// The sort for indices below `limit`. Sorting is a small share of any job here, so it takes the tiles that compile sooner.
+pub(super) fn index_sort<'a>(limit: usize) -> Sort<'a> {
+    Sort::up_to(limit.saturating_sub(1) as u32).in_small_tiles()
+}
+
 impl Recorder<'_> {
     /// `len` words that count up from `first`, and wrap.
     pub(crate) fn sequence(&mut self, first: u32, len: usize) -> Result<Array<u32>> {
@@ -29,7 +34,7 @@ impl Recorder<'_> {
         Ok(output)
     }
 
-    /// Each index below `len` over `divisor`, which is not 0.
+    /// For each index below `len`, its quotient by `divisor`, which is not 0.
     pub(crate) fn quotients(&mut self, len: usize, divisor: usize) -> Result<Array<u32>> {
         let starts = self.strided(0, divisor.min(len), len.div_ceil(divisor) + 1)?;
         self.entry_rows(starts.view(), len)
@@ -47,7 +52,7 @@ impl Recorder<'_> {
         Ok(output)
     }
 
-    /// An index out of range gives 0.
+    /// The value at each index, in a new array. An index out of range gives 0.
     pub(crate) fn gathered<T: Element>(&mut self, values: View<'_, T>, indices: View<'_, u32>) -> Result<Array<T>> {
         let mut output = self.unwritten(indices.len())?;
         gather(self, values, indices, &mut output)?;
@@ -64,7 +69,7 @@ impl Recorder<'_> {
     /// The order that sorts keys below `limit`, and keeps ties as they are.
     pub(super) fn order_of(&mut self, keys: View<'_, u32>, limit: usize) -> Result<Array<u32>> {
         let mut order = self.unwritten(keys.len())?;
-        Sort::up_to(limit.saturating_sub(1) as u32).in_small_tiles().indices(self, keys, &mut order)?;
+        index_sort(limit).indices(self, keys, &mut order)?;
         Ok(order)
     }
 
@@ -102,7 +107,7 @@ impl Recorder<'_> {
         Ok(self.wait_for_async(total.view()).await?[0] as usize)
     }
 
-    /// Turns lengths and one spare word into offsets, and waits for the last. It stops at `u32::MAX`.
+    /// Turns lengths and one spare word into offsets, and waits for the last, which is their sum or at most `u32::MAX`.
     pub(super) async fn lengths_to_offsets(&mut self, lengths: &mut Array<u32>) -> Result<usize> {
         Scan::exclusive(SATURATING_SUM).record_in_place(self, &mut *lengths)?;
         Ok(self.wait_for_async(lengths.slice(lengths.len() - 1..)?).await?[0] as usize)

@@ -42,6 +42,7 @@ impl<T: Value> Csr<T> {
         Err(Error::shape(format!("{axis} {index}, counting from 0, is outside this {rows} x {columns} matrix")))
     }
 
+    /// Records writing the values at the places `first`, `first + step` and so on. Each of those is a row and a column.
     fn line(
         &self,
         rec: &mut Recorder<'_>,
@@ -85,19 +86,24 @@ impl<T: Scalar> Csr<T> {
     pub async fn inverse_diagonal_async(&self) -> Result<Array<T>> {
         let rec = &mut self.gpu().record();
         let mut inverse = self.own_diagonal(rec)?;
-        rec.invert(&mut inverse).await?.map_or(Ok(inverse), |row| Err(Error::ZeroDiagonal { row }))
+        match rec.invert(&mut inverse).await? {
+            Some(row) => Err(Error::ZeroDiagonal { row }),
+            None => Ok(inverse),
+        }
     }
 
     /// Records writing the diagonal into a new array.
     pub(crate) fn own_diagonal(&self, rec: &mut Recorder<'_>) -> Result<Array<T>> {
         let mut diagonal = rec.unwritten(self.rows().min(self.columns()))?;
-        self.diagonal(rec, &mut diagonal).map(|()| diagonal)
+        self.diagonal(rec, &mut diagonal)?;
+        Ok(diagonal)
     }
 
     /// Records writing the sum of each row into a new array.
     pub(crate) fn row_sums(&self, rec: &mut Recorder<'_>) -> Result<Array<T>> {
         let (ones, mut sums) = (rec.filled(T::ONE, self.columns())?, rec.unwritten(self.rows())?);
-        self.multiply_add(rec, T::ONE, &ones, T::ZERO, &mut sums).map(|()| sums)
+        self.multiply_add(rec, T::ONE, &ones, T::ZERO, &mut sums)?;
+        Ok(sums)
     }
 }
 

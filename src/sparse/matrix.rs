@@ -42,17 +42,19 @@ pub struct Matrix<T> {
     block: Option<usize>,
     source: Origin,
     /// The matrix is the sum of these, of which there is at least one.
-    pub(super) parts: Vec<Part<T>>,
+    pub(super) summands: Vec<Summand<T>>,
 }
 
-pub(super) struct Part<T> {
-    /// Which section it is a part of, and that section's rows.
+/// Some of a matrix's entries in one layout, such as the ELL or the COO of HYB.
+pub(super) struct Summand<T> {
+    /// Which section it belongs to, and that section's rows.
     section: usize,
     pub(super) rows: Range<usize>,
     pub(super) places: Places,
     pub(super) slots: Slots<T>,
 }
 
+/// Where a summand's slots are in the matrix.
 pub(super) enum Places {
     Csr(Arc<Pattern>, Option<PopularColumns>),
     Other(Box<dyn Layout>),
@@ -62,15 +64,18 @@ impl Places {
     pub(super) fn indices(&self) -> Vec<View<'_, u32>> {
         match self {
             Self::Csr(pattern, popular) => {
-                let own = [pattern.offsets.view(), pattern.columns.view()];
-                own.into_iter().chain(popular.iter().flat_map(PopularColumns::indices)).collect()
+                let mut indices = vec![pattern.offsets.view(), pattern.columns.view()];
+                if let Some(popular) = popular {
+                    indices.extend(popular.indices());
+                }
+                indices
             }
             Self::Other(layout) => layout.indices(),
         }
     }
 }
 
-impl<T: Value> Part<T> {
+impl<T: Value> Summand<T> {
     /// All of a matrix in CSR, which its pattern splits if need be.
     async fn csr(rec: &mut Recorder<'_>, pattern: &Arc<Pattern>, slots: Slots<T>) -> Result<Self> {
         let is_split = pattern.is_split(size_of::<T>());
@@ -108,26 +113,26 @@ impl<T: Value> Matrix<T> {
 
     async fn filled(mut rec: Recorder<'_>, matrix: &Csr<T>, plan: Plan, narrow: Option<Narrow>) -> Result<Self> {
         let (Plan { format, block, sections }, pattern) = (plan, &matrix.pattern);
-        let mut parts = Vec::new();
+        let mut summands = Vec::new();
         if format == Format::Csr {
             let slots = Slots::zeros(&mut rec, pattern.entries(), narrow)?;
-            parts.push(Part::csr(&mut rec, pattern, slots).await?);
+            summands.push(Summand::csr(&mut rec, pattern, slots).await?);
         }
         for (section, (rows, layouts)) in sections.into_iter().enumerate() {
             for layout in layouts {
                 let slots = Slots::zeros(&mut rec, layout.slots(), narrow)?;
-                parts.push(Part { section, rows: rows.clone(), slots, places: Places::Other(layout) });
+                summands.push(Summand { section, rows: rows.clone(), slots, places: Places::Other(layout) });
             }
         }
-        let mut converted = Self { block, ..Self::with_parts(pattern, format, parts) };
+        let mut converted = Self { block, ..Self::with_summands(pattern, format, summands) };
         converted.update(&mut rec, matrix)?;
         rec.submit()?;
         Ok(converted)
     }
 
-    fn with_parts(pattern: &Arc<Pattern>, format: Format, parts: Vec<Part<T>>) -> Self {
+    fn with_summands(pattern: &Arc<Pattern>, format: Format, summands: Vec<Summand<T>>) -> Self {
         let (gpu, shape, source) = (pattern.gpu().clone(), (pattern.rows(), pattern.width), Origin::of(pattern));
-        Self { gpu, shape, entries: pattern.entries(), format, block: None, source, parts }
+        Self { gpu, shape, entries: pattern.entries(), format, block: None, source, summands }
     }
 
     /// The same matrix in another format, by way of [`to_csr`](Self::to_csr).
@@ -140,7 +145,7 @@ impl<T: Value> Matrix<T> {
     pub fn update(&mut self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<()> {
         self.source.check(matrix)?;
         let sections = plan::sections(rec, &matrix.pattern, self.format, self.block, T::WGSL)?;
-        self.parts.iter_mut().try_for_each(|Part { section, places, slots, .. }| {
+        self.summands.iter_mut().try_for_each(|Summand { section, places, slots, .. }| {
             let Section { entries, pattern, .. } = &sections[*section];
             let values = matrix.values().rows(entries, 1)?.cast();
             slots.write(rec, |rec, words| match places {
@@ -182,8 +187,9 @@ impl<T: Value> Matrix<T> {
 
     /// The bytes of its values and indices, with padding.
     pub fn device_bytes(&self) -> u64 {
-        let values = self.parts.iter().map(|part| part.slots.bytes());
-        let indices = self.parts.iter().flat_map(|part| part.places.indices()).map(|indices| 4 * indices.len());
+        let values = self.summands.iter().map(|summand| summand.slots.bytes());
+        let indices =
+            self.summands.iter().flat_map(|summand| summand.places.indices()).map(|indices| 4 * indices.len());
         values.chain(indices).map(|bytes| bytes as u64).sum()
     }
 }
@@ -201,9 +207,9 @@ impl<T: Value> Csr<T> {
         if plan.format != Format::Csr || narrow.is_some() {
             return Matrix::filled(rec, &self, plan, narrow).await;
         }
-        let part = Part::csr(&mut rec, &self.pattern, Slots::Full(self.values)).await?;
+        let summand = Summand::csr(&mut rec, &self.pattern, Slots::Full(self.values)).await?;
         rec.submit()?;
-        Ok(Matrix::with_parts(&self.pattern, Format::Csr, vec![part]))
+        Ok(Matrix::with_summands(&self.pattern, Format::Csr, vec![summand]))
     }
 
     async fn plan(&self, rec: &mut Recorder<'_>, storage: Storage) -> Result<(Plan, Option<Narrow>)> {

@@ -42,7 +42,6 @@
 mod add;
 mod apply;
 mod assembly;
-mod block;
 mod blocked;
 mod colouring;
 mod csr;
@@ -59,6 +58,7 @@ mod plan;
 mod product;
 mod sections;
 mod select;
+mod several_vectors;
 mod sizes;
 mod slots;
 mod stencil;
@@ -90,7 +90,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &add::FLAG_NEW,
     &add::UNITE,
     &assembly::HEADS,
-    &block::BLOCK,
+    &several_vectors::BLOCK,
     &blocked::EXPAND,
     &blocked::MULTIPLY,
     &blocked::SAMPLE,

@@ -3,10 +3,12 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::Csr;
+use super::indices::index_sort;
 use super::product::tiles::RowEnds;
 use super::sections::{Section, cuts_on_device};
+use super::select::Taken;
 use crate::gpu::{Kernel, Launch, Tunable, block_on};
-use crate::primitives::{Sort, upper_bound};
+use crate::primitives::upper_bound;
 use crate::{Array, Error, Gpu, Recorder, Result, View};
 
 pub(super) static FIND: Kernel = Kernel::new("sparse/index/find");
@@ -24,7 +26,7 @@ pub(crate) struct Pattern {
     pub(crate) offsets: Array<u32>,
     pub(crate) columns: Array<u32>,
     pub(crate) profile: Profile,
-    /// The row in which each section but the first starts. Without them, a pattern is never split.
+    /// The row in which each section but the first starts. Without any, a pattern is never split.
     pub(super) cuts: Vec<usize>,
     sections: OnceLock<Vec<Section>>,
     row_ends: OnceLock<RowEnds>,
@@ -157,7 +159,8 @@ impl Pattern {
     ) -> Result<Array<u32>> {
         let mut entries = rec.unwritten(rows.len())?;
         let launch = self.launch(rec, &FIND).read("rows", rows).read("columns", columns);
-        launch.write("entries", &mut entries).invocations(rows.len()).map(|()| entries)
+        launch.write("entries", &mut entries).invocations(rows.len())?;
+        Ok(entries)
     }
 
     /// Waits to learn whether a square pattern is its own transpose. `rows` has the row of each entry.
@@ -176,22 +179,22 @@ impl Pattern {
         self.made_once(&self.row_ends, |rec| RowEnds::new(rec, self))
     }
 
-    /// The offsets and the columns of the transpose, and the entry of this pattern that each of its entries is.
-    pub(super) fn transpose(&self, rec: &mut Recorder<'_>) -> Result<[Array<u32>; 3]> {
+    /// The compressed rows of the transpose, with the entry of this pattern that each of its entries comes from.
+    pub(super) fn transpose(&self, rec: &mut Recorder<'_>) -> Result<Taken> {
         let (mut keys, mut order) = (rec.copied(self.columns.view())?, rec.sequence(0, self.entries())?);
         // Unlike scratch, these spares go on to hold this result and later ones.
         let (mut spare, mut columns) = (rec.unwritten(self.entries())?, rec.unwritten(self.entries())?);
-        let sort = Sort::up_to(self.width.saturating_sub(1) as u32).in_small_tiles();
+        let sort = index_sort(self.width);
         sort.with_spares(rec, keys.view_mut(), Some(order.view_mut()), spare.view_mut(), columns.view_mut())?;
         upper_bound(rec, self.offsets.slice(1..)?, &order, &mut columns)?;
-        Ok([rec.offsets_of(keys.view(), self.width)?, columns, order])
+        Ok(Taken { offsets: rec.offsets_of(keys.view(), self.width)?, columns, sources: order })
     }
 
-    /// The same, kept for products.
+    /// The transposed pattern and the sources of its entries, which are made once and kept for products.
     pub(crate) fn kept_transpose(&self) -> Result<&(Arc<Self>, Array<u32>)> {
         self.made_once(&self.transposed, |rec| {
-            let [offsets, columns, order] = self.transpose(rec)?;
-            Ok((Self::new(self.rows(), offsets, columns, Profile::UNKNOWN, Vec::new()), order))
+            let Taken { offsets, columns, sources } = self.transpose(rec)?;
+            Ok((Self::new(self.rows(), offsets, columns, Profile::UNKNOWN, Vec::new()), sources))
         })
     }
 

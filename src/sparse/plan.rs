@@ -63,9 +63,10 @@ impl Plan {
         if format != Format::Auto {
             return Self::in_format(rec, pattern, value_bytes, storage, element).await;
         }
-        let chosen = match element.is_i32() {
-            true => Format::Csr.into(),
-            false => choose(rec, first_section(pattern, value_bytes, element)?, element).await?,
+        let chosen = if element.is_i32() {
+            Format::Csr.into()
+        } else {
+            choose(rec, first_section(pattern, value_bytes, element)?, element).await?
         };
         match Self::in_format(rec, pattern, value_bytes, chosen, element).await {
             Err(Error::FormatRefused { .. } | Error::Limit { .. }) if is_split => {
@@ -97,7 +98,7 @@ impl Plan {
     }
 }
 
-/// The first section, which stands for all in what there is to choose.
+/// The first section of a split matrix, or else all of it. The format and the side of a block are chosen from this alone.
 fn first_section(pattern: &Pattern, value_bytes: usize, element: WgslType) -> Result<Request<'_>> {
     let pattern = if pattern.is_split(element.bytes) { &pattern.sections()?[0].pattern } else { pattern };
     Ok(Request { pattern, value_bytes })
@@ -115,7 +116,10 @@ async fn lay_out(
     element: WgslType,
 ) -> Result<Layouts> {
     let pattern = request.pattern;
-    let with_overhang = |first, overhang: Option<Coo>| [first].into_iter().chain(overhang.map(boxed)).collect();
+    let with_overhang = |first, overhang: Option<Coo>| match overhang {
+        Some(overhang) => vec![first, boxed(overhang)],
+        None => vec![first],
+    };
     Ok(match format {
         Format::Auto | Format::Csr => Vec::new(),
         Format::Coo => vec![boxed(Coo::whole(rec, pattern).await?)],
@@ -131,7 +135,7 @@ async fn lay_out(
             let (sell, overhang) = Slicing::new(rec, pattern).await?.build(rec, pattern).await?;
             with_overhang(boxed(sell), overhang)
         }
-        Format::Dense => dense::sections(request, element.bytes)?.into_iter().map(boxed).collect(),
+        Format::Dense => dense::column_blocks(request, element.bytes)?.into_iter().map(boxed).collect(),
     })
 }
 
@@ -139,7 +143,8 @@ fn check_side(side: usize) -> Result<usize> {
     if side == 0 {
         return Err(Error::invalid("the side of a block must be at least 1"));
     }
-    check_limit("the side of a block", side as u64, 4096).map(|()| side)
+    check_limit("the side of a block", side as u64, 4096)?;
+    Ok(side)
 }
 
 /// The format whose product reads the fewest weighted bytes, among those that fit the device.

@@ -38,7 +38,7 @@ pub(super) fn cuts(gpu: &Gpu, offsets: &[u32]) -> Vec<usize> {
     firsts.map(|entry| offsets.partition_point(|&offset| offset <= entry) - 1).collect()
 }
 
-/// The same for offsets on the device. It waits, if there are any.
+/// The [`cuts`] of offsets that are on the device. It waits, unless there are no cuts.
 pub(super) async fn cuts_on_device(
     rec: &mut Recorder<'_>,
     offsets: View<'_, u32>,

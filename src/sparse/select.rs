@@ -121,8 +121,9 @@ impl<T: Value> Csr<T> {
     pub fn select<'v>(&self, rows: impl Into<View<'v, u32>>, columns: impl Into<View<'v, u32>>) -> Result<Self> {
         let (rows, columns, rec) = (rows.into(), columns.into(), &mut self.gpu().record());
         for (list, limit, axis) in [(rows, self.rows(), "row"), (columns, self.columns(), "column")] {
-            let misfit = block_on(rec.first_misfit(list, limit, false))?;
-            misfit.map_or(Ok(()), |(_, index)| self.check_inside(axis, index as usize, limit))?;
+            if let Some((_, index)) = block_on(rec.first_misfit(list, limit, false))? {
+                self.check_inside(axis, index as usize, limit)?;
+            }
         }
         let places = rec.inverse(columns, self.columns())?;
         let repeated = block_on(rec.first_fault(|rec, fault| {

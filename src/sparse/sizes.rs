@@ -71,18 +71,18 @@ impl<T: Scalar> Stored for Matrix<T> {
     }
 
     fn gather_sizes(&self, rec: &mut Recorder<'_>, mut gathering: Gathering<'_>) -> Result<()> {
-        self.parts.iter().try_for_each(|part| {
+        self.summands.iter().try_for_each(|summand| {
             let widened;
-            let values = match part.slots.values() {
+            let values = match summand.slots.values() {
                 Values::Full(values) => values,
                 _ => {
-                    widened = part.slots.widened(rec)?;
+                    widened = summand.slots.widened(rec)?;
                     widened.view()
                 }
             };
-            match &part.places {
+            match &summand.places {
                 Places::Csr(pattern, _) => gather_csr(rec, pattern, values, &mut gathering),
-                Places::Other(layout) => gather(rec, (layout.as_ref(), &part.rows, values), &mut gathering),
+                Places::Other(layout) => gather(rec, (layout.as_ref(), &summand.rows, values), &mut gathering),
             }
         })
     }

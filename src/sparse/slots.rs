@@ -12,7 +12,7 @@ pub(super) enum Narrow {
 }
 
 impl Narrow {
-    /// It is `None` if that precision is the element's own.
+    /// The narrow type for values that are `stored` so. It is `None` if that precision is the element's own.
     pub(super) fn of(stored: Precision, element: WgslType) -> Result<Option<Self>> {
         match stored {
             Precision::Full => Ok(None),

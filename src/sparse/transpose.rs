@@ -2,6 +2,7 @@
 
 use super::pattern::Pattern;
 use super::product::{Operands, Values, multiply};
+use super::select::Taken;
 use super::{Csr, Value};
 use crate::gpu::{Kernel, block_on};
 use crate::primitives::gather;
@@ -70,8 +71,8 @@ impl<T: Value> Csr<T> {
     async fn flipped(&self, conjugated: bool) -> Result<Self> {
         let mut rec = self.gpu().record();
         let mut values = rec.unwritten(self.entries())?;
-        let [offsets, columns, order] = self.pattern.transpose(&mut rec)?;
-        self.gather_values(&mut rec, order.view(), conjugated, values.view_mut())?;
+        let Taken { offsets, columns, sources } = self.pattern.transpose(&mut rec)?;
+        self.gather_values(&mut rec, sources.view(), conjugated, values.view_mut())?;
         Ok(Self { pattern: Pattern::measured(&mut rec, self.rows(), offsets, columns).await?, values })
     }
 

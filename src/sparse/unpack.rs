@@ -1,7 +1,7 @@
 //! From any format back to compressed rows.
 
 use super::layout::{LOAD, Layout};
-use super::matrix::{Part, Places};
+use super::matrix::{Places, Summand};
 use super::{Assembly, Csr, Matrix, Value};
 use crate::gpu::block_on;
 use crate::{Array, Element, Recorder, Result, View, WgslType, dense};
@@ -13,7 +13,7 @@ impl<T: Value> Matrix<T> {
     pub fn to_csr(&self) -> Result<Csr<T>> {
         let mut rec = self.gpu().record();
         let (mut rows, mut columns, mut values) = (Vec::new(), Vec::new(), Vec::new());
-        for Part { rows: own_rows, places, slots, .. } in &self.parts {
+        for Summand { rows: own_rows, places, slots, .. } in &self.summands {
             let full = slots.widened(&mut rec)?;
             let layout = match places {
                 Places::Csr(pattern, _) => {
@@ -21,41 +21,43 @@ impl<T: Value> Matrix<T> {
                 }
                 Places::Other(layout) => layout.as_ref(),
             };
-            let [slots, mut part_rows, part_columns] = occupied(&mut rec, layout, T::WGSL, full.view().cast())?;
+            let Occupied { slots, rows: mut summand_rows, columns: summand_columns } =
+                occupied(&mut rec, layout, T::WGSL, full.view().cast())?;
             values.push(rec.gathered(full.view(), slots.view())?);
             if own_rows.start > 0 {
-                let first = rec.filled(own_rows.start as u32, part_rows.len())?;
-                dense::axpy(&mut rec, 1, &first, &mut part_rows)?;
+                let first = rec.filled(own_rows.start as u32, summand_rows.len())?;
+                dense::axpy(&mut rec, 1, &first, &mut summand_rows)?;
             }
-            rows.push(part_rows);
-            columns.push(part_columns);
+            rows.push(summand_rows);
+            columns.push(summand_columns);
         }
         let (rows, columns, values) = (joined(&mut rec, rows)?, joined(&mut rec, columns)?, joined(&mut rec, values)?);
         block_on(Assembly::sort(&mut rec, (self.rows(), self.columns()), rows.view(), columns.view()))?.matrix(&values)
     }
 
-    /// For each part of the format, its arrays of indices and its values.
+    /// For each summand of the format, its arrays of indices and its values.
     #[cfg(feature = "internals")]
     #[doc(hidden)]
     #[expect(clippy::type_complexity)]
     pub fn raw_parts(&self) -> Result<Vec<(Vec<Vec<i32>>, Vec<T>)>> {
-        let read = |Part { places, slots, .. }: &Part<T>| {
+        let read = |Summand { places, slots, .. }: &Summand<T>| {
             let mut rec = self.gpu().record();
             let full = slots.widened(&mut rec)?;
             let indices = places.indices().into_iter().map(|indices| indices.cast().to_vec()).collect::<Result<_>>()?;
             Ok((indices, rec.wait_for(full.view())?))
         };
-        self.parts.iter().map(read).collect()
+        self.summands.iter().map(read).collect()
     }
 }
 
 /// The slots that hold entries, and their rows and columns.
-fn occupied(
-    rec: &mut Recorder<'_>,
-    layout: &dyn Layout,
-    element: WgslType,
-    values: View<'_, u32>,
-) -> Result<[Array<u32>; 3]> {
+struct Occupied {
+    slots: Array<u32>,
+    rows: Array<u32>,
+    columns: Array<u32>,
+}
+
+fn occupied(rec: &mut Recorder<'_>, layout: &dyn Layout, element: WgslType, values: View<'_, u32>) -> Result<Occupied> {
     let len = layout.slots();
     let (mut rows, mut columns, mut flags) = (rec.gpu().zeros(len)?, rec.gpu().zeros(len)?, rec.scratch(len)?);
     layout
@@ -69,7 +71,7 @@ fn occupied(
         .invocations(len)?;
     let slots = block_on(rec.flagged(flags.view(), 0))?;
     let (rows, columns) = (rec.gathered(rows.view(), slots.view())?, rec.gathered(columns.view(), slots.view())?);
-    Ok([slots, rows, columns])
+    Ok(Occupied { slots, rows, columns })
 }
 
 fn joined<T: Element>(rec: &mut Recorder<'_>, pieces: Vec<Array<T>>) -> Result<Array<T>> {

@@ -80,10 +80,9 @@ impl<T: Scalar> Csr<T> {
 
     /// Waits, and fails if an entry is an infinity or a NaN.
     pub(crate) fn check_finite(&self) -> Result<()> {
-        self.find_non_finite()?.map_or(Ok(()), |(row, column)| {
-            let message = format!("entry ({row}, {column}) of the matrix, counting from 0, is an infinity or a NaN");
-            Err(Error::NonFinite { message })
-        })
+        let Some((row, column)) = self.find_non_finite()? else { return Ok(()) };
+        let message = format!("entry ({row}, {column}) of the matrix, counting from 0, is an infinity or a NaN");
+        Err(Error::NonFinite { message })
     }
 }
 

@@ -14,7 +14,7 @@
 // The panel's finished rows of U.
 var<workgroup> upper: array<array<T, DENSE_PANEL>, DENSE_PANEL>;
 
-// A candidate is the key of its size and its row. The first row wins a tie.
+// A candidate for the pivot has the key of its size in x, and its row in y. The first row wins a tie.
 fn better(a: vec2u, b: vec2u) -> vec2u {
     return select(a, b, b.x > a.x || (b.x == a.x && b.y < a.y));
 }

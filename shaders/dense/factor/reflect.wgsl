@@ -39,6 +39,7 @@ fn exponent_of(key: u32) -> i32 {
 
 // The entries are brought near 1 by a power of two, so that their squares stay in range.
 fn make_reflection(step: u32, lane: u32) {
+    // x is the key of the column's largest entry, and y that of its largest from the diagonal down.
     var keys = vec2u();
     for (var row = lane; row < params.rows; row += WORKGROUP) {
         let key = key_of(size_of(side_at(row, step)));

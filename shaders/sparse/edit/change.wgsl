@@ -1,4 +1,4 @@
-// Scales or shifts the entries in a part of the matrix, in place. One invocation owns an entry.
+// Scales or shifts the entries in a region of the matrix, in place. One invocation owns an entry.
 
 #use sparse/pattern m=a
 #use sparse/edit/region

@@ -1,4 +1,4 @@
-// Flags the entries in a part of the matrix. One invocation owns an entry.
+// Flags the entries in a region of the matrix. One invocation owns an entry.
 
 #use sparse/pattern m=a
 #use sparse/edit/region

@@ -1,4 +1,7 @@
-// A part of a matrix: a bit each for below, on and above the diagonal.
+// A region of a matrix, by the entries that it takes in:
+// bit 0  those below the diagonal
+// bit 1  those on it
+// bit 2  those above it
 
 #param region: u32
 

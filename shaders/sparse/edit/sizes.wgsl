@@ -10,13 +10,13 @@
 #param by_column: u32
 #param run: u32
 #read values: u32
-// Empty, or for each line the other way a size that its entries are divided by.
+// Empty, or sizes to divide the entries by first: one for each column when gathering by row, and the other way round.
 #read across: u32
 #atomic totals: u32
 // Empty if `totals` is to get the largest size.
 #atomic counts: u32
 
-// That of the larger part. A zero has none, and an infinity or a NaN counts as 1.
+// The size of a value's real or imaginary part, whichever is larger. A zero has none, and an infinity or a NaN counts as 1.
 fn size_in(slot: u32) -> u32 {
     let first = slot * params.element_words;
     let real = values_at(first + params.part_words - 1u) & 0x7fffffffu;

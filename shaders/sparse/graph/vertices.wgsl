@@ -7,7 +7,10 @@
 
 // NOWHERE until a vertex is coloured.
 #write colours: u32
-// For each uncoloured vertex: the first colour of its window, a bit for each of those that is taken, and whether it waits.
+// Three words for each uncoloured vertex:
+// WINDOW  the first colour of its window
+// TAKEN   a bit for each colour of the window that a neighbour has
+// WAITS   1 if an earlier neighbour has no colour yet
 #atomic notes: u32
 
 const WINDOW = 0u;

@@ -1,4 +1,4 @@
-// The least index at which a check fails. The word starts out as the greatest.
+// The least index at which a check fails. The word starts as 0xffffffff.
 
 #atomic fault: u32
 

@@ -3,7 +3,10 @@
 #use sparse/pattern m=a
 
 #param width: u32
-// Three maxima from 0: the longest row, 1 for an empty row, and the complement of a row that lacks its diagonal entry.
+// These start as zeros, and only rise:
+// word 0  the length of the longest row
+// word 1  1 if some row is empty
+// word 2  the complement of the first row that lacks its diagonal entry
 #atomic facts: u32
 
 fn raise(fact: u32, value: u32) {

@@ -1,4 +1,4 @@
-// A section of a dense matrix: `width` whole columns, one after another.
+// A block of a dense matrix: `width` whole columns, one after another.
 
 #use sparse/layout/entry
 

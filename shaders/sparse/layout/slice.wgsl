@@ -1,6 +1,8 @@
 // A slice of sliced ELL: 32 rows in ELL layout, with a width of their own.
 //
-// A narrow slice spans fewer than 65,535 columns. It holds each as 16 bits past its least column, two to a word.
+// A narrow slice spans fewer than 65,535 columns. It holds each as an offset from its least column, two to a word:
+// bits  0..16  the offset of an even row's entry, or NARROW_PADDING
+// bits 16..32  that of the next row's entry
 
 #use sparse/nowhere
 

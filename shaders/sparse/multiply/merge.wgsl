@@ -1,4 +1,4 @@
-// A row of A B as a merge of the rows of B that it adds up, with a cursor for each.
+// A row of A B as a merge of the rows of B that it adds up. Each of those is a "way", and has a cursor.
 //
 // A team calls the kernel's `work_on(row)`, and that calls `merge_row`. One member calls `take(a_entry, b_entry)` for
 // each product, and all call `emit(position, column)` when an entry is complete. `merge_row` returns the row's length,

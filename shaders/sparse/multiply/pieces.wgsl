@@ -7,7 +7,7 @@
 #use lib/counting
 #use sparse/pattern m=b
 
-// The first and the end of the row's entries in A, and of the piece's in C.
+// For each piece, xy is the range of its row's entries in A, and zw is the range of its own entries in C.
 #read pieces: vec4u
 #read a_columns: u32
 #read a_values: T
@@ -15,9 +15,11 @@
 #read c_columns: u32
 #write c_values: T
 
-// Both it and the workgroup are powers of two, up to 1,024.
+// The entries of a piece. Both this and the workgroup are powers of two, up to 1,024.
 const PIECE = WORKGROUP * PIECE_STEPS;
-// One word holds a count of ways in this unit, and of their products below it.
+// Ways and their products are counted together, in one word:
+// bits  0..21  the products
+// bits 21..32  the ways
 const WAY = 1u << 21u;
 
 var<workgroup> piece_columns: array<u32, PIECE>;

@@ -1,4 +1,4 @@
-// y = alpha A x + beta y for a section of a dense matrix.
+// y = alpha A x + beta y for a block of a dense matrix's columns.
 //
 // Neighbouring lanes own neighbouring rows, so they read consecutive values and one element of x.
 // Traffic: each value once, x through the cache, y once.

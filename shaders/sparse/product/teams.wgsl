@@ -15,7 +15,7 @@ struct Seat {
     member: u32,
 }
 
-// A number below 256 over another, given 2^16 over that, rounded up. A real division takes 20 instructions.
+// Divides a number below 256 by d, where `reciprocal` is 2^16 / d rounded up. A real division takes 20 instructions.
 fn small_quotient(number: u32, reciprocal: u32) -> u32 { return (number * reciprocal) >> 16u; }
 
 fn seat_of(lane: u32) -> Seat {

@@ -1,8 +1,8 @@
 // y = alpha A x + beta y for the rows of A that have entries, however uneven their lengths are.
 //
-// A workgroup owns a tile of consecutive entries, and an invocation a quad of four. It stores the rows that lie within
-// its quad. The row that it is first to end also takes what earlier lanes left open, and the row that runs on past the
-// tile leaves a carry, which `carries` adds in afterwards.
+// A workgroup owns a tile of consecutive entries, and an invocation a quad of four. An invocation stores the rows that
+// lie within its quad. The first row that ends in the quad may have begun earlier, so it also gets the sum that earlier
+// lanes left open. A row that runs on past the tile leaves a carry, which `carries` adds in afterwards.
 // Whatever follows the last entry ends no row, so it reaches only a carry that nobody reads.
 
 #use sparse/product/vectors

@@ -2,6 +2,7 @@
 
 #use sparse/product/values_narrow
 
+// The bits of an f16 as those of an f32. The exponent's bias grows by 112, and an infinity's or a NaN's exponent by twice that.
 fn single_at(index: u32) -> u32 {
     let half = values_at(index / 2u) >> (16u * (index % 2u));
     let magnitude = half & 0x7fffu;

@@ -13,7 +13,8 @@
 #atomic levels: u32
 // For each row, how far along it the walk is, and its level so far.
 #write walks: u32
-// The rows that have been finished, and the complement of the first place that is not if that is asked for.
+// word 0  the number of rows that have been finished
+// word 1  with `asks_for_first`, the complement of the first place that is not finished
 #atomic summary: u32
 #param asks_for_first: u32
 

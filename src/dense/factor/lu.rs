@@ -48,7 +48,10 @@ impl<T: Scalar> Lu<T> {
                 rec.flush()?;
             }
         }
-        dependent_column(rec, &faults)?.map_or(Ok(Self { factors, exchanges }), |column| Err(singular(column)))
+        match dependent_column(rec, &faults)? {
+            Some(column) => Err(singular(column)),
+            None => Ok(Self { factors, exchanges }),
+        }
     }
 
     /// Records solving A x = b, for each of the right-hand sides that lie one after another in `b`.

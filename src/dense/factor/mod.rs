@@ -18,11 +18,11 @@ use crate::{Array, Error, Recorder, Result, Scalar, View, ViewMut};
 static PANEL_COLUMNS: Tunable = Tunable::new("DENSE_PANEL", 16, 16);
 
 /// The side of the square of entries that an invocation updates.
-static TILE: Tunable = Tunable::new("DENSE_TILE", 4, 2);
+static PATCH: Tunable = Tunable::new("DENSE_PATCH", 4, 2);
 
 pub(super) static PANEL: Kernel = Kernel::new("dense/factor/panel").types(&[SCALARS]).tuning(&[&PANEL_COLUMNS]);
 pub(super) static TRIANGLE: Kernel = Kernel::new("dense/factor/triangle").types(&[SCALARS]).tuning(&[&PANEL_COLUMNS]);
-pub(super) static UPDATE: Kernel = Kernel::new("dense/factor/update").types(&[SCALARS]).tuning(&[&TILE]);
+pub(super) static UPDATE: Kernel = Kernel::new("dense/factor/update").types(&[SCALARS]).tuning(&[&PATCH]);
 pub(super) static REFLECT: Kernel = Kernel::new("dense/factor/reflect").types(&[SCALARS]);
 pub(super) static PRODUCT: Kernel = Kernel::new("dense/factor/product").types(&[SCALARS]);
 pub(super) static CORNER: Kernel = Kernel::new("dense/factor/corner").types(&[SCALARS]);
@@ -69,7 +69,7 @@ enum Whole<'a, T> {
     Identity,
     /// A matrix with this many rows.
     All(usize, View<'a, T>),
-    /// The same with zeros below the diagonal.
+    /// A matrix with this many rows, of which the entries below the diagonal count as zeros.
     Upper(usize, View<'a, T>),
 }
 

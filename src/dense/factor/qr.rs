@@ -7,7 +7,7 @@ use crate::gpu::{Kernel, check_can_block};
 use crate::operator::check_vectors;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut};
 
-/// One workgroup walks a column five times in a launch.
+/// The most rows, since one workgroup walks a whole column five times in a launch.
 const MOST_ROWS: u64 = 1 << 20;
 
 /// The loop turns that an invocation may take in a launch.
@@ -73,7 +73,9 @@ impl<T: Scalar> Qr<T> {
         x: impl Into<ViewMut<'v, T>>,
     ) -> Result<()> {
         let (b, x, width) = (b.into(), x.into(), self.weights.len());
-        self.dependent_column.map_or(Ok(()), |column| Err(singular(column)))?;
+        if let Some(column) = self.dependent_column {
+            return Err(singular(column));
+        }
         let count = count_vectors("the array of right-hand sides", b.len(), self.height)?;
         check_length("the array of solutions", x.len(), count * width)?;
         let mut sides = rec.scratch(b.len())?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{PANEL_COLUMNS, TILE, TRIANGLE, UPDATE};
+use super::{PANEL_COLUMNS, PATCH, TRIANGLE, UPDATE};
 use crate::gpu::{Kernel, Launch, Work};
 use crate::{Gpu, Recorder, Result, Scalar, View, ViewMut};
 
@@ -69,7 +69,7 @@ impl<T: Scalar> Sweep<'_, T> {
         exchanges: Option<View<'_, u32>>,
         rest: Range<usize>,
     ) -> Result<()> {
-        let (columns, team, tile) = (self.columns(), rec.gpu().tuned(&PANEL_COLUMNS), rec.gpu().tuned(&TILE));
+        let (columns, team, patch) = (self.columns(), rec.gpu().tuned(&PANEL_COLUMNS), rec.gpu().tuned(&PATCH));
         self.launch(rec, &TRIANGLE, panel)
             .read_some("exchanges", exchanges)
             .steps(4 * panel.len())
@@ -81,6 +81,6 @@ impl<T: Scalar> Sweep<'_, T> {
             .work(work)
             .param("top", rest.start as u32)
             .param("bottom", rest.end as u32);
-        launch.invocations(rest.len().div_ceil(tile) * columns.div_ceil(tile))
+        launch.invocations(rest.len().div_ceil(patch) * columns.div_ceil(patch))
     }
 }

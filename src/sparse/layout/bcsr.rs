@@ -26,14 +26,15 @@ pub(in crate::sparse) struct Bcsr {
     teams: Teams,
 }
 
-/// Flags for the leaders of blocks among `count` entries: all, or a sample.
+/// Flags the entries that lead a block, as `block_leaders.wgsl` defines them. With a `count` below the number of entries,
+/// it looks at a random sample.
 fn leaders(rec: &mut Recorder<'_>, pattern: &Pattern, side: usize, count: usize) -> Result<Array<u32>> {
     let mut flags = rec.scratch(count)?;
     pattern.launch(rec, &LEADERS).param("side", side as u32).write("flags", &mut flags).invocations(count)?;
     Ok(flags)
 }
 
-/// The side that needs the fewest bytes, and an estimate of those that errs upwards if blocks have gaps.
+/// The side that needs the fewest bytes, and an estimate of those bytes. It errs upwards if blocks have gaps.
 pub(in crate::sparse) async fn best_side(rec: &mut Recorder<'_>, request: Request<'_>) -> Result<(usize, f64)> {
     let Request { pattern, value_bytes } = request;
     let sample = pattern.entries().min(SAMPLE);

@@ -69,8 +69,11 @@ impl Layout for Coo {
     }
 
     fn indices(&self) -> Vec<View<'_, u32>> {
-        let own = [self.rows.view(), self.columns.view()];
-        own.into_iter().chain(self.popular.iter().flat_map(PopularColumns::indices)).collect()
+        let mut indices = vec![self.rows.view(), self.columns.view()];
+        if let Some(popular) = &self.popular {
+            indices.extend(popular.indices());
+        }
+        indices
     }
 
     fn schedule(&self) -> Schedule<'_> {

@@ -1,4 +1,4 @@
-//! Dense storage, column by column, in sections that each fit a binding.
+//! Dense storage, column by column, in blocks of whole columns that each fit a binding.
 
 use super::{Bind, Layout, Request, Size};
 use crate::gpu::{Kernel, Launch};
@@ -9,25 +9,25 @@ use crate::{Result, View};
 
 pub(in crate::sparse) static PRODUCT: Kernel = rows::kernel("sparse/product/dense", &rows::SMALL_BATCHES);
 
-pub(in crate::sparse) struct Section {
+pub(in crate::sparse) struct ColumnBlock {
     height: usize,
     first_column: usize,
     width: usize,
 }
 
-/// At least one section. Each fits a binding with values of `element_bytes`.
-pub(in crate::sparse) fn sections(request: Request<'_>, element_bytes: usize) -> Result<Vec<Section>> {
+/// Cuts a matrix into one block of columns or more. Each fits a binding with values of `element_bytes`.
+pub(in crate::sparse) fn column_blocks(request: Request<'_>, element_bytes: usize) -> Result<Vec<ColumnBlock>> {
     let (height, columns) = (request.pattern.rows(), request.pattern.width);
     let size =
         Size { format: Format::Dense, slots: height as u64 * columns as u64, index_bytes: 0, allowance: 1 << 28 };
     request.check(size, || format!("the matrix is {height} x {columns}"))?;
     let binding = request.pattern.gpu().capabilities().binding_bytes as usize / 16 * 16;
     let width = (binding / element_bytes / height.max(1)).max(1);
-    let section = |first_column: usize| Section { height, first_column, width: width.min(columns - first_column) };
-    Ok((0..columns.max(1)).step_by(width).map(section).collect())
+    let block = |first_column: usize| ColumnBlock { height, first_column, width: width.min(columns - first_column) };
+    Ok((0..columns.max(1)).step_by(width).map(block).collect())
 }
 
-impl Bind for Section {
+impl Bind for ColumnBlock {
     fn name(&self) -> &'static str {
         "dense"
     }
@@ -38,7 +38,7 @@ impl Bind for Section {
     }
 }
 
-impl Layout for Section {
+impl Layout for ColumnBlock {
     fn slots(&self) -> usize {
         self.height * self.width
     }

@@ -1,4 +1,6 @@
 //! Where each format keeps its entries. A layout knows nothing of the values or their type.
+//!
+//! A *slot* is a place for one value. It holds an entry of the matrix, or else padding.
 
 pub(super) mod bcsr;
 pub(super) mod coo;
@@ -26,7 +28,7 @@ const MOST_SLOTS_PER_ENTRY: u64 = 5;
 
 /// The arguments of a fragment in `shaders/sparse/layout/`.
 pub(super) trait Bind {
-    /// The fragment.
+    /// The fragment's file name.
     fn name(&self) -> &'static str;
 
     fn bind<'a, 'e>(&'a self, launch: Launch<'a, 'e>) -> Launch<'a, 'e>;

@@ -84,7 +84,7 @@ impl<'a> Factors<'a> {
         self.b.bind(self.a.bind(launch, "a"), "b").param("most_products", MOST_PRODUCTS as u32)
     }
 
-    /// Those of a light row.
+    /// The most ways of a light row.
     fn most_ways(&self) -> usize {
         self.a.profile.longest_row.min(self.a.gpu().tuned(self.merger.ways))
     }
@@ -155,7 +155,9 @@ impl<T: Value> Csr<T> {
         let launch = launch.read("a_values", &self.values).read("b_values", &b.values);
         let launch = launch.work(Work::multiply_add::<T>(gpu) * factors.most_products() * factors.rows());
         launch.write("c_values", &mut values).workgroups(factors.groups())?;
-        heavy.map_or(Ok(()), |heavy| heavy.write(&mut rec, &offsets, &mut columns, &mut values))?;
+        if let Some(heavy) = heavy {
+            heavy.write(&mut rec, &offsets, &mut columns, &mut values)?;
+        }
         Ok(Self { pattern: block_on(Pattern::measured(&mut rec, b.columns(), offsets, columns))?, values })
     }
 }

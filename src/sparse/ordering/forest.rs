@@ -27,7 +27,7 @@ pub(super) struct Forest {
     /// The columns at that distance. Those of trees with an end are put off, so that the others can grow first.
     level: VecDeque<u32>,
     put_off: Vec<u32>,
-    /// By the bits of their distances, which are in the same order.
+    /// The columns that lie further off, by the bits of their distances. Those bits sort as the distances do.
     further: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
@@ -57,13 +57,16 @@ impl Forest {
         if !widen {
             return None;
         }
-        self.put_off.pop().or_else(|| {
-            let popped =
-                std::iter::from_fn(|| self.further.pop().map(|Reverse((bits, index))| (f64::from_bits(bits), index)));
-            let (distance, index) =
-                { popped }.find(|&(distance, index)| distance == columns[index as usize].distance)?;
-            self.radius = distance;
-            Some(index)
-        })
+        if let Some(index) = self.put_off.pop() {
+            return Some(index);
+        }
+        while let Some(Reverse((bits, index))) = self.further.pop() {
+            // An entry is out of date if its column has since been reached by a shorter path.
+            if f64::from_bits(bits) == columns[index as usize].distance {
+                self.radius = f64::from_bits(bits);
+                return Some(index);
+            }
+        }
+        None
     }
 }

@@ -16,7 +16,10 @@ impl Graph {
     pub(crate) fn new(vertices: usize, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let edges = edges.filter(|(from, to)| from != to);
         let mut starts = vec![0; vertices + 1];
-        edges.clone().for_each(|(from, to)| [from, to].into_iter().for_each(|end| starts[end as usize] += 1));
+        edges.clone().for_each(|(from, to)| {
+            starts[from as usize] += 1;
+            starts[to as usize] += 1;
+        });
         (0..vertices).for_each(|vertex| starts[vertex + 1] += starts[vertex]);
         let mut neighbours = vec![0; starts[vertices]];
         for (from, to) in edges.flat_map(|(from, to)| [(from, to), (to, from)]) {
@@ -58,8 +61,12 @@ impl Graph {
             labels[root as usize] = count;
             pending.push(root);
             while let Some(vertex) = pending.pop() {
-                let is_new = |&&next: &&u32| std::mem::replace(&mut labels[next as usize], count) == NONE;
-                pending.extend(self.neighbours(vertex).iter().filter(is_new));
+                for &next in self.neighbours(vertex) {
+                    if labels[next as usize] == NONE {
+                        labels[next as usize] = count;
+                        pending.push(next);
+                    }
+                }
             }
             count += 1;
         }

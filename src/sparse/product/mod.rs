@@ -33,7 +33,7 @@ pub(super) enum Values<'a, T> {
         words: View<'a, u32>,
         halves: bool,
     },
-    /// Only tiles take these.
+    /// Every value is 1, and none is stored. Only the product by tiles takes this.
     Ones,
 }
 
@@ -45,7 +45,7 @@ fn is_storable(variant: &Variant) -> bool {
 }
 
 impl<'a, T: Value> Values<'a, T> {
-    /// Those of a range of slots that starts a run of four.
+    /// The values in a range of slots, which starts at a multiple of four.
     fn of(self, slots: &Range<usize>) -> Result<Self> {
         Ok(match self {
             Self::Full(values) => Self::Full(values.rows(slots, 1)?),
@@ -57,7 +57,7 @@ impl<'a, T: Value> Values<'a, T> {
         })
     }
 
-    /// The choice `stored`.
+    /// The value of the kernels' choice `stored`.
     fn name(&self) -> &'static str {
         match self {
             Self::Full(_) => "full",

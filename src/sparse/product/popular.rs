@@ -17,8 +17,8 @@ pub(in crate::sparse) struct PopularColumns {
 }
 
 impl PopularColumns {
-    /// For some of a pattern's entries. It is `None` unless its rows are uneven and a sixteenth of its columns has half
-    /// of those entries.
+    /// Renumbers the `columns` of some of a pattern's entries. It gives `None` unless the rows are uneven and a sixteenth
+    /// of the columns has half of those entries.
     pub(in crate::sparse) async fn find(
         rec: &mut Recorder<'_>,
         pattern: &Pattern,

@@ -22,14 +22,14 @@ fn batch(terms: u32, element: WgslType, target: &Target) -> u32 {
 
 /// The tuning for a layout whose teams leave each member about one batch.
 pub(in crate::sparse) static ONE_BATCH: [&Tunable; 2] = [&LARGE_BATCH, &ONE_LOOP];
-/// For one whose members walk along a row and take many instructions to find a column.
+/// The tuning for a layout whose members walk along a row and take many instructions to find a column.
 pub(in crate::sparse) static LARGE_BATCHES: [&Tunable; 2] = [&LARGE_BATCH, &TWO_LOOPS];
-/// For the others, which gain more from having registers to spare.
+/// The tuning for the other layouts, which gain more from having registers to spare.
 pub(in crate::sparse) static SMALL_BATCHES: [&Tunable; 2] = [&SMALL_BATCH, &TWO_LOOPS];
 
 /// The most terms of an average row for each member of its team, where a row's slots lie together.
 static SHARE: Tunable = Tunable::new("ROW_SHARE", 8, 8);
-/// The same, in blocks.
+/// The most blocks of an average row of BCSR for each member of its team.
 static BLOCK_SHARE: Tunable = Tunable::new("ROW_BLOCK_SHARE", 32, 32);
 /// The most workgroups when they also leave shares of a dot product.
 static DOT_GROUPS: Tunable = Tunable::new("ROW_DOT_GROUPS", 4096, 1024);
@@ -40,7 +40,7 @@ pub(in crate::sparse) const MOST_TERMS: usize = 16_384;
 /// This many invocations keep a large GPU's memory busy.
 const ENOUGH_INVOCATIONS: usize = 1 << 17;
 
-/// The kernel in this file, which uses `sparse/product/rows`.
+/// Declares the kernel at `path`, which uses `sparse/product/rows`.
 pub(in crate::sparse) const fn kernel(path: &'static str, tuning: &'static [&'static Tunable]) -> Kernel {
     Kernel::new(path)
         .types(&[SCALARS])
@@ -49,7 +49,7 @@ pub(in crate::sparse) const fn kernel(path: &'static str, tuning: &'static [&'st
         .only(is_storable)
 }
 
-/// What `small_quotient` in `teams.wgsl` divides by.
+/// What `small_quotient` in `teams.wgsl` multiplies by, to divide by `divisor`.
 pub(in crate::sparse) fn reciprocal(divisor: usize) -> u32 {
     (1usize << 16).div_ceil(divisor) as u32
 }

@@ -1,4 +1,4 @@
-//! A product as a sum of terms: the parts of a format, in each section of the matrix.
+//! A product as a sum of terms: one for each layout of a format, in each section of the matrix.
 
 use std::ops::Range;
 
@@ -43,7 +43,7 @@ impl<'a, T: Value> Terms<'a, T> {
         self.each(rec, operands, |rec, term, operands| multiply(rec, term.schedule, term.values, operands))
     }
 
-    /// Calls `record` with each term's part of the operands, such that beta scales each row of y just once.
+    /// Calls `record` with each term's share of the operands, such that beta scales each row of y just once.
     fn each(
         self,
         rec: &mut Recorder<'_>,
@@ -58,6 +58,7 @@ impl<'a, T: Value> Terms<'a, T> {
                 record(rec, term, Operands { alpha, x, beta: if begun == 0 { beta } else { T::ONE }, y })?;
                 continue;
             }
+            // Earlier terms have begun only this term's first rows. Those are set aside, so that beta doesn't scale them again.
             let mut so_far = rec.scratch(begun)?;
             rec.copy(y.view().slice(..begun)?, &mut so_far)?;
             rec.fill(y.slice_mut(..begun)?, T::ZERO)?;

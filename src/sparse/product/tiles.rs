@@ -33,14 +33,15 @@ pub(in crate::sparse) struct Spans(Array<u32>);
 
 impl Spans {
     pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, offsets: View<'_, u32>, entries: usize) -> Result<Self> {
-        Self::with_ends(rec, offsets, entries, [None, None])
+        Self::with_ends(rec, offsets, entries, None, None)
     }
 
     fn with_ends(
         rec: &mut Recorder<'_>,
         offsets: View<'_, u32>,
         entries: usize,
-        [ends, counts]: [Option<ViewMut<'_, u32>>; 2],
+        ends: Option<ViewMut<'_, u32>>,
+        counts: Option<ViewMut<'_, u32>>,
     ) -> Result<Self> {
         let tile = 4 * rec.gpu().tuned(&WORKGROUP);
         let mut spans = rec.gpu().zeros(2 * entries.div_ceil(tile))?;
@@ -63,7 +64,7 @@ impl RowEnds {
     pub(in crate::sparse) fn new(rec: &mut Recorder<'_>, pattern: &Pattern) -> Result<Self> {
         let (gpu, offsets, words) = (pattern.gpu(), pattern.offsets.view(), pattern.entries().div_ceil(32));
         let (mut ends, mut ranks) = (gpu.zeros(words)?, gpu.zeros(words)?);
-        let spans = Spans::with_ends(rec, offsets, pattern.entries(), [Some(ends.view_mut()), Some(ranks.view_mut())])?;
+        let spans = Spans::with_ends(rec, offsets, pattern.entries(), Some(ends.view_mut()), Some(ranks.view_mut()))?;
         Scan::exclusive(Sum).record_in_place(rec, &mut ranks)?;
         let mut filled_rows = gpu.zeros(pattern.rows().min(pattern.entries()))?;
         let launch = rec.launch(LIST_ROWS.plain()).read("a_offsets", offsets).read("ends", &ends).read("ranks", &ranks);
@@ -120,11 +121,11 @@ impl Tiles<'_> {
             dense::scale(rec, beta, &mut y)?;
             beta = if beta == T::ZERO { beta } else { T::ONE };
         }
-        let reordered = self.popular.map(|PopularColumns { order, .. }| {
-            let mut reordered = rec.scratch(order.len())?;
-            gather(rec, x, order, &mut reordered).map(|()| reordered)
-        });
-        let reordered = reordered.transpose()?;
+        let mut reordered = None;
+        if let Some(PopularColumns { order, .. }) = self.popular {
+            let scratch = reordered.insert(rec.scratch(order.len())?);
+            gather(rec, x, order, scratch)?;
+        }
         let x = reordered.as_ref().map_or(x, Array::view);
 
         let tiles = self.spans.0.len() / 2;

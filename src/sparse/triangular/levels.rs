@@ -60,6 +60,7 @@ impl Pattern {
     pub(crate) fn lower_levels(&self, rec: &mut Recorder<'_>, levels: View<'_, u32>) -> Result<Array<u32>> {
         let mut lower = rec.unwritten(self.entries())?;
         let launch = self.launch(rec, &ENTRY_LEVELS).read("levels", levels);
-        launch.write("lower", &mut lower).invocations(self.entries()).map(|()| lower)
+        launch.write("lower", &mut lower).invocations(self.entries())?;
+        Ok(lower)
     }
 }

@@ -48,7 +48,8 @@ impl Triangle {
             from_x.scale_rows(rec, &from_b.values)?;
         }
         from_x.scale(rec, Region::All, -T::ONE)?;
-        rec.flush().map(|()| Recurrence { from_b, from_x })
+        rec.flush()?;
+        Ok(Recurrence { from_b, from_x })
     }
 }
 
@@ -93,7 +94,7 @@ impl<T: Scalar> Triangular<T> {
         Self::build(matrix, triangle, None)
     }
 
-    /// The same where the triangle's levels are known.
+    /// Like [`new`](Self::new), for a triangle whose levels are known.
     pub(crate) fn with_levels(matrix: &Csr<T>, triangle: Triangle, levels: Arc<Levels>) -> Result<Self> {
         Self::build(matrix, triangle, Some(Method::Levels(levels)))
     }
@@ -107,7 +108,8 @@ impl<T: Scalar> Triangular<T> {
 
     /// Takes new values from the matrix that it was made from, or from one that shares its pattern, and waits for that.
     pub fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
-        self.renewed(matrix).map(|new| *self = new)
+        *self = self.renewed(matrix)?;
+        Ok(())
     }
 
     pub(crate) fn renewed(&self, matrix: &Csr<T>) -> Result<Self> {

@@ -1,4 +1,7 @@
 //! Triangular solves as the recurrence x = G b + N x.
+//!
+//! When two levels are merged, an entry of N is *inner* if its row and its column now have the same level, and otherwise
+//! *outer*. Substituting the inner entries away gives a recurrence with half as many levels.
 
 use crate::gpu::{Kernel, block_on};
 use crate::primitives::Scan;
@@ -61,9 +64,10 @@ impl<T: Scalar> Recurrence<T> {
             .write("part_values", &mut values)
             .invocations(whole.entries().max(whole.rows() + 1))?;
         // Only the rows of a product's first factor decide its kernels.
-        let pattern = match takes_inner {
-            true => block_on(Pattern::measured(rec, whole.columns(), offsets, columns)),
-            false => block_on(Pattern::profiled(rec, whole.columns(), offsets, columns, whole.pattern.profile)),
+        let pattern = if takes_inner {
+            block_on(Pattern::measured(rec, whole.columns(), offsets, columns))
+        } else {
+            block_on(Pattern::profiled(rec, whole.columns(), offsets, columns, whole.pattern.profile))
         };
         Ok(Csr { pattern: pattern?, values })
     }

@@ -36,7 +36,10 @@ fn share(amount: usize, room: usize) -> u64 {
 /// Each row's method, and its share of a batch.
 fn plan<T: Value>(expansion: &Expansion<'_, T>) -> Vec<(Method, u64)> {
     let (marked, sorted) = (marked::shares(expansion.b), sorted::shares(expansion.b));
-    let choose = |row| marked(row).map_or_else(|| (Method::Sorted, sorted(row)), |share| (Method::Marked, share));
+    let choose = |row| match marked(row) {
+        Some(share) => (Method::Marked, share),
+        None => (Method::Sorted, sorted(row)),
+    };
     expansion.rows.iter().map(choose).collect()
 }
 
@@ -57,7 +60,7 @@ fn batches(plan: &[(Method, u64)]) -> Vec<(Method, Range<usize>)> {
 
 /// What a batch keeps until its rows have places in the result.
 enum Batch<T> {
-    /// Only the first keeps its marks, which bounds their memory.
+    /// Only the first batch keeps its marks, which bounds their memory. The others make theirs again.
     Marked(Option<Marks>),
     Sorted(Csr<T>),
 }

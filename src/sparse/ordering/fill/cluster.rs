@@ -64,7 +64,12 @@ struct Growth<'a> {
     beside: Vec<u32>,
 }
 
-/// A key that sorts by `rating`, which is not negative, and holds `item` in its low half.
+/// A key that sorts by `rating`, which is not negative.
+///
+/// | Bits | Hold |
+/// |---|---|
+/// | 0..32 | `item` |
+/// | 32..64 | The bits of `rating` |
 fn key(rating: f32, item: u32) -> u64 {
     u64::from(rating.to_bits()) << 32 | u64::from(item)
 }

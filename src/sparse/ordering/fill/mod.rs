@@ -35,7 +35,8 @@ impl Adjacency {
         self.starts.len().saturating_sub(1)
     }
 
-    fn row(&self, vertex: u32) -> &[u32] {
+    /// The neighbours of a vertex.
+    pub(crate) fn row(&self, vertex: u32) -> &[u32] {
         &self.neighbours[self.starts[vertex as usize]..self.starts[vertex as usize + 1]]
     }
 }
