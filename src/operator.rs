@@ -97,24 +97,24 @@ macro_rules! forward_operator {
 
 forward_operator!(&O, Box<O>);
 
-/// Totals a solver's sums over all the parts of a distributed system, as [`Cluster`](crate::cluster::Cluster) does.
+/// Totals a solver's sums over all the ranks of a distributed system, as [`Cluster`](crate::cluster::Cluster) does.
 pub trait Reducer<R> {
-    /// Replaces each of this part's `sums` by its total over all parts, which must be the same bits in each.
+    /// Replaces each of this rank's `sums` by its total over all ranks, which must be the same bits on each.
     ///
-    /// Every part makes the same calls in the same order. The recorder can be flushed and waited for.
+    /// Every rank makes the same calls in the same order. The recorder can be flushed and waited for.
     fn sum(&self, rec: &mut Recorder<'_>, sums: ViewMut<'_, R>) -> Result<()>;
 
-    /// This part's number, from 0. Each part draws its own random vectors by it.
+    /// This rank's number, from 0. Each rank draws its own random vectors by it.
     fn part(&self) -> usize {
         0
     }
 
-    /// Whether something holds in any part, such as that a callback has cancelled. By default the parts must agree.
+    /// Whether something holds on any rank, such as that a callback has cancelled. By default the ranks must agree.
     fn any(&self, is_true: bool) -> Result<bool> {
         Ok(is_true)
     }
 
-    /// Replaces numbers that a solver decides by with those of the first part, since unlike devices may round
+    /// Replaces numbers that a solver decides by with those of the first rank, since unlike devices may round
     /// differently. By default the devices must be alike.
     fn follow_first(&self, _bytes: &mut [u8]) -> Result<()> {
         Ok(())
@@ -151,15 +151,15 @@ pub trait ApplyWithDot<T: Scalar> {
 
 /// A matrix whose entries can be looked at.
 pub trait Stored {
-    /// The rows and the columns of the whole, if this is a part of a distributed system.
+    /// The rows and the columns of the whole matrix, over all ranks.
     fn whole_shape(&self) -> (usize, usize);
 
-    /// Records gathering the sizes of the entries. A part of a distributed system looks only at its own block, but for
+    /// Records gathering the sizes of the entries. A rank of a distributed system looks only at its own block, but for
     /// the largest entry of each row with nothing `across`.
     fn gather_sizes(&self, rec: &mut Recorder<'_>, gathering: Gathering<'_>) -> Result<()>;
 
-    /// Replaces each value by its maximum over the parts of a distributed system.
-    fn most_in_any_part(&self, _values: &mut [u32]) -> Result<()> {
+    /// Replaces each value by its maximum over the ranks of a distributed system.
+    fn max_over_ranks(&self, _values: &mut [u32]) -> Result<()> {
         Ok(())
     }
 }

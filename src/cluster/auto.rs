@@ -1,6 +1,6 @@
 //! The automatic choice of a solver, for a matrix that is spread over ranks.
 
-use super::matrix::Parts;
+use super::matrix::Contents;
 use super::{BlockJacobi, Matrix, Multigrid, MultigridOptions};
 use crate::io::Entry;
 use crate::solve::auto::{Operators, Request, Subject, Survey, largest_entry, scale_for, scaled_and_rounded};
@@ -23,11 +23,14 @@ impl<T: Scalar> Matrix<T> {
     }
 
     fn preconditioner(&self, request: Request<'_, T>, spike: &mut Option<SpikeReport>) -> Result<Box<dyn Operator<T>>> {
-        let options = request.null_space.into_iter().fold(MultigridOptions::new(), MultigridOptions::null_space);
+        let mut options = MultigridOptions::new();
+        if let Some(null_space) = request.null_space {
+            options = options.null_space(null_space);
+        }
         if request.preconditioning == Preconditioning::Amg {
             return Ok(Box::new(Multigrid::with(self, options)?));
         }
-        // A block has no part in the whole matrix's null space.
+        // The whole matrix's null space is not that of a rank's block.
         let local = Request { null_space: None, multigrid: AmgOptions::new(), ..request };
         let blocks = BlockJacobi::new(self, |block| {
             let built = local.build(block)?;
@@ -80,7 +83,7 @@ impl<T: Scalar> Subject<T> for Matrix<T> {
     }
 
     fn in_single_precision(&self) -> Result<(Self::Single, f64)> {
-        let Parts { cluster, rows, columns, block, border, .. } = &*self.parts;
+        let Contents { cluster, rows, columns, block, border, .. } = &*self.contents;
         cluster.together(|| {
             let sizes = border.iter().map(|entry| entry.value.to_complex().norm());
             let mut largest = [sizes.fold(largest_entry(block)?, f64::max)];

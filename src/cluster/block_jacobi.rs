@@ -55,7 +55,10 @@ impl<'a, T: Scalar> BlockJacobi<'a, T> {
     }
 
     fn apply_local(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
-        self.local.as_ref().map_or(Ok(()), |local| local.apply(rec, x, y))
+        if let Some(local) = self.local.as_ref() {
+            local.apply(rec, x, y)?;
+        }
+        Ok(())
     }
 }
 

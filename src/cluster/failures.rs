@@ -34,7 +34,7 @@ impl Cluster {
         let mut post = self.post.borrow_mut();
         post.fault = post.fault.take().or(message.map(|message| Fault { rank: self.rank, message }));
         let fault = post.fault.clone();
-        if is_inner { fault } else { post.part(self.rank, fault) }
+        if is_inner { fault } else { post.take_leave(self.rank, fault) }
     }
 
     /// Shares the outcome of a step that each rank took by itself. It is collective.

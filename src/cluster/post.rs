@@ -56,11 +56,17 @@ impl From<Fault> for Error {
     }
 }
 
+/// A rank's last message in a piece of joint work.
+struct Farewell {
+    /// Why it left early, if it did.
+    fault: Option<Fault>,
+}
+
 /// What has arrived from one rank. Nothing is taken in behind a farewell, since that belongs to later work.
 #[derive(Default)]
 struct Inbox {
     data: VecDeque<Vec<u8>>,
-    farewell: Option<Option<Fault>>,
+    farewell: Option<Farewell>,
 }
 
 pub(super) struct Post {
@@ -86,7 +92,10 @@ impl Post {
     }
 
     fn check_open(&self) -> Result<()> {
-        self.fault.clone().map_or(Ok(()), |fault| Err(fault.into()))
+        match &self.fault {
+            Some(fault) => Err(fault.clone().into()),
+            None => Ok(()),
+        }
     }
 
     fn fail<T>(&mut self, fault: Fault) -> Result<T> {
@@ -108,9 +117,12 @@ impl Post {
     /// Takes in one message, if there is one.
     fn take_in(&mut self, from: usize) -> bool {
         let inbox = &mut self.inboxes[from];
-        match inbox.farewell.is_none().then(|| self.transport.try_receive(from)).flatten() {
+        if inbox.farewell.is_some() {
+            return false;
+        }
+        match self.transport.try_receive(from) {
             Some((Kind::Data, bytes)) => inbox.data.push_back(bytes),
-            Some((Kind::Farewell, bytes)) => inbox.farewell = Some(Fault::decode(&bytes)),
+            Some((Kind::Farewell, bytes)) => inbox.farewell = Some(Farewell { fault: Fault::decode(&bytes) }),
             None => return false,
         }
         true
@@ -126,7 +138,11 @@ impl Post {
             return Ok(bytes);
         }
         let message = "it finished while another rank waited for it; every rank must make the same calls".into();
-        let fault = inbox.farewell.clone().flatten().unwrap_or(Fault { rank: from, message });
+        let fault = inbox
+            .farewell
+            .as_ref()
+            .and_then(|farewell| farewell.fault.clone())
+            .unwrap_or(Fault { rank: from, message });
         self.fail(fault)
     }
 
@@ -143,30 +159,39 @@ impl Post {
     }
 
     fn take_in_all(&mut self) {
-        (0..self.inboxes.len()).for_each(|from| while self.take_in(from) {});
+        for from in 0..self.inboxes.len() {
+            while self.take_in(from) {}
+        }
     }
 
     /// Fails if another rank is known to have failed.
     pub(super) fn check(&mut self) -> Result<()> {
         self.check_open()?;
         self.take_in_all();
-        let first = self.inboxes.iter().filter_map(|inbox| inbox.farewell.clone().flatten()).min();
-        first.map_or(Ok(()), |fault| self.fail(fault))
+        let first = self
+            .inboxes
+            .iter()
+            .filter_map(|inbox| inbox.farewell.as_ref().and_then(|farewell| farewell.fault.clone()))
+            .min();
+        if let Some(fault) = first {
+            self.fail(fault)?;
+        }
+        Ok(())
     }
 
     /// Says farewell, drops all data up to the others' farewells, and returns the fault of the lowest rank.
-    pub(super) fn part(&mut self, own: usize, fault: Option<Fault>) -> Option<Fault> {
+    pub(super) fn take_leave(&mut self, own: usize, fault: Option<Fault>) -> Option<Fault> {
         for to in (0..self.inboxes.len()).filter(|&to| to != own) {
             self.put(to, Kind::Farewell, Fault::encode(fault.as_ref()));
         }
-        self.inboxes[own].farewell = Some(fault);
+        self.inboxes[own].farewell = Some(Farewell { fault });
         wait_until(|| {
             self.take_in_all();
             self.inboxes.iter_mut().for_each(|inbox| inbox.data.clear());
             self.transport.is_flushed() && self.inboxes.iter().all(|inbox| inbox.farewell.is_some())
         });
         (self.is_together, self.fault) = (false, None);
-        self.inboxes.iter_mut().filter_map(|inbox| inbox.farewell.take().flatten()).min()
+        self.inboxes.iter_mut().filter_map(|inbox| inbox.farewell.take()?.fault).min()
     }
 }
 

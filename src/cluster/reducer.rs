@@ -22,6 +22,10 @@ impl<R: Real> Reducer<R> for Cluster {
 
     fn follow_first(&self, bytes: &mut [u8]) -> Result<()> {
         let first = self.broadcast(bytes)?;
-        (first.len() == bytes.len()).then(|| bytes.copy_from_slice(&first)).ok_or_else(out_of_step)
+        if first.len() != bytes.len() {
+            return Err(out_of_step());
+        }
+        bytes.copy_from_slice(&first);
+        Ok(())
     }
 }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::distributed::MaybeReducer;
 use crate::gpu::{Kernel, Launch, Tunable, Work};
 use crate::scalar::SCALARS;
-use crate::{Array, Recorder, Reducer, Result, Scalar, View, ViewMut};
+use crate::{Array, Recorder, Result, Scalar, View, ViewMut};
 
 /// The vectors whose dot products a workgroup makes.
 static DOTS_AT_ONCE: Tunable = Tunable::new("BASIS_DOTS", 4, 1);
@@ -12,25 +13,12 @@ static DOTS_AT_ONCE: Tunable = Tunable::new("BASIS_DOTS", 4, 1);
 /// The vectors that a combination loads in one step.
 pub(super) static TERMS_AT_ONCE: Tunable = Tunable::new("BASIS_TERMS", 4, 1);
 
-/// The most parts that the rows of a dot product are shared out in.
+/// The most chunks that the rows of a dot product are shared out in.
 static CHUNKS: Tunable = Tunable::new("BASIS_CHUNKS", 528, 256);
 
 pub(super) static DOTS: Kernel = Kernel::new("solve/basis/dots").types(&[SCALARS]).tuning(&[&DOTS_AT_ONCE]);
 pub(super) static TOTALS: Kernel = Kernel::new("solve/basis/totals").types(&[SCALARS]);
 pub(super) static COMBINE: Kernel = Kernel::new("solve/basis/combine").types(&[SCALARS]).tuning(&[&TERMS_AT_ONCE]);
-
-/// What totals sums over the parts of a distributed system, if it is one.
-pub(crate) type Parts<'a, T> = Option<&'a dyn Reducer<<T as Scalar>::Real>>;
-
-/// Numbers to decide by, which must be the same in every part.
-pub(super) fn agreed<R, V: bytemuck::Pod>(parts: Option<&dyn Reducer<R>>, mut values: Vec<V>) -> Result<Vec<V>> {
-    parts.map_or(Ok(()), |reducer| reducer.follow_first(bytemuck::cast_slice_mut(&mut values))).map(|()| values)
-}
-
-/// Whether something holds in any part.
-pub(super) fn in_any<R>(parts: Option<&dyn Reducer<R>>, is_true: bool) -> Result<bool> {
-    parts.map_or(Ok(is_true), |reducer| reducer.any(is_true))
-}
 
 /// Vectors of one length, in panels that each fit a binding. Each starts on a pack.
 #[derive(Debug)]
@@ -93,14 +81,15 @@ impl<T: Scalar> Basis<T> {
         (0..last / per_panel + 1).map(move |panel| Run { panel, vectors: vectors(panel), packs })
     }
 
-    /// Records conj(v) · x and conj(v) · y side by side in `dots`, for as many vectors v as leave room for v = x at
-    /// the end. A reducer may flush, so with one, `dots` must not be scratch.
+    /// Records the dot products of the first vectors with x and with y. For each vector v in turn, `dots` gets the pair
+    /// conj(v) · x and conj(v) · y, and it ends with that pair for v = x. So its length says how many vectors take part.
+    /// A reducer may flush, so with one, `dots` must not be scratch.
     pub(super) fn dots(
         &self,
         rec: &mut Recorder<'_>,
         (x, y): (View<'_, T>, Option<View<'_, T>>),
         mut dots: ViewMut<'_, T>,
-        parts: Parts<'_, T>,
+        reducer: MaybeReducer<'_, T>,
     ) -> Result<()> {
         let (sums, at_once) = (dots.len(), rec.gpu().tuned(&DOTS_AT_ONCE));
         let chunks = x.packs().div_ceil(4 * Kernel::WORKGROUP).clamp(1, rec.gpu().tuned(&CHUNKS));
@@ -113,7 +102,7 @@ impl<T: Scalar> Basis<T> {
                 .work(Work::BYTE * size_of::<T>() * x.len() * 2 * run.vectors.len())
                 .workgroups((run.vectors.len() / at_once + 1) * chunks)?;
         }
-        total(rec, shares.view(), dots.view_mut(), parts)
+        total(rec, shares.view(), dots.view_mut(), reducer)
     }
 
     /// Records y = Σ `factors[i]` vᵢ. A vector whose factor is 0 may hold rubbish.
@@ -127,22 +116,22 @@ impl<T: Scalar> Basis<T> {
         rec: &mut Recorder<'_>,
         count: usize,
         x: ViewMut<'_, T>,
-        parts: Parts<'_, T>,
+        reducer: MaybeReducer<'_, T>,
     ) -> Result<()> {
-        self.remove_in_metric(rec, count, (x, None), parts)
+        self.remove_in_metric(rec, count, (x, None), reducer)
     }
 
-    /// The same in the inner product of a matrix M, given M x.
+    /// Like [`remove_from`](Self::remove_from), in the inner product of a matrix M. `image` is M x.
     pub(super) fn remove_in_metric(
         &self,
         rec: &mut Recorder<'_>,
         count: usize,
         (x, image): (ViewMut<'_, T>, Option<View<'_, T>>),
-        parts: Parts<'_, T>,
+        reducer: MaybeReducer<'_, T>,
     ) -> Result<()> {
         let sums = 2 * count + 2;
-        let mut dots = if parts.is_some() { rec.unwritten(sums) } else { rec.scratch(sums) }?;
-        self.dots(rec, (image.unwrap_or(x.view()), None), dots.view_mut(), parts)?;
+        let mut dots = if reducer.is_some() { rec.unwritten(sums) } else { rec.scratch(sums) }?;
+        self.dots(rec, (image.unwrap_or(x.view()), None), dots.view_mut(), reducer)?;
         self.add(rec, count, dots.view(), true, x)
     }
 
@@ -167,9 +156,12 @@ pub(super) fn total<T: Scalar>(
     rec: &mut Recorder<'_>,
     shares: View<'_, T>,
     mut totals: ViewMut<'_, T>,
-    parts: Parts<'_, T>,
+    reducer: MaybeReducer<'_, T>,
 ) -> Result<()> {
     let sums = totals.len();
     rec.launch(TOTALS.of::<T>()).read("shares", shares).write("totals", &mut totals).workgroups(sums)?;
-    parts.map_or(Ok(()), |reducer| reducer.sum(rec, totals.cast()))
+    if let Some(reducer) = reducer {
+        reducer.sum(rec, totals.cast())?;
+    }
+    Ok(())
 }

@@ -215,7 +215,9 @@ impl<T: Scalar> LinearSystem<T> {
     }
 
     fn adopt(&mut self, settings: Settings) -> Result<()> {
-        settings.check().map(|()| self.settings = settings)
+        settings.check()?;
+        self.settings = settings;
+        Ok(())
     }
 
     /// What the latest solve tried, and how each right-hand side ended. It is there after a failure too.

@@ -1,6 +1,7 @@
 //! The null space of a singular system.
 
-use super::basis::{Basis, Parts};
+use super::basis::Basis;
+use super::distributed::MaybeReducer;
 use super::krylov::{norm_of, normalise};
 use crate::error::{check_length, check_limit};
 use crate::gpu::block_on;
@@ -58,7 +59,7 @@ impl<T: Scalar> NullSpace<T> {
         Ok(Self { basis, dimension: rows.min(1) })
     }
 
-    /// Like [`new`](Self::new), from this part's `rows` rows, which may be none, of `count` vectors of a distributed
+    /// Like [`new`](Self::new), from this rank's `rows` rows, which may be none, of `count` vectors of a distributed
     /// system. It is collective.
     pub fn distributed<'v>(
         rows: usize,
@@ -71,21 +72,26 @@ impl<T: Scalar> NullSpace<T> {
         block_on(Self::spanned(rows, count, vectors, Some(reducer)))
     }
 
-    async fn spanned(rows: usize, dimension: usize, vectors: View<'_, T>, parts: Parts<'_, T>) -> Result<Self> {
+    async fn spanned(
+        rows: usize,
+        dimension: usize,
+        vectors: View<'_, T>,
+        reducer: MaybeReducer<'_, T>,
+    ) -> Result<Self> {
         check_limit("vectors of a null space", dimension as u64, MOST_VECTORS)?;
         let rec = &mut vectors.gpu().record();
         let (mut basis, mut vector) = (Basis::new(rec, rows, dimension)?, rec.unwritten(rows)?);
         for index in 0..dimension {
             let fault = |cause| Err(Error::invalid(format!("null vector {index} (counting from 0) {cause}")));
             rec.copy(vectors.slice(index * rows..(index + 1) * rows)?, &mut vector)?;
-            if !normalise(rec, vector.view_mut(), parts).await?.is_finite() {
+            if !normalise(rec, vector.view_mut(), reducer).await?.is_finite() {
                 return fault("holds an infinity or a NaN");
             }
-            (0..2).try_for_each(|_| basis.remove_from(rec, index, vector.view_mut(), parts))?;
-            if norm_of(rec, vector.view(), parts).await? <= 16.0 * epsilon::<T>() {
+            (0..2).try_for_each(|_| basis.remove_from(rec, index, vector.view_mut(), reducer))?;
+            if norm_of(rec, vector.view(), reducer).await? <= 16.0 * epsilon::<T>() {
                 return fault("is zero, or depends on those before it");
             }
-            normalise(rec, vector.view_mut(), parts).await?;
+            normalise(rec, vector.view_mut(), reducer).await?;
             rec.copy(&vector, basis.vector_mut(index)?)?;
         }
         rec.flush()?;
@@ -107,9 +113,14 @@ impl<T: Scalar> NullSpace<T> {
         self.project_over(rec, x.into(), None)
     }
 
-    pub(crate) fn project_over(&self, rec: &mut Recorder<'_>, x: ViewMut<'_, T>, parts: Parts<'_, T>) -> Result<()> {
+    pub(crate) fn project_over(
+        &self,
+        rec: &mut Recorder<'_>,
+        x: ViewMut<'_, T>,
+        reducer: MaybeReducer<'_, T>,
+    ) -> Result<()> {
         check_length("the vector to project", x.len(), self.rows())?;
-        self.basis.remove_from(rec, self.dimension, x, parts)
+        self.basis.remove_from(rec, self.dimension, x, reducer)
     }
 
     /// Records a copy of the orthonormal vectors, one after another.

@@ -199,7 +199,10 @@ impl Settings {
             self.check_takes_nodes("block")?;
         }
         check_tolerance("the absolute tolerance", self.absolute_tolerance)?;
-        self.fixed_method().map_or(Ok(()), Method::check_settings)
+        if let Some(method) = self.fixed_method() {
+            method.check_settings()?;
+        }
+        Ok(())
     }
 
     /// Fails if a preconditioner is fixed that has no use for a description of the mesh, which `what` names.
@@ -219,14 +222,25 @@ impl Settings {
             _ if self.degree.is_some() => Method::BICGSTAB,
             _ => return None,
         };
-        method = self.degree.map_or(method, |degree| method.degree(degree));
-        method = self.restart.map_or(method, |restart| method.restart(restart));
-        method = self.shadows.map_or(method, |shadows| method.shadows(shadows));
-        method = self.bounds.clone().map_or(method, |bounds| method.bounds(bounds));
-        Some(self.relaxation.map_or(method, |relaxation| method.relaxation(relaxation)))
+        if let Some(degree) = self.degree {
+            method = method.degree(degree);
+        }
+        if let Some(restart) = self.restart {
+            method = method.restart(restart);
+        }
+        if let Some(shadows) = self.shadows {
+            method = method.shadows(shadows);
+        }
+        if let Some(bounds) = &self.bounds {
+            method = method.bounds(bounds.clone());
+        }
+        if let Some(relaxation) = self.relaxation {
+            method = method.relaxation(relaxation);
+        }
+        Some(method)
     }
 
-    /// The same for the preconditioner.
+    /// The preconditioner, unless that is left to the automatic choice.
     pub(super) fn fixed_preconditioner(&self) -> Option<Preconditioning> {
         self.method.factors().or(self.preconditioner).or(self.deflation.map(|_| Preconditioning::Jacobi))
     }

@@ -6,7 +6,7 @@ const RHO = FIRST_OWN_CELL;
 const ALPHA = FIRST_OWN_CELL + 1u;
 const X_ALPHA = FIRST_OWN_CELL + 2u;
 const BETA = FIRST_OWN_CELL + 3u;
-// x is not 0 while an iteration is under way. One that stops the solve still has to move x.
+// Its first word is not 0 while an iteration is under way. An iteration that stops the solve still has to move x.
 const UNDER_WAY = FIRST_OWN_CELL + 4u;
 
 fn is_under_way() -> bool {

@@ -6,7 +6,9 @@
 
 // A parent, and its first visit. The next strip's first visit ends the list.
 #read strips: vec2u
-// A child, and the columns of its remainder: the first in bits 16..32, and their number in bits 0..16.
+// x               a child
+// y, bits  0..16  how many columns of its remainder fall in the strip
+// y, bits 16..32  the first of those columns
 #read visits: vec2u
 // For each unknown of each border, its row in the parent.
 #read parent_rows: u32

@@ -18,7 +18,7 @@
 #write panels: T
 // Each pivot, and then its inverse.
 #write pivots: T
-// These are named below.
+// What the factorisation met, at the indices below.
 #atomic counts: u32
 
 const PERTURBED = 0u;
@@ -32,9 +32,12 @@ const PERTURBED_NEGATIVE = 5u;
 // An invocation holds this many entries of one row.
 const HELD = BLOCK * BLOCK / WORKGROUP;
 
-// For each step: the top 22 bits of the best entry's key, and below them 1023 − (32 row + column).
+// For each step, the greatest candidate for its pivot:
+// bits  0..10  1023 − (32 row + column), so that the first entry wins a tie
+// bits 10..32  the top 22 bits of the key of the entry's size
 var<workgroup> best: array<atomic<u32>, BLOCK>;
-// The chosen lines of F and of E. For LU the second of each are F's row and K's; otherwise those of the partner.
+// The pivot's column of F, and its row of E. The second of each pair is, for LU, the pivot's row of F and of K. For a
+// symmetric matrix it is the same line of the partner in a 2 x 2 pivot.
 var<workgroup> lines: array<array<T, BLOCK>, 2>;
 var<workgroup> inverse_lines: array<array<T, BLOCK>, 2>;
 // The multiples of the pivot's row that each row of F and E loses, and the same for K.
@@ -50,7 +53,7 @@ fn is_in(set_bits: u32, index: u32) -> bool {
     return ((set_bits >> index) & 1u) != 0u;
 }
 
-// An entry on the diagonal counts four times.
+// An entry's word for `best`. One on the diagonal counts as four times its size.
 fn candidate(value: T, row: u32, column: u32) -> u32 {
     let bias = select(0u, select(1u << 24u, 1u << 21u, REAL_BYTES == 8u), row == column);
     return ((min(key_of(size_of(value)), 0x7e000000u) + bias) >> 9u) << 10u | (1023u - row * BLOCK - column);

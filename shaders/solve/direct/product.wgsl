@@ -12,7 +12,9 @@
 // For PANEL, the end of the columns that change. They start at `left`.
 #param left: u32
 #param right: u32
-// A front and a tile, with its row in bits 16..32 and its column in bits 0..16.
+// x               a front
+// y, bits  0..16  the tile's column, counted in tiles
+// y, bits 16..32  its row
 #read tasks: vec2u
 #read pivots: T
 #write panels: T
@@ -54,12 +56,12 @@ fn run(group: u32, lane: u32) {
     // Each turn fetches for the next, so that the loads are in flight during the arithmetic.
     for (var first = params.first; first < end + DEPTH; first += DEPTH) {
         if first < end {
-            #for part in 0..DIRECT_FETCHES
+            #for fetch in 0..DIRECT_FETCHES
             {
-                let inner = min(first + lane / TILE + 4u * $part, end - 1u);
-                fetched[$part] = panels_at(own_row + inner * front.height);
-                fetched_other[$part] = panels_at(other_row + inner * front.height);
-                factors[$part] = pivots_at(2u * front.first_pivot + select(2u * inner, 2u * column + 1u, is_below));
+                let inner = min(first + lane / TILE + 4u * $fetch, end - 1u);
+                fetched[$fetch] = panels_at(own_row + inner * front.height);
+                fetched_other[$fetch] = panels_at(other_row + inner * front.height);
+                factors[$fetch] = pivots_at(2u * front.first_pivot + select(2u * inner, 2u * column + 1u, is_below));
             }
             #end
         }
@@ -81,11 +83,11 @@ fn run(group: u32, lane: u32) {
         }
         workgroupBarrier();
         if first < end {
-            #loop part in 0..DIRECT_FETCHES
+            #loop fetch in 0..DIRECT_FETCHES
             {
-                let is_inside = first + lane / TILE + 4u * $part < end;
-                own[lane + WORKGROUP * $part] = t_select(t_zero(), fetched[$part], is_inside);
-                other[lane + WORKGROUP * $part] = t_mul(factors[$part], mirror(fetched_other[$part]));
+                let is_inside = first + lane / TILE + 4u * $fetch < end;
+                own[lane + WORKGROUP * $fetch] = t_select(t_zero(), fetched[$fetch], is_inside);
+                other[lane + WORKGROUP * $fetch] = t_mul(factors[$fetch], mirror(fetched_other[$fetch]));
             }
             #end
         }

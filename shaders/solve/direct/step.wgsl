@@ -9,7 +9,7 @@
 #param side: u32
 #param first: u32
 #param vectors: u32
-// A front, and which WORKGROUP of those equations.
+// x is a front, and y says which run of WORKGROUP equations this workgroup takes.
 #read tasks: vec2u
 #read panels: T
 #read pivots: T

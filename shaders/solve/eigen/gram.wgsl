@@ -36,9 +36,9 @@ fn run(group: u32, lane: u32) {
     for (var first = chunk * params.chunk_rows; first < end; first += DEPTH) {
         let is_inside = first + lane % DEPTH < end;
         let row = min(first + lane % DEPTH, end - 1u);
-        #for part in 0..GRAM_FETCHES
+        #for fetch in 0..GRAM_FETCHES
         {
-            let column = lane / DEPTH + FETCHED * $part;
+            let column = lane / DEPTH + FETCHED * $fetch;
             let low = left_at(min(first_left + column, height - 1u) * params.rows + row);
             let high = left_at(min(first_left + column + RIGHT_TILE, height - 1u) * params.rows + row);
             let other = right_at(min(first_right + column, width - 1u) * params.rows + row);

@@ -10,14 +10,14 @@
 
 #param is_last: u32
 // The results of basis/dots for u and w.
-#read parts: T
+#read projections: T
 #write_packed u: T
 #write_packed w: T
 #write shares: T
 
-fn minus_part(vector: u32, which: u32) -> T {
-    let part = parts_at(2u * (params.first + min(vector, params.count)) + which);
-    return t_select(t_zero(), t_neg(part), vector < params.count);
+fn minus_projection(vector: u32, which: u32) -> T {
+    let projection = projections_at(2u * (params.first + min(vector, params.count)) + which);
+    return t_select(t_zero(), t_neg(projection), vector < params.count);
 }
 
 fn run(group: u32, lane: u32) {
@@ -34,8 +34,8 @@ fn run(group: u32, lane: u32) {
             terms[$v] = vector_pack(vector + $v, pack);
             #end
             #loop v in 0..BASIS_TERMS
-            us = add_multiple(us, minus_part(vector + $v, 0u), terms[$v]);
-            ws = add_multiple(ws, minus_part(vector + $v, 1u), terms[$v]);
+            us = add_multiple(us, minus_projection(vector + $v, 0u), terms[$v]);
+            ws = add_multiple(ws, minus_projection(vector + $v, 1u), terms[$v]);
             #end
         }
         if params.is_last == 0u {
@@ -45,7 +45,7 @@ fn run(group: u32, lane: u32) {
         }
         #loop k in 0..T_PACK
         us[$k] = t_scale(real_cell(U_FACTOR), us[$k]);
-        ws[$k] = t_scale(real_cell(W_FACTOR), t_fma(t_neg(scalar_cell(LAST_PART)), us[$k], ws[$k]));
+        ws[$k] = t_scale(real_cell(W_FACTOR), t_fma(t_neg(scalar_cell(LAST_PROJECTION)), us[$k], ws[$k]));
         if pack * T_PACK + $k < u_len() {
             square = t_real_dot_add(ws[$k], ws[$k], square);
         }

@@ -10,8 +10,8 @@
 #param restart: u32
 #param flexible: u32
 // The results of basis/dots for u and its product.
-#read parts: T
-// Columns of `restart` + 1 numbers.
+#read projections: T
+// Columns of `restart` + 1 numbers: COSINES, SINES and RIGHT_SIDE, and then `triangle` and `source` for each step.
 #write table: T
 // The multiples of the vectors that make up the change of x.
 #write factors: T
@@ -37,15 +37,15 @@ fn from_real(value: Real) -> T { return t_from_parts(value, real_zero()); }
 
 // Makes the step's column, as far as the diagonal, and turns it by the earlier rotations.
 fn project(step: u32) {
-    let whole = t_re(parts_at(2u * step));
+    let whole = t_re(projections_at(2u * step));
     var rest = whole;
-    var last_part = parts_at(2u * step + 1u);
+    var last_projection = projections_at(2u * step + 1u);
     for (var row = 0u; row < step; row++) {
-        let part = parts_at(2u * row);
-        rest = t_real_dot_add(t_neg(part), part, rest);
-        last_part = t_fma(t_neg(t_conj(part)), parts_at(2u * row + 1u), last_part);
+        let projection = projections_at(2u * row);
+        rest = t_real_dot_add(t_neg(projection), projection, rest);
+        last_projection = t_fma(t_neg(t_conj(projection)), projections_at(2u * row + 1u), last_projection);
     }
-    if !t_is_finite(last_part) || !real_is_finite(rest) {
+    if !t_is_finite(last_projection) || !real_is_finite(rest) {
         stop(NOT_FINITE);
         return;
     }
@@ -64,20 +64,20 @@ fn project(step: u32) {
     let inverse = inverses[0];
     let u_factor = inverses[1];
     let w_factor = real_mul(inverse, real_cell(DAMPING));
-    last_part = t_scale(u_factor, last_part);
+    last_projection = t_scale(u_factor, last_projection);
     set_real_cell(U_FACTOR, u_factor);
     set_real_cell(W_FACTOR, w_factor);
-    set_cell(LAST_PART, last_part);
+    set_cell(LAST_PROJECTION, last_projection);
     if step == 0u {
         set_entry(RIGHT_SIDE, 0u, from_real(norm));
         set_real_cell(CYCLE_START, whole);
     }
     var carried = t_zero();
     for (var row = 0u; row <= step; row++) {
-        let own = t_select(parts_at(2u * row), from_real(real_mul(rest, u_factor)), row == step);
+        let own = t_select(projections_at(2u * row), from_real(real_mul(rest, u_factor)), row == step);
         let stored = t_select(own, t_select(t_zero(), t_one(), row == step), params.flexible != 0u);
         set_entry(source(step), row, t_scale(inverse, stored));
-        let below = t_scale(w_factor, t_select(parts_at(2u * row + 1u), last_part, row == step));
+        let below = t_scale(w_factor, t_select(projections_at(2u * row + 1u), last_projection, row == step));
         if row == 0u {
             carried = below;
             continue;

@@ -6,7 +6,12 @@
 #use solve/krylov/control
 #use solve/krylov/read_dots most=16
 
-// x holds the kind and the two operands, a byte each. y is a cell, a slot or a status, and zw a real number.
+// An operation:
+// x, bits  0..8   its kind
+// x, bits  8..16  the index of the value that is its first operand
+// x, bits 16..24  that of its second operand
+// y               a cell, a slot or a status
+// zw              a real constant
 #read operations: vec4u
 #read norm: Real
 

@@ -9,7 +9,7 @@ const CONTROL = 0u;
 const SCALE = 1u;
 // The squared norm of that residual at which the method claims convergence.
 const SQUARED_TARGET = 3u;
-// The power of two that products are multiplied by, so that theirs do too.
+// The power of two that products with the matrix are multiplied by, so that their squares stay in range too.
 const DAMPING = 4u;
 // A ring of the latest iterations' squared residuals.
 const HISTORY = 6u;

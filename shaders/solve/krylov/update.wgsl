@@ -5,7 +5,9 @@
 #use lib/fold Total=Dots
 #use lib/workgroup_reduce name=workgroup_total T=T combine=t_add
 
-// Each factor is twice its cell, plus 1 if it is negated, or else GIVEN, ONE or ABSENT.
+// Each factor is GIVEN, ONE or ABSENT, or else a cell of the state:
+// bit  0      1 if the cell's value is negated
+// bits 1..32  the cell
 #param a: u32
 #param b: u32
 #param c: u32

@@ -1,6 +1,7 @@
 // Votes on what kind of matrix this is, from rows that are picked by chance.
 //
-// Each row has an invocation for every number of unknowns that a node might have. That for 1 votes on the row itself.
+// Each row has an invocation for every number of unknowns that a node might have. The invocation for 1 votes on the
+// row itself.
 
 #use sparse/pattern m=a
 #use lib/size
@@ -9,10 +10,11 @@
 #param most_unknowns: u32
 // A longer row has no vote, and nor has one with a single entry.
 #param longest: u32
-// Three shares of a row's entries: what may differ from its mirror image, what may push against those that pull, and what
-// may be left of a sum that cancels.
+// The share of a row's entries that may differ from their mirror images, in a matrix that counts as symmetric.
 #param skew: Real
+// A row counts as pushing if its pushes add up to more than this share of its pulls.
 #param push: Real
+// The share of its terms that may be left of a sum that counts as cancelling.
 #param rest: Real
 #read values: T
 #write votes: u32

@@ -17,6 +17,7 @@
 // A word that is set if a single vertex has proposed.
 #atomic unfinished: u32
 
+// An edge's key is the key of its size, with the lowest DROPPED_BITS replaced by a scrambled number.
 // Sizes within a quarter of each other tie, and chance decides. Otherwise a smooth slope would match one pair a round.
 const DROPPED_BITS = select(21u, 18u, REAL_BYTES == 8u);
 

@@ -6,7 +6,9 @@
 
 #read counts: u32
 #write sizes: u32
-// The largest size, the complement of the least, and 1 if some line has none.
+// word 0  the largest size
+// word 1  the complement of the least size
+// word 2  1 if some line holds only zeros
 #atomic extremes: u32
 
 fn raise(index: u32, value: u32) {

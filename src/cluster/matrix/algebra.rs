@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::halo::{distinct, place_in};
-use super::{Matrix, Parts, split};
+use super::{Contents, Matrix, split};
 use crate::io::{Entry, Triplets};
 use crate::sparse::Csr;
 use crate::{Result, Scalar};
@@ -40,7 +40,7 @@ fn times_entries<T: Scalar>(a: &Csr<T>, entries: &[Entry<T>]) -> Result<Vec<Entr
 impl<T: Scalar> Matrix<T> {
     /// The conjugate transpose, whose rows are spread as this one's columns are. It is collective.
     pub fn adjoint(&self) -> Result<Self> {
-        let Parts { cluster, rows, columns, block, border, .. } = &*self.parts;
+        let Contents { cluster, rows, columns, block, border, .. } = &*self.contents;
         cluster.together(|| {
             let mut messages = BTreeMap::<_, Vec<u8>>::new();
             for &Entry { row, column, value } in border {
@@ -59,15 +59,15 @@ impl<T: Scalar> Matrix<T> {
 
     /// This matrix times `b`, whose rows are spread as this one's columns are. It is collective.
     pub(in crate::cluster) fn multiply(&self, b: &Self) -> Result<Self> {
-        let (Parts { cluster, rows, block, .. }, own) = (&*self.parts, b.own_columns());
-        let from_ghosts = self.border_times(b.block(), own.start, &b.parts.border)?;
+        let (Contents { cluster, rows, block, .. }, own) = (&*self.contents, b.own_columns());
+        let from_ghosts = self.border_times(b.block(), own.start, &b.contents.border)?;
         let (returning, mut border) = split(&from_ghosts, block.rows(), own)?;
-        border.extend(times_entries(block, &b.parts.border)?);
+        border.extend(times_entries(block, &b.contents.border)?);
         let mut product = block.multiply(b.block())?;
         if returning.entries() > 0 {
             product = product.add(T::ONE, T::ONE, &Csr::new(block.gpu(), &returning)?)?;
         }
-        Self::assemble(cluster, (rows.clone(), b.parts.columns.clone()), product, border)
+        Self::assemble(cluster, (rows.clone(), b.contents.columns.clone()), product, border)
     }
 
     /// This matrix's border times the ghosts' rows of another, of which this rank has the given block and border.
@@ -78,7 +78,7 @@ impl<T: Scalar> Matrix<T> {
         first_column: usize,
         border: &[Entry<T>],
     ) -> Result<Vec<Entry<T>>> {
-        let Parts { cluster, halo, .. } = &*self.parts;
+        let Contents { cluster, halo, .. } = &*self.contents;
         let mut rec = block.gpu().record();
         let taken = block.take_rows(&mut rec, halo.wanted_places.view())?;
         rec.submit()?;
@@ -110,7 +110,7 @@ impl<T: Scalar> Matrix<T> {
         let block = self.block().to_triplets()?.entries;
         let block = block.into_iter().map(|entry| Entry { column: entry.column + first_column, ..entry });
         let mut bytes = Vec::new();
-        for entry in block.chain(self.parts.border.iter().copied()) {
+        for entry in block.chain(self.contents.border.iter().copied()) {
             pack(&mut bytes, Entry { row: entry.row + first_row, ..entry });
         }
         let mut whole = Triplets::new(self.shape().0, self.shape().1)?;

@@ -86,7 +86,8 @@ impl<T: Scalar> Halo<T> {
         let mut outgoing = rec.scratch(self.wanted.len())?;
         primitives::gather(rec, x, &self.wanted_places, &mut outgoing)?;
         let readback = rec.read(&outgoing)?;
-        rec.flush().map(|()| readback)
+        rec.flush()?;
+        Ok(readback)
     }
 
     /// Sends a value for each of the wanted elements, and returns one for each ghost.

@@ -38,12 +38,13 @@ pub(super) use partition::Partition;
 /// ```
 #[derive(Clone)]
 pub struct Matrix<T: Scalar> {
-    pub(super) parts: Rc<Parts<T>>,
+    pub(super) contents: Rc<Contents<T>>,
     /// The block in another format.
     stored: Option<Rc<sparse::Matrix<T>>>,
 }
 
-pub(super) struct Parts<T: Scalar> {
+/// What a rank holds of the matrix. Its rows' entries in its own columns are its *block*, and the others its *border*.
+pub(super) struct Contents<T: Scalar> {
     pub(super) cluster: Cluster,
     pub(super) rows: Partition,
     pub(super) columns: Partition,
@@ -54,7 +55,7 @@ pub(super) struct Parts<T: Scalar> {
     entries: u64,
 }
 
-/// Parts entries into those of a block, which then count from its first column, and those of its border.
+/// Splits entries into those of a block, which then count from its first column, and those of its border.
 fn split<T: Scalar>(entries: &[Entry<T>], rows: usize, own: Range<usize>) -> Result<(Triplets<T>, Vec<Entry<T>>)> {
     let (mut block, mut border) = (Triplets::new(rows, own.len())?, Vec::new());
     crate::io::reserve(&mut block.entries, entries.len())?;
@@ -86,7 +87,7 @@ impl<T: Scalar> Matrix<T> {
         })
     }
 
-    /// The border may be in any order, with repeats. It is collective.
+    /// Makes a matrix of each rank's block and border. The border may be in any order, with repeats. It is collective.
     pub(super) fn assemble(
         cluster: &Cluster,
         (rows, columns): (Partition, Partition),
@@ -100,14 +101,14 @@ impl<T: Scalar> Matrix<T> {
         entries[0] += border.len() as u64;
         cluster.reduce(&mut entries, |a, b| a + b)?;
         let halo = Halo::new(cluster, block.gpu(), &columns, &border)?;
-        let parts = Parts { cluster: cluster.clone(), rows, columns, block, border, halo, entries: entries[0] };
-        Ok(Self { parts: Rc::new(parts), stored: None })
+        let contents = Contents { cluster: cluster.clone(), rows, columns, block, border, halo, entries: entries[0] };
+        Ok(Self { contents: Rc::new(contents), stored: None })
     }
 
     /// The same matrix, with a copy of each rank's block in another format for products. It is collective.
     pub fn convert(&self, storage: impl Into<Storage>) -> Result<Self> {
         let stored = self.cluster().agree(sparse::Matrix::new(self.block(), storage))?;
-        Ok(Self { parts: self.parts.clone(), stored: Some(Rc::new(stored)) })
+        Ok(Self { contents: self.contents.clone(), stored: Some(Rc::new(stored)) })
     }
 
     /// The format that this rank's block has in products.
@@ -117,7 +118,7 @@ impl<T: Scalar> Matrix<T> {
 
     /// The ranks that hold it.
     pub fn cluster(&self) -> &Cluster {
-        &self.parts.cluster
+        &self.contents.cluster
     }
 
     /// This rank's device.
@@ -127,32 +128,32 @@ impl<T: Scalar> Matrix<T> {
 
     /// The rows and the columns of the whole matrix.
     pub fn shape(&self) -> (usize, usize) {
-        (self.parts.rows.total(), self.parts.columns.total())
+        (self.contents.rows.total(), self.contents.columns.total())
     }
 
     /// The entries of the whole matrix.
     pub fn entries(&self) -> u64 {
-        self.parts.entries
+        self.contents.entries
     }
 
     /// The rows that this rank holds, and so its elements of y.
     pub fn own_rows(&self) -> Range<usize> {
-        self.parts.rows.own()
+        self.contents.rows.own()
     }
 
     /// This rank's elements of x.
     pub fn own_columns(&self) -> Range<usize> {
-        self.parts.columns.own()
+        self.contents.columns.own()
     }
 
     /// The entries in this rank's own rows and own columns, counted from the first of each.
     pub fn block(&self) -> &Csr<T> {
-        &self.parts.block
+        &self.contents.block
     }
 
     pub(super) fn check_square(&self, what: &str) -> Result<()> {
         match self.shape() {
-            _ if self.parts.rows == self.parts.columns => Ok(()),
+            _ if self.contents.rows == self.contents.columns => Ok(()),
             (rows, columns) if rows == columns => {
                 Err(Error::shape(format!("{what} needs a matrix whose columns are spread as its rows are")))
             }
@@ -176,7 +177,7 @@ impl<T: Scalar> Operator<T> for Matrix<T> {
 
     fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, mut y: ViewMut<'_, T>) -> Result<()> {
         check_vectors(self, x.len(), y.len())?;
-        let halo = &self.parts.halo;
+        let halo = &self.contents.halo;
         if halo.is_empty() {
             return self.block_operator().apply(rec, x, y);
         }
@@ -192,7 +193,7 @@ impl<T: Scalar> Operator<T> for Matrix<T> {
     }
 
     fn fusion(&self) -> Fusion<'_, T> {
-        if self.parts.halo.is_empty() { self.block_operator().fusion() } else { Fusion::None }
+        if self.contents.halo.is_empty() { self.block_operator().fusion() } else { Fusion::None }
     }
 
     fn stored(&self) -> Option<&dyn Stored> {
@@ -206,7 +207,7 @@ impl<T: Scalar> Stored for Matrix<T> {
     }
 
     fn gather_sizes(&self, rec: &mut Recorder<'_>, mut gathering: Gathering<'_>) -> Result<()> {
-        let Halo { matrix: border, row_places, .. } = &self.parts.halo;
+        let Halo { matrix: border, row_places, .. } = &self.contents.halo;
         if let Gathering { by_column: false, across: None, counts: None, totals } = &mut gathering {
             let mut largest = rec.filled(0, border.rows())?;
             border.gather_sizes(
@@ -218,7 +219,7 @@ impl<T: Scalar> Stored for Matrix<T> {
         self.block().gather_sizes(rec, gathering)
     }
 
-    fn most_in_any_part(&self, values: &mut [u32]) -> Result<()> {
+    fn max_over_ranks(&self, values: &mut [u32]) -> Result<()> {
         self.cluster().reduce(values, u32::max)
     }
 }

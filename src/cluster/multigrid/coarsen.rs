@@ -4,15 +4,16 @@
 //! So the coarse levels are as good at the borders as inside the blocks.
 
 use crate::cluster::matrix::halo::place_in;
-use crate::cluster::matrix::{Matrix, Partition, Parts};
+use crate::cluster::matrix::{Contents, Matrix, Partition};
 use crate::solve::multigrid::{CoarsenedBlock, POOREST_COARSENING, Smoother};
 use crate::{Array, Recorder, Result, Scalar, primitives};
 
-/// The prolongation is `None` if the level hardly coarsens. It is collective.
+/// Makes a level's smoother and its prolongation, which is `None` if the level hardly coarsens. It is collective.
 pub(super) fn coarsen<T: Scalar>(matrix: &Matrix<T>) -> Result<(Smoother<T>, Option<Matrix<T>>)> {
-    let (Parts { cluster, rows, block, halo, .. }, mut border_weights) = (&*matrix.parts, Vec::new());
+    let (Contents { cluster, rows, block, halo, .. }, mut border_weights) = (&*matrix.contents, Vec::new());
     let made = CoarsenedBlock::new(&mut block.gpu().record(), block, |rec, weights| {
-        lower_weights(rec, matrix, weights).map(|lowered| border_weights = lowered)
+        border_weights = lower_weights(rec, matrix, weights)?;
+        Ok(())
     })?;
     let aggregates = Partition::stacked(cluster, made.tentative.columns())?;
     if aggregates.total() == 0 || aggregates.total() as f64 > POOREST_COARSENING * rows.total() as f64 {
@@ -28,7 +29,7 @@ pub(super) fn coarsen<T: Scalar>(matrix: &Matrix<T>) -> Result<(Smoother<T>, Opt
 /// Adds the border's scaled magnitudes to the sums that the weights are the inverses of, so that the weighted matrix
 /// still has no eigenvalue past 1. It returns the new weights of the rows that have a border.
 fn lower_weights<T: Scalar>(rec: &mut Recorder<'_>, matrix: &Matrix<T>, weights: &mut Array<T>) -> Result<Vec<T>> {
-    let Parts { cluster, block, border, halo, .. } = &*matrix.parts;
+    let Contents { cluster, block, border, halo, .. } = &*matrix.contents;
     let diagonal = block.own_diagonal(rec)?;
     let mut read = |values: &Array<T>, places: &Array<u32>| {
         let gathered = rec.gathered(values.view(), places.view())?;

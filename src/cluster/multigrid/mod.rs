@@ -54,7 +54,7 @@ pub struct Multigrid<T: Scalar> {
     gathered: Option<Gathered<T>>,
 }
 
-/// Products flush, so none of a cycle's vectors can be scratch.
+/// A level that is spread over the ranks. Products flush, so none of a cycle's vectors can be scratch.
 struct Level<T: Scalar> {
     matrix: Matrix<T>,
     smoother: Smoother<T>,
@@ -69,6 +69,7 @@ struct Transfer<T: Scalar> {
     coarse: TwoVectors<T>,
 }
 
+/// The small level of which every rank holds the whole.
 struct Gathered<T: Scalar> {
     cycle: Amg<T>,
     residual: RefCell<Array<T>>,
@@ -90,7 +91,9 @@ impl<T: Scalar> Multigrid<T> {
     pub fn with(matrix: &Matrix<T>, options: MultigridOptions<'_, T>) -> Result<Self> {
         matrix.check_square("multigrid")?;
         matrix.on_block(|block| {
-            options.null_space.map_or(Ok(()), |space| check_length("a null vector", space.rows(), block.rows()))?;
+            if let Some(space) = options.null_space {
+                check_length("a null vector", space.rows(), block.rows())?;
+            }
             block.check_finite().and_then(|()| block.inverse_diagonal())
         })?;
         let mut levels = Vec::new();
@@ -101,9 +104,12 @@ impl<T: Scalar> Multigrid<T> {
 
     /// The rows and the entries of each level's whole matrix, from the finest.
     pub fn sizes(&self) -> Vec<(usize, u64)> {
-        let spread = self.levels.iter().map(|level| (level.matrix.shape().0, level.matrix.entries()));
-        let gathered = self.gathered.iter().flat_map(|gathered| gathered.cycle.sizes());
-        spread.chain(gathered.map(|(rows, entries)| (rows, entries as u64))).collect()
+        let mut sizes =
+            Vec::from_iter(self.levels.iter().map(|level| (level.matrix.shape().0, level.matrix.entries())));
+        if let Some(gathered) = &self.gathered {
+            sizes.extend(gathered.cycle.sizes().into_iter().map(|(rows, entries)| (rows, entries as u64)));
+        }
+        sizes
     }
 
     pub(super) fn matrix(&self) -> &Matrix<T> {

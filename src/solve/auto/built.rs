@@ -15,7 +15,7 @@ pub(crate) trait SendablePreconditioner<T: Scalar>: Preconditioner<T> + Sendable
 impl<T: Scalar, P: Preconditioner<T> + Sendable> SendablePreconditioner<T> for P {}
 
 pub(crate) enum Built<T: Scalar> {
-    /// One that must be built again for new values.
+    /// A preconditioner that must be built again for new values.
     Fixed(Box<dyn SendableOperator<T>>),
     Updatable(Box<dyn SendablePreconditioner<T>>),
     Multigrid(Box<Amg<T>>),

@@ -6,7 +6,7 @@ use crate::error::check_length;
 use crate::sparse::find_non_finite;
 use crate::{Error, Operator, Result, Scalar, View, ViewMut};
 
-/// There is at least one. A part of a distributed system may hold no element of any.
+/// The columns of b and of x, of which there is at least one. A rank of a distributed system may hold no element of any.
 pub(in crate::solve) struct Columns<'v, T> {
     pub(super) count: usize,
     pub(super) b: View<'v, T>,

@@ -6,7 +6,7 @@ use crate::sparse::Csr;
 use crate::sparse::ordering::Matching;
 use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
-/// C F R, where F is the inverse of R A C.
+/// The inverse of A as C F R. The diagonal R and C scale its rows and columns, and the factors F invert R A C.
 pub(super) struct DenseFactors<T: Scalar, F> {
     factors: F,
     row_scales: Array<T>,
@@ -21,21 +21,22 @@ impl<T: Scalar, F> DenseFactors<T, F> {
         check_limit(format_args!("bytes of a dense {rows} x {rows} matrix"), bytes, gpu.capabilities().binding_bytes)?;
         let entries = matrix.to_triplets()?;
         // Without a matching the matrix is singular or not finite, and factoring says where.
-        let scales = Matching::new(&entries).map_or([vec![1.0; rows], vec![1.0; rows]], |matching| {
-            [matching.row_scales, matching.column_scales]
-                .map(|scales| Vec::from_iter(scales.iter().map(|scale| scale_for(scale.recip()))))
-        });
+        let powers_of_two = |scales: &[f64]| Vec::from_iter(scales.iter().map(|scale| scale_for(scale.recip())));
+        let (row_scales, column_scales) = match Matching::new(&entries) {
+            Ok(matching) => (powers_of_two(&matching.row_scales), powers_of_two(&matching.column_scales)),
+            Err(_) => (vec![1.0; rows], vec![1.0; rows]),
+        };
         let mut written_out = crate::io::zeros(rows * rows)?;
         for (row, column, value) in entries.iter() {
-            let value = value.to_complex() * scales[0][row] * scales[1][column];
+            let value = value.to_complex() * row_scales[row] * column_scales[column];
             written_out[column * rows + row] = T::from_parts(value.re, value.im);
         }
         let upload =
             |scales: &[f64]| gpu.upload(&Vec::from_iter(scales.iter().map(|&scale| T::from_parts(scale, 0.0))));
         Ok(Self {
             factors: factor(&gpu.upload(&written_out)?)?,
-            row_scales: upload(&scales[0])?,
-            column_scales: upload(&scales[1])?,
+            row_scales: upload(&row_scales)?,
+            column_scales: upload(&column_scales)?,
         })
     }
 }

@@ -1,4 +1,8 @@
 //! Choosing a format, a method and a preconditioner from the matrix, and falling back when they fail.
+//!
+//! A `search` takes a `survey` of the matrix, and lists the `plan`s that suit it. It then `run`s them from a `queue`.
+//! In its `turn`, a plan is `prepared` by building its operators, and leaves an `attempt` in the `details`. Iterations
+//! `race` against the price of the direct solver. The `subject` of all this is a matrix on one device or on several ranks.
 
 mod attempt;
 mod built;
@@ -29,6 +33,7 @@ pub use details::{ColumnReport, Details};
 pub use preconditioning::Preconditioning;
 pub(super) use search::{Job, Kept};
 pub(crate) use subject::{Operators, Request, Subject, largest_entry, scale_for, scaled_and_rounded};
+pub(super) use survey::ROUNDED_ASYMMETRY;
 pub(crate) use survey::Survey;
 
 use super::krylov::{Stopping, stopping_methods};
@@ -65,7 +70,7 @@ pub struct Auto<'a, T: Scalar> {
     details: Details,
 }
 
-/// A matrix of either kind, with what is kept for it.
+/// A matrix with what is kept for it. The trait hides whether it is on one device or on several ranks.
 trait Borrowed<T: Scalar> {
     fn matrix(&self) -> &dyn fmt::Debug;
 
@@ -74,18 +79,22 @@ trait Borrowed<T: Scalar> {
     fn solve(&mut self, job: Job<'_, '_, T>, count: usize, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report>;
 }
 
-impl<T: Scalar, S: Subject<T>> Borrowed<T> for (&S, Kept<T, S>) {
+struct Borrowing<'a, T: Scalar, S: Subject<T>> {
+    matrix: &'a S,
+    kept: Kept<T, S>,
+}
+
+impl<T: Scalar, S: Subject<T>> Borrowed<T> for Borrowing<'_, T, S> {
     fn matrix(&self) -> &dyn fmt::Debug {
-        self.0
+        self.matrix
     }
 
     fn forget(&mut self) {
-        self.1 = Kept::default();
+        self.kept = Kept::default();
     }
 
     fn solve(&mut self, job: Job<'_, '_, T>, count: usize, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
-        let (matrix, kept) = self;
-        kept.solve(matrix, job, Columns::new(*matrix, count, b, x)?)
+        self.kept.solve(self.matrix, job, Columns::new(self.matrix, count, b, x)?)
     }
 }
 
@@ -97,7 +106,13 @@ impl<'a, T: Scalar> Auto<'a, T> {
 
     pub(crate) fn of(matrix: &'a impl Subject<T>) -> Self {
         let (settings, null_space, stopping, details) = Default::default();
-        Self { borrowed: Box::new((matrix, Kept::default())), settings, null_space, stopping, details }
+        Self {
+            borrowed: Box::new(Borrowing { matrix, kept: Kept::default() }),
+            settings,
+            null_space,
+            stopping,
+            details,
+        }
     }
 
     /// Changes the settings, and forgets the choices that were made under the old ones.

@@ -15,7 +15,7 @@ const SMALL: usize = 2000;
 const FEW_COLUMNS: usize = 64;
 const FEW_NUMBERS: usize = 1 << 24;
 
-/// One way to solve.
+/// One way to solve: a method, a preconditioner and a precision.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Plan {
     pub(super) method: Method,
@@ -32,7 +32,7 @@ impl Plan {
     }
 
     /// The iterations that may fail to halve the residual before another plan is tried. With a weak preconditioner,
-    /// news takes about √rows of them to cross a flat mesh. CG gains on the error even while its residual stands still.
+    /// a change takes about √rows of them to cross a 2D mesh. CG gains on the error even while its residual stands still.
     pub(super) fn patience(self, rows: usize) -> usize {
         if self.preconditioning == Amg || self.is_exact {
             return 50;
@@ -41,14 +41,26 @@ impl Plan {
     }
 }
 
+/// What the plans depend on, apart from the matrix's values.
+#[derive(Clone, Copy)]
+pub(super) struct Circumstances {
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    /// Several ranks cannot factor the whole matrix.
+    pub(super) is_on_one_device: bool,
+    /// Whether the caller named a format, and so wants to iterate in it.
+    pub(super) has_format: bool,
+    /// What the caller has fixed.
+    pub(super) method: Option<Method>,
+    pub(super) preconditioning: Option<Preconditioning>,
+}
+
 /// The pairs to try for a least-squares problem. Dense factors come first where they cost little, or
 /// where heavy rows would hide the error of plain iterations.
-pub(super) fn for_least_squares(
-    (rows, columns): (usize, usize),
-    (may_factor, has_uneven_rows): (bool, bool),
-    given: Option<Preconditioning>,
-) -> Vec<(Method, Preconditioning)> {
-    let choices = match given {
+pub(super) fn for_least_squares(circumstances: Circumstances, has_uneven_rows: bool) -> Vec<(Method, Preconditioning)> {
+    let Circumstances { rows, columns, is_on_one_device, method, preconditioning, .. } = circumstances;
+    let may_factor = method.is_none() && is_on_one_device;
+    let choices = match preconditioning {
         Some(given) => vec![given],
         None if !may_factor || columns == 0 => vec![Plain],
         None if columns > fit::MOST_COLUMNS && rows < columns => vec![Plain],
@@ -60,11 +72,8 @@ pub(super) fn for_least_squares(
 }
 
 /// The pairs to try for a square system, within what the caller has fixed.
-pub(super) fn for_square(
-    survey: Survey,
-    (rows, may_factor, has_format): (usize, bool, bool),
-    (method, preconditioning): (Option<Method>, Option<Preconditioning>),
-) -> Vec<(Method, Preconditioning)> {
+pub(super) fn for_square(circumstances: Circumstances, survey: Survey) -> Vec<(Method, Preconditioning)> {
+    let Circumstances { rows, is_on_one_device, has_format, method, preconditioning, .. } = circumstances;
     let is_large = rows >= LARGE;
     match (method, preconditioning) {
         _ if !survey.is_finite => vec![(method.unwrap_or(Method::GMRES), Plain)],
@@ -73,9 +82,8 @@ pub(super) fn for_square(
         (None, Some(given)) => methods_for(given, survey).into_iter().map(|method| (method, given)).collect(),
         (None, None) => {
             let mut plans = free_choice(survey, is_large);
-            // A format that was asked for is one to iterate in.
             let is_first = !has_format && (rows <= SMALL || matches!(survey.diagonal, Diagonal::Gap(_)));
-            if may_factor {
+            if is_on_one_device {
                 plans.insert(if is_first { 0 } else { plans.len() }, (Method::FGMRES, Direct));
             }
             plans.push((Method::BICGSTAB, Spike));
@@ -84,6 +92,7 @@ pub(super) fn for_square(
     }
 }
 
+/// The iterative pairs that suit a square matrix, best first, when the caller has fixed nothing.
 fn free_choice(
     survey @ Survey { is_hermitian, diagonal, .. }: Survey,
     is_large: bool,

@@ -4,17 +4,16 @@ use super::Preconditioning;
 use super::columns::Columns;
 use super::plan::Plan;
 use super::subject::{Operators, Request, Subject};
-use crate::solve::basis::in_any;
-use crate::solve::krylov::{KnownUnits, Pace, Stopping, System, default_iteration_limit};
+use crate::solve::distributed::in_any;
+use crate::solve::krylov::{Pace, Stopping, System, default_iteration_limit};
+use crate::solve::spike::SPIKE_ITERATIONS;
+use crate::solve::units::KnownUnits;
 use crate::solve::{
     AmgOptions, AmgReport, Analysis, DefectCorrection, Direct, DirectOptions, DirectReport, Method, NullSpace,
     Precision, Report, Settings, Solver, SpikeReport, Status,
 };
 use crate::sparse::Format;
 use crate::{Array, Error, Gpu, Result, Scalar, View, ViewMut};
-
-/// As in `Spike::solver`.
-const SPIKE_ITERATIONS: usize = 500;
 
 /// The system that a plan is prepared for.
 pub(super) struct Problem<'a, T: Scalar, S> {
@@ -25,9 +24,8 @@ pub(super) struct Problem<'a, T: Scalar, S> {
     pub(super) analysis: Option<&'a Analysis>,
 }
 
-/// When an attempt stops. The caller's `stopping` has the index of the attempt's first column.
-pub(super) struct Rules<'a, 'c> {
-    pub(super) stopping: &'a mut Stopping<'c>,
+/// When an attempt gives up, beside the caller's own rules.
+pub(super) struct Limits {
     /// The iterations that other attempts have spent on the first column.
     pub(super) earlier: usize,
     pub(super) patience: Option<usize>,
@@ -36,9 +34,12 @@ pub(super) struct Rules<'a, 'c> {
 
 enum Form<T: Scalar, S: Subject<T>> {
     Full(Operators<T, S>),
-    /// Those of the matrix times a power of two.
-    Single(Operators<T::Single, S::Single>, f64),
-    /// It does its own refining, of all the columns together.
+    /// The operators in single precision, of the matrix times `scale`, which is a power of two.
+    Single {
+        operators: Operators<T::Single, S::Single>,
+        scale: f64,
+    },
+    /// The direct solver, which does its own refining, of all the columns together.
     Direct(Box<Direct<T>>),
 }
 
@@ -76,7 +77,7 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
             let null_space = problem.null_space.map(|space| space.rounded(single.gpu())).transpose()?;
             let near = problem.near_null_space.map(|vectors| rounded(single.gpu(), vectors)).transpose()?;
             let request = request(settings, plan, null_space.as_ref(), near.as_ref().map(Array::view));
-            Form::Single(single.operators(request)?, scale)
+            Form::Single { operators: single.operators(request)?, scale }
         } else {
             Form::Full(problem.matrix.operators(request(
                 settings,
@@ -105,7 +106,7 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
     pub(super) fn multigrid_report(&self) -> Option<AmgReport> {
         match &self.form {
             Form::Full(operators) => operators.multigrid.clone(),
-            Form::Single(operators, _) => operators.multigrid.clone(),
+            Form::Single { operators, .. } => operators.multigrid.clone(),
             Form::Direct(_) => None,
         }
     }
@@ -115,7 +116,7 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
         self.is_stale = false;
         match &mut self.form {
             Form::Full(operators) => matrix.update(operators),
-            Form::Single(operators, scale) => {
+            Form::Single { operators, scale } => {
                 let single;
                 (single, *scale) = matrix.in_single_precision()?;
                 single.update(operators)
@@ -126,27 +127,33 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
         }
     }
 
-    /// The format of the matrix in the iterations, and what SPIKE's set-up did.
-    pub(super) fn description(&self) -> (Format, Option<SpikeReport>) {
+    pub(super) fn spike_report(&self) -> Option<SpikeReport> {
+        if let Form::Full(operators) = &self.form { operators.spike.clone() } else { None }
+    }
+
+    /// The format of the matrix in the iterations.
+    pub(super) fn format(&self) -> Format {
         match &self.form {
-            Form::Full(operators) => (operators.format, operators.spike.clone()),
-            Form::Single(operators, _) => (operators.format, None),
-            Form::Direct(_) => (Format::Csr, None),
+            Form::Full(operators) => operators.format,
+            Form::Single { operators, .. } => operators.format,
+            Form::Direct(_) => Format::Csr,
         }
     }
 
     /// Solves for the first column and any number of those that follow it, and returns their reports, whatever their
     /// status. Iterations end at the first column that fails, which another plan may serve better.
+    /// `stopping` has the index of the first column.
     pub(super) fn solve(
         &mut self,
         problem: &Problem<'_, T, S>,
-        Rules { stopping, mut earlier, patience, pace }: Rules<'_, '_>,
+        stopping: &mut Stopping<'_>,
+        Limits { mut earlier, patience, pace }: Limits,
         mut columns: Columns<'_, T>,
     ) -> Result<Vec<Report>> {
         if let Form::Direct(factors) = &mut self.form {
             return factors.solve_each(&mut stopping.after(earlier), columns.b, columns.x);
         }
-        let ((rows, width), parts) = (problem.matrix.shape(), problem.matrix.reducer());
+        let ((rows, width), reducer) = (problem.matrix.shape(), problem.matrix.reducer());
         let is_spike = self.plan.preconditioning == Preconditioning::Spike && self.plan.is_exact;
         let own_limit = Some(if is_spike { SPIKE_ITERATIONS } else { default_iteration_limit(rows.max(width)) });
         let mut reports = Vec::new();
@@ -170,7 +177,8 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
             // A column that converges at once never calls the callback.
             if report.status == Status::Converged && index + 1 < columns.count {
                 let iterations = earlier + report.iterations;
-                if in_any(parts, stopping.has_cancelled || stopping.cancels_at(iterations, report.relative_residual))? {
+                if in_any(reducer, stopping.has_cancelled || stopping.cancels_at(iterations, report.relative_residual))?
+                {
                     report.status = Status::Cancelled;
                 }
             }
@@ -191,14 +199,14 @@ impl<T: Scalar, S: Subject<T>> Prepared<T, S> {
         (b, x): (View<'s, T>, ViewMut<'s, T>),
     ) -> Result<Report> {
         let method = self.plan.method;
-        // Least squares need those of the adjoint too.
+        // Least squares need the units of the adjoint too, so they find their own.
         let units = if method.is(Method::LSQR) { KnownUnits::default() } else { units.clone() };
         match &self.form {
             Form::Full(operators) => {
                 let solver = operators.solver(method);
                 Solver { system: System { null_space, ..solver.system }, stopping, units, ..solver }.solve(b, x)
             }
-            Form::Single(operators, scale) => {
+            Form::Single { operators, scale } => {
                 let mut solver = DefectCorrection::new(matrix, operators.solver(method));
                 (solver.system.null_space, solver.stopping, solver.inner_scale) = (null_space, stopping, *scale);
                 solver.units = units;
@@ -237,7 +245,7 @@ fn request<'a, T: Scalar>(
     Request { method, preconditioning, null_space, deflation: settings.deflation, storage, multigrid, direct, spike }
 }
 
-/// Submits making a copy in single precision.
+/// A copy in single precision. The work is submitted.
 fn rounded<T: Scalar>(gpu: &Gpu, values: View<'_, T>) -> Result<Array<T::Single>> {
     let mut rec = gpu.record();
     let mut copy = rec.unwritten(values.len())?;

@@ -10,8 +10,9 @@ use super::race::Race;
 use crate::solve::krylov::Pace;
 use crate::solve::{Analysis, Report, Status};
 
+/// A plan, with the pace that it must keep if it races against the direct solver.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct PacedPlan {
     pub(super) plan: Plan,
     pub(super) pace: Option<Pace>,
 }
@@ -27,7 +28,10 @@ impl Queue {
     /// With `repeats_first`, the first plan gets a second turn, as a preconditioner does that was only updated.
     pub(super) fn new(plans: Vec<Plan>, race: Option<Race>, repeats_first: bool) -> Self {
         let is_hermitian = plans.iter().any(|plan| plan.method.needs_hermitian());
-        let waiting = repeats_first.then_some(plans[0]).into_iter().chain(plans).collect();
+        let mut waiting = VecDeque::from(plans);
+        if repeats_first {
+            waiting.push_front(waiting[0]);
+        }
         Self { waiting, cut_short: Vec::new(), race, is_hermitian }
     }
 
@@ -36,18 +40,22 @@ impl Queue {
         self.is_hermitian
     }
 
-    pub(super) fn next(&mut self) -> Option<Entry> {
+    pub(super) fn next(&mut self) -> Option<PacedPlan> {
         loop {
             let plan = self.waiting.pop_front()?;
             let is_racing = !plan.is_exact && self.waiting.iter().any(|later| later.is_direct());
-            match self.race.as_ref().filter(|_| is_racing).map(|race| race.pace(plan)) {
-                Some(None) => self.cut_short.push(plan),
-                pace => return Some(Entry { plan, pace: pace.flatten() }),
+            let Some(race) = self.race.as_ref().filter(|_| is_racing) else {
+                return Some(PacedPlan { plan, pace: None });
+            };
+            match race.pace(plan) {
+                Some(pace) => return Some(PacedPlan { plan, pace: Some(pace) }),
+                None => self.cut_short.push(plan),
             }
         }
     }
 
-    pub(super) fn note(&mut self, Entry { plan, pace }: Entry, report: &Report) {
+    /// Charges a plan that raced for its iterations, and remembers it if the race cut it short.
+    pub(super) fn note(&mut self, PacedPlan { plan, pace }: PacedPlan, report: &Report) {
         let Some((race, pace)) = self.race.as_mut().zip(pace) else { return };
         race.charge(plan, report.iterations);
         if report.status == Status::Stagnated && report.iterations >= pace.grace {
@@ -75,6 +83,7 @@ impl Queue {
         }
     }
 
+    /// Puts the plans that were cut short back at the front.
     fn take_back(&mut self) {
         self.cut_short.drain(..).rev().for_each(|plan| self.waiting.push_front(plan));
     }

@@ -1,12 +1,13 @@
 //! Weighing iterations against a factorisation.
 //!
-//! Times are those of a large GPU with sixteen cores, worked out from counts and never read from a clock. So the choice is the
-//! same on every run.
+//! The *price* is the estimated time of factoring, shared among the right-hand sides. Iterations get a share of it as their
+//! *grace*. After that they go on only while their rate would end the solve within the whole price.
 
 use super::Preconditioning;
 use super::plan::Plan;
 use crate::Scalar;
 use crate::solve::krylov::Pace;
+use crate::solve::prices::{analysis_seconds, product_seconds};
 use crate::solve::{Analysis, Coarsening, Method};
 use crate::sparse::Csr;
 
@@ -28,8 +29,9 @@ pub(super) struct Race {
     entries: f64,
     columns: f64,
     coarsening: Coarsening,
-    /// Of a product and the vector operations that go with it.
+    /// The times of a product with the matrix, and of its analysis.
     product: f64,
+    analysis: f64,
     /// What is left of the price of factoring, and of its share for iterations that show no progress.
     price: f64,
     grace: f64,
@@ -40,21 +42,22 @@ fn grace_of(plan: Plan) -> f64 {
     if plan.method.is(Method::CG) { 1.0 } else { WITHOUT_CG }
 }
 
-fn analysis_seconds(rows: f64, entries: f64) -> f64 {
-    0.015 + 4e-7 * rows + 6e-8 * entries
+/// The time of a plan's set-up, and of each of its iterations.
+struct Times {
+    setup: f64,
+    iteration: f64,
 }
 
 impl Race {
-    /// Until the matrix has been analysed, the price is that of the analysis, which is most of it for a flat mesh.
+    /// Until the matrix has been analysed, the price is that of the analysis, which is most of it for a 2D mesh.
     pub(super) fn new<T: Scalar>(matrix: &Csr<T>, columns: usize, coarsening: Coarsening) -> Self {
         let (rows, entries, columns) = (matrix.rows() as f64, matrix.entries() as f64, columns as f64);
-        let product = 25e-6 + (entries * 1.5 + rows * 12.0) * size_of::<T>() as f64 / 3e12;
-        let price = analysis_seconds(rows, entries) / columns + 10.0 * product;
-        Self { rows, entries, columns, coarsening, product, price, grace: GRACE * price, is_analysed: false }
+        let (product, analysis) = (product_seconds(matrix), analysis_seconds(matrix));
+        let price = analysis / columns + 10.0 * product;
+        Self { rows, entries, columns, coarsening, product, analysis, price, grace: GRACE * price, is_analysed: false }
     }
 
-    /// The time of a plan's set-up, and of each of its iterations.
-    fn times(&self, plan: Plan) -> [f64; 2] {
+    fn times(&self, plan: Plan) -> Times {
         let [setup, preconditioner] = match plan.preconditioning {
             Preconditioning::Amg => {
                 let [setup, cycle] = match self.coarsening {
@@ -70,19 +73,19 @@ impl Race {
             _ => [0.0; 2],
         };
         let products = if plan.method.is(Method::CG) || plan.method.is(Method::MINRES) { 1.0 } else { 2.0 };
-        [setup / self.columns, products * (self.product + preconditioner)]
+        Times { setup: setup / self.columns, iteration: products * (self.product + preconditioner) }
     }
 
     /// How long a plan may iterate, unless it is not worth starting.
     pub(super) fn pace(&self, plan: Plan) -> Option<Pace> {
-        let [setup, iteration] = self.times(plan);
+        let Times { setup, iteration } = self.times(plan);
         let [grace, most] = [self.grace, self.price].map(|seconds| ((seconds - setup) / iteration) as usize);
         let own_grace = ((self.grace * grace_of(plan) - setup) / iteration) as usize;
         (grace >= FEWEST_ITERATIONS).then_some(Pace { grace: own_grace.max(FEWEST_ITERATIONS), most })
     }
 
     pub(super) fn charge(&mut self, plan: Plan, iterations: usize) {
-        let [setup, iteration] = self.times(plan);
+        let Times { setup, iteration } = self.times(plan);
         let seconds = setup + iteration * iterations as f64;
         (self.price, self.grace) = (self.price - seconds, self.grace - seconds / grace_of(plan));
     }
@@ -90,7 +93,7 @@ impl Race {
     /// Takes the price from an analysis, the first time. Returns whether it is so high that iterations deserve another turn.
     pub(super) fn finds_dear(&mut self, analysis: &Analysis) -> bool {
         let price = analysis.seconds() * (1.0 / self.columns + SWEEP);
-        let is_dear = !self.is_analysed && price > 2.0 * analysis_seconds(self.rows, self.entries);
+        let is_dear = !self.is_analysed && price > 2.0 * self.analysis;
         (self.price, self.grace, self.is_analysed) = (price, GRACE * price, true);
         is_dear
     }

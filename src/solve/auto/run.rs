@@ -5,13 +5,14 @@
 use super::columns::Columns;
 use super::details::error_of;
 use super::plan::Plan;
-use super::queue::{Entry, Queue};
+use super::prepared::Limits;
+use super::queue::{PacedPlan, Queue};
 use super::race::Race;
 use super::search::Search;
 use super::subject::Subject;
 use super::turn::{Findings, Turn};
 use super::{ColumnReport, singular};
-use crate::solve::basis::in_any;
+use crate::solve::distributed::in_any;
 use crate::solve::{Algorithm, Analysis, Direct, Method, Report, Status};
 use crate::{Error, Result, Scalar, ViewMut};
 
@@ -23,6 +24,13 @@ struct Best {
     plan: Plan,
     attempt: usize,
     report: Report,
+}
+
+/// Why a plan could not be run.
+struct Failure {
+    error: Error,
+    /// Whether exact factors showed the matrix to be singular, which no other plan's error should hide.
+    proves_singular: bool,
 }
 
 fn iterations(reports: &[Report]) -> usize {
@@ -67,26 +75,27 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
             singular::check_empty_rows(matrix, self.units()?, b, tolerances)?;
         }
         let is_only_plan = plans.len() == 1;
+        // A preconditioner that was only updated gets the first turn. If it fails, it is built afresh for the second.
         let is_inherited = self.kept.prepared.as_ref().is_some_and(|kept| kept.is_inherited && kept.plan == plans[0]);
         let race = matrix.whole().map(|matrix| Race::new(matrix, count, self.kept.coarsening));
         let mut queue = Queue::new(plans, race, is_inherited);
         // Each plan starts from the guess: a stalled iterate may be huge, which would limit the accuracy.
         let mut rec = matrix.gpu().record();
         let guess = rec.copied(columns.one(0)?.x.view())?;
-        let (mut tried, mut best, mut failure) = (Vec::new(), None::<Best>, None);
-        let mut is_last = false;
+        let (mut tried, mut best, mut failure) = (Vec::new(), None::<Best>, None::<Failure>);
+        let mut is_second_chance = false;
         for turn in 0.. {
             // When all have failed, the best goes on for longer if it was only slow.
-            let Entry { plan, pace } = match (queue.next(), &best) {
-                _ if is_last => break,
-                (Some(entry), _) => entry,
+            let PacedPlan { plan, pace } = match (queue.next(), &best) {
+                _ if is_second_chance => break,
+                (Some(paced), _) => paced,
                 (None, Some(best)) if (is_inherited || !is_only_plan) && was_slow(best, rows) => {
-                    is_last = true;
-                    Entry { plan: best.plan, pace: None }
+                    is_second_chance = true;
+                    PacedPlan { plan: best.plan, pace: None }
                 }
                 (None, _) => break,
             };
-            let patience = plan.patience(rows) * if is_last { SECOND_PATIENCE } else { 1 };
+            let patience = plan.patience(rows) * if is_second_chance { SECOND_PATIENCE } else { 1 };
             // A set-up may be long, and an attempt that fails at once never calls the callback.
             self.job.stopping.column = self.job.details.columns.len();
             if let Some(Best { report, .. }) = &mut best
@@ -95,6 +104,7 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
                 (report.status, failure) = (Status::Cancelled, None);
                 break;
             }
+            // The second turn is needless if the first had to build afresh anyway.
             if is_inherited && turn == 1 && self.kept.prepared.take_if(|kept| kept.is_inherited).is_none() {
                 continue;
             }
@@ -104,6 +114,7 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
             {
                 continue;
             }
+            // An attempt that has nothing to give way to is not stopped for being slow.
             let is_alone = (is_only_plan && !(is_inherited && turn == 0)) || plan.method.is(Method::LSQR);
             let outcome = match ahead.take() {
                 Some(findings) if turn == 0 && findings.plan == plan && !findings.reports.is_empty() => {
@@ -111,11 +122,12 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
                 }
                 _ => {
                     rec.copy(&columns.x, &mut trial)?;
-                    if turn > 0 && !is_last {
+                    if turn > 0 && !is_second_chance {
                         rec.copy(&guess, trial.slice_mut(..unknowns)?)?;
                     }
                     rec.flush()?;
-                    let limits = (iterations(&tried), (!is_alone).then_some(patience), pace);
+                    let limits =
+                        Limits { earlier: iterations(&tried), patience: (!is_alone).then_some(patience), pace };
                     self.attempt(plan, limits, Columns { count, b: columns.b, x: trial.view_mut() })?
                 }
             };
@@ -123,18 +135,20 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
                 Turn::Ran(findings) => ahead.insert(findings),
                 Turn::Unfit(error) => {
                     // Only exact factors prove anything, and a declared null space makes that no news.
-                    let is_proof = plan.is_exact && must_match && matches!(error, Error::Singular { .. });
-                    if is_proof && plan.is_direct() && queue.is_hermitian() {
+                    let proves_singular = plan.is_exact && must_match && matches!(error, Error::Singular { .. });
+                    if proves_singular && plan.is_direct() && queue.is_hermitian() {
                         singular::check_balance(matrix, self.units()?, b, tolerances)?;
                     }
-                    queue.note_unfit(plan, is_proof);
-                    failure = failure.filter(|&(_, was_proof)| was_proof).or(Some((error, is_proof)));
+                    queue.note_unfit(plan, proves_singular);
+                    if !failure.as_ref().is_some_and(|earlier| earlier.proves_singular) {
+                        failure = Some(Failure { error, proves_singular });
+                    }
                     continue;
                 }
             };
             let report = reports.pop_front().expect("an attempt reports on its first column");
             let (status, has_bad_input) = (report.status, !report.history[0].is_finite());
-            queue.note(Entry { plan, pace }, &report);
+            queue.note(PacedPlan { plan, pace }, &report);
             tried.push(report.clone());
             if status == Status::Converged
                 || best.as_ref().is_none_or(|best| error_of(&report) < error_of(&best.report))
@@ -145,11 +159,12 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
             }
             let is_spent = self.job.stopping.max_iterations.is_some_and(|limit| iterations(&tried) >= limit);
             // What sparse factors or a fit's own cannot resolve, plain iterations would only overlook.
-            let is_last_word =
-                plan.is_direct() && must_match || plan.method.is(Method::LSQR) && plan.is_exact && turn == 0;
-            if matches!(status, Status::Converged | Status::Cancelled) || is_spent || has_bad_input || is_last_word {
+            let is_final = plan.is_direct() && must_match || plan.method.is(Method::LSQR) && plan.is_exact && turn == 0;
+            if matches!(status, Status::Converged | Status::Cancelled) || is_spent || has_bad_input || is_final {
                 failure = None;
-                best.iter_mut().for_each(|best| best.report.status = status);
+                if let Some(best) = &mut best {
+                    best.report.status = status;
+                }
                 break;
             }
             if turn == 0 && must_match && self.job.settings.fixed_method().is_none() && plan.method.needs_hermitian() {
@@ -157,14 +172,15 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
             }
         }
         match (best, failure) {
-            (_, Some((singular, true))) => return Err(singular),
+            (_, Some(Failure { error, proves_singular: true })) => return Err(error),
             (Some(best), _) => self.note(Best { report: joined(best.report, &tried), ..best }),
-            (None, failure) => return Err(failure.expect("there is a plan").0),
+            (None, failure) => return Err(failure.expect("there is a plan").error),
         }
         Ok(())
     }
 
-    /// Analyses the matrix, unless factors are at hand. With `None`, making them will tell what is wrong.
+    /// Analyses the matrix, to learn the price of its factors. It gives `None` if they are at hand already, or if the
+    /// analysis fails. Making the factors will then report the failure.
     fn price_factors(&mut self, plan: Plan) -> Result<Option<Analysis>> {
         let is_at_hand = self.kept.prepared.as_ref().is_some_and(|kept| kept.plan == plan);
         let Some(matrix) = self.matrix.whole().filter(|_| !is_at_hand && !self.is_least_squares()) else {

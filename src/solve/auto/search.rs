@@ -1,16 +1,16 @@
 //! One call of the automatic solver, and what it leaves for the next.
 
 use super::columns::Columns;
-use super::plan::{self, Plan};
+use super::plan::{self, Circumstances, Plan};
 use super::prepared::Prepared;
 use super::subject::Subject;
 use super::{Details, Preconditioning};
 use crate::gpu::block_on;
 use crate::scalar::is_single;
-use crate::solve::basis::in_any;
-use crate::solve::krylov::{KnownUnits, Stopping, System};
+use crate::solve::distributed::in_any;
+use crate::solve::krylov::{Stopping, System};
 use crate::solve::multigrid::Character;
-use crate::solve::units::Units;
+use crate::solve::units::{KnownUnits, Units};
 use crate::solve::{Analysis, Coarsening, Method, NullSpace, Precision, Report, Settings};
 use crate::sparse::Format;
 use crate::{Error, Result, Scalar, View};
@@ -26,21 +26,22 @@ pub(in crate::solve) struct Kept<T: Scalar, S: Subject<T>> {
     /// The operators of the latest attempt.
     pub(super) prepared: Option<Prepared<T, S>>,
     pub(super) units: KnownUnits,
-    /// That of the present values, once the direct solver's price has been asked for.
+    /// The analysis of the present values, once the direct solver's price has been asked for.
     pub(super) analysis: Option<Analysis>,
 }
 
 /// What the caller gives a solve beside its matrix and vectors.
 pub(in crate::solve) struct Job<'a, 'c, T: Scalar> {
-    /// Its tolerances and its limit are those of `stopping`.
+    /// The tolerances and the iteration limit come from `stopping`, and not from here.
     pub(in crate::solve) settings: &'a Settings,
     pub(in crate::solve) null_space: Option<&'a NullSpace<T>>,
     pub(in crate::solve) near_null_space: Option<View<'a, T>>,
     pub(in crate::solve) stopping: &'a mut Stopping<'c>,
-    /// It starts empty.
+    /// The solve writes its account here, which starts empty.
     pub(in crate::solve) details: &'a mut Details,
 }
 
+/// One call's search for a plan that works. Its methods are also in `run`, `turn` and `stiff`.
 pub(super) struct Search<'a, 'c, T: Scalar, S: Subject<T>> {
     pub(super) matrix: &'a S,
     pub(super) kept: &'a mut Kept<T, S>,
@@ -49,8 +50,14 @@ pub(super) struct Search<'a, 'c, T: Scalar, S: Subject<T>> {
 
 impl<T: Scalar, S: Subject<T>> Default for Kept<T, S> {
     fn default() -> Self {
-        let (plans, coarsening, favourite, prepared, units, analysis) = Default::default();
-        Self { plans, coarsening, favourite, prepared, units, analysis }
+        Self {
+            plans: Vec::new(),
+            coarsening: Coarsening::Auto,
+            favourite: None,
+            prepared: None,
+            units: KnownUnits::default(),
+            analysis: None,
+        }
     }
 }
 
@@ -127,30 +134,35 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
     fn make_plans(&mut self) -> Result<Vec<Plan>> {
         let (matrix, settings, is_least_squares) = (self.matrix, self.job.settings, self.is_least_squares());
         let (method, preconditioning) = (settings.fixed_method(), settings.fixed_preconditioner());
-        let ((rows, columns), parts) = (matrix.shape(), matrix.reducer());
+        let ((rows, columns), reducer) = (matrix.shape(), matrix.reducer());
         if is_least_squares && settings.precision == Precision::Mixed {
             return Err(Error::invalid("mixed precision cannot solve least-squares problems; use one precision"));
         }
+        let circumstances = Circumstances {
+            rows,
+            columns,
+            is_on_one_device: reducer.is_none(),
+            has_format: settings.storage.format != Format::Auto,
+            method,
+            preconditioning,
+        };
         let pairs = if is_least_squares {
-            let may_factor = method.is_none() && parts.is_none();
-            plan::for_least_squares((rows, columns), (may_factor, self.has_uneven_rows()?), preconditioning)
+            plan::for_least_squares(circumstances, self.has_uneven_rows()?)
         } else {
-            method.map_or(Ok(()), |method| method.check_square(rows, columns))?;
-            plan::for_square(
-                matrix.survey(self.units()?)?,
-                (rows, parts.is_none(), settings.storage.format != Format::Auto),
-                (method, preconditioning),
-            )
+            if let Some(method) = method {
+                method.check_square(rows, columns)?;
+            }
+            plan::for_square(circumstances, matrix.survey(self.units()?)?)
         };
         let mixed = settings.precision == Precision::Mixed && !is_single::<T>();
         let plan = |(method, preconditioning): (_, Preconditioning)| Plan {
             method,
             preconditioning,
             mixed,
-            is_exact: preconditioning.is_factorisation() && parts.is_none(),
+            is_exact: preconditioning.is_factorisation() && reducer.is_none(),
         };
         let mut plans: Vec<_> = pairs.into_iter().map(plan).collect();
-        let lacks_f64 = in_any(parts, !matrix.gpu().capabilities().native_f64)?;
+        let lacks_f64 = in_any(reducer, !matrix.gpu().capabilities().native_f64)?;
         let is_free = settings.precision == Precision::Auto && method.is_none() && preconditioning.is_none();
         if is_free && !is_least_squares && !is_single::<T>() && lacks_f64 && !plans[0].is_direct() {
             plans.insert(0, Plan { mixed: true, ..plans[0] });

@@ -18,9 +18,9 @@ pub(super) fn check_empty_rows<T: Scalar>(
     b: View<'_, T>,
     tolerances: Tolerances,
 ) -> Result<()> {
-    let (rec, parts) = (&mut b.gpu().record(), matrix.reducer());
-    let unmatched = block_on(units.unmatched(rec, b, parts))?;
-    let share = if unmatched > tolerances.absolute { unmatched / block_on(norm_of(rec, b, parts))? } else { 0.0 };
+    let (rec, reducer) = (&mut b.gpu().record(), matrix.reducer());
+    let unmatched = block_on(units.unmatched(rec, b, reducer))?;
+    let share = if unmatched > tolerances.absolute { unmatched / block_on(norm_of(rec, b, reducer))? } else { 0.0 };
     if share > tolerances.relative.max(epsilon::<T>()) {
         return Err(singular("some of its rows hold only zeros", share, "lies in them"));
     }
@@ -34,14 +34,14 @@ pub(super) fn check_balance<T: Scalar>(
     b: View<'_, T>,
     tolerances: Tolerances,
 ) -> Result<()> {
-    let (rec, parts) = (&mut b.gpu().record(), matrix.reducer());
+    let (rec, reducer) = (&mut b.gpu().record(), matrix.reducer());
     let (mut constant, mut image) = (rec.filled(T::ONE, b.len())?, rec.unwritten(b.len())?);
-    block_on(normalise(rec, constant.view_mut(), parts))?;
+    block_on(normalise(rec, constant.view_mut(), reducer))?;
     matrix.apply(rec, constant.view(), image.view_mut())?;
     Powers::over(&units.rows).scale(rec, image.view_mut())?;
-    let is_null = block_on(norm_of(rec, image.view(), parts))? <= 16.0 * epsilon::<T>();
-    let part = dot_of(rec, constant.view(), b, parts)?.to_complex().norm();
-    let share = part / block_on(norm_of(rec, b, parts))?;
+    let is_null = block_on(norm_of(rec, image.view(), reducer))? <= 16.0 * epsilon::<T>();
+    let part = dot_of(rec, constant.view(), b, reducer)?.to_complex().norm();
+    let share = part / block_on(norm_of(rec, b, reducer))?;
     if is_null && part > tolerances.absolute && share > tolerances.relative.max(16.0 * epsilon::<T>()) {
         return Err(singular("it maps the constants to zero", share, "is constant, so the sources don't balance"));
     }

@@ -1,7 +1,7 @@
-//! Fits with some rows so heavy that they are really constraints.
+//! Least-squares problems in which some rows have so much weight that they are really constraints.
 //!
-//! Their rounding errors would drown the other rows. But once a row is met, more weight changes nothing. So they are solved
-//! with less, and that x stands if it meets them.
+//! The rounding errors of those rows would drown the others. But once a row is met, more weight changes nothing. So the
+//! problem is solved with lighter rows, and that x is kept if it meets them.
 
 use super::columns::Columns;
 use super::scale_for;
@@ -18,7 +18,7 @@ fn size<T: Scalar>(value: T) -> f64 {
     value.to_complex().norm()
 }
 
-/// What to multiply each row by. An entry is heavy beside the median of its column, whatever the units of that.
+/// What to multiply each row by. An entry is judged against the median of its column, so a column's units don't matter.
 fn lightening<T: Scalar>(entries: &Triplets<T>) -> Vec<f64> {
     let mut columns = vec![Vec::new(); entries.columns()];
     entries.iter().filter(|entry| entry.2 != T::ZERO).for_each(|(_, column, value)| columns[column].push(size(value)));
@@ -37,6 +37,7 @@ fn lightening<T: Scalar>(entries: &Triplets<T>) -> Vec<f64> {
 /// Whether x meets each lightened row to half its digits. A row that sets one unknown to zero has no digits, so its
 /// residual is held against the other rows' b.
 fn meets<T: Scalar>(entries: &Triplets<T>, factors: &[f64], b: &[T], x: &[T]) -> bool {
+    // For each row: its residual, the sum of the sizes of its terms, and their number.
     let mut rows = Vec::from_iter(b.iter().map(|&b| (b, size(b), 0)));
     for (row, column, value) in entries.iter().filter(|entry| entry.2 != T::ZERO) {
         let (term, (residual, terms, count)) = (value * x[column], rows[row]);
@@ -91,7 +92,7 @@ impl<T: Scalar, S: Subject<T>> Search<'_, '_, T, S> {
         Ok(())
     }
 
-    /// Returns whether that has settled the one column. If not, x and the details are as they were.
+    /// Solves for one column with the lighter rows, and returns whether that has settled it. If not, x and the details are as they were.
     fn try_lightened(
         &mut self,
         Lighter { factors, entries, matrix }: &Lighter<T>,

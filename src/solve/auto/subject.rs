@@ -16,7 +16,7 @@ pub(crate) struct Request<'a, T: Scalar> {
     pub(crate) null_space: Option<&'a NullSpace<T>>,
     pub(crate) deflation: Option<usize>,
     pub(crate) storage: Storage,
-    /// They have the null space too.
+    /// These options have the null space too.
     pub(crate) multigrid: AmgOptions<'a, T>,
     pub(crate) direct: DirectOptions,
     pub(crate) spike: SpikeOptions,
@@ -30,11 +30,12 @@ pub(crate) struct Operators<T: Scalar, S: Subject<T>> {
     pub(crate) preconditioner: Option<S::Inverse>,
     pub(crate) spike: Option<SpikeReport>,
     pub(crate) multigrid: Option<AmgReport>,
-    /// What the factors of a fit found.
+    /// For least squares, the columns that the factors found to depend on the others.
     pub(crate) dependent_columns: u32,
 }
 
-/// As an operator it has this part's sizes. Its methods give the same answers in every part.
+/// A matrix that the automatic choice can solve with. As an operator it has the sizes of this rank's share, but its other
+/// methods give the same answers on every rank.
 pub(crate) trait Subject<T: Scalar>: Operator<T> + std::fmt::Debug + Sized + 'static {
     /// The matrix in a format for iterating.
     type Stored: Operator<T>;
@@ -152,6 +153,7 @@ pub(crate) fn largest_entry<T: Scalar>(matrix: &Csr<T>) -> Result<f64> {
     Ok(rec.wait_for(largest.view())?[0].into())
 }
 
+/// The power of two that brings `largest` to between 1 and 2.
 pub(crate) fn scale_for(largest: f64) -> f64 {
     if largest.is_normal() { (-largest.log2().floor()).exp2() } else { 1.0 }
 }

@@ -1,24 +1,25 @@
 //! What the automatic choice knows of a square matrix.
 
 use crate::gpu::block_on;
-use crate::solve::basis::{Parts, in_any};
+use crate::solve::distributed::{MaybeReducer, in_any};
 use crate::solve::krylov::{System, norm_of};
 use crate::solve::units::{Powers, Units};
 use crate::sparse::Csr;
 use crate::{Operator, Result, Scalar, dense};
 
-/// Mirrored entries that were printed with six digits, or computed in f32, agree to within this.
-const ROUNDING: f64 = 2e-5;
+/// The relative difference of mirrored entries that were printed with six digits, or computed in `f32`.
+pub(in crate::solve) const ROUNDED_ASYMMETRY: f64 = 2e-5;
 
 /// What the entries of a diagonal have in common.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Diagonal {
-    /// The signs of their real parts.
+    /// All have a positive real part.
     Positive,
+    /// All have a negative real part.
     Negative,
-    /// Only that none is zero.
+    /// They differ in sign, but none is zero.
     Full,
-    /// Nothing. This is the first that is zero or missing.
+    /// Some are zero or missing, and this is the row of the first.
     Gap(usize),
 }
 
@@ -37,14 +38,14 @@ impl Diagonal {
         })
     }
 
-    /// That of a whole system, from this part's block. A gap in another part has no row here.
-    fn over<T: Scalar>(block: &Csr<T>, parts: Parts<'_, T>) -> Result<Self> {
+    /// The diagonal of a whole distributed system, given this rank's block. A gap on another rank gets no real row.
+    fn over<T: Scalar>(block: &Csr<T>, reducer: MaybeReducer<'_, T>) -> Result<Self> {
         let own = Self::of(block)?;
-        if in_any(parts, matches!(own, Self::Gap(_)))? {
+        if in_any(reducer, matches!(own, Self::Gap(_)))? {
             return Ok(if let Self::Gap(_) = own { own } else { Self::Gap(usize::MAX) });
         }
         for sign in [Self::Positive, Self::Negative] {
-            if !in_any(parts, own != sign && block.rows() > 0)? {
+            if !in_any(reducer, own != sign && block.rows() > 0)? {
                 return Ok(sign);
             }
         }
@@ -64,10 +65,10 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    /// It compares uᴴ(A v) with (A u)ᴴv for random u and v, which takes two products and no transpose.
-    /// `block` is the matrix itself, or this part's block of a distributed one. With `units`, huge rows don't hide the others.
+    /// To test for symmetry, it compares uᴴ(A v) with (A u)ᴴv for random u and v, which takes two products and no transpose.
+    /// `block` is the matrix itself, or this rank's block of a distributed one. With `units`, huge rows don't hide the others.
     pub(crate) fn of<T: Scalar>(matrix: &dyn Operator<T>, block: &Csr<T>, units: Option<&Units>) -> Result<Self> {
-        let (system, parts, rec) = (System::new(matrix), matrix.reducer(), &mut block.gpu().record());
+        let (system, reducer, rec) = (System::new(matrix), matrix.reducer(), &mut block.gpu().record());
         let ([mut u, mut v, mut image], mut dots) = (system.vectors(rec)?, block.gpu().zeros(2)?);
         system.randomise(rec, 0, u.view_mut())?;
         system.randomise(rec, 1, v.view_mut())?;
@@ -77,14 +78,20 @@ impl Survey {
             matrix.apply(rec, right.view(), image.view_mut())?;
             dense::dot(rec, left, &image, dots.slice_mut(which..=which)?)?;
         }
-        parts.map_or(Ok(()), |reducer| reducer.sum(rec, dots.view_mut().cast()))?;
+        if let Some(reducer) = reducer {
+            reducer.sum(rec, dots.view_mut().cast())?;
+        }
         evening.scale(rec, image.view_mut())?;
         // The probes' entries are about a quarter in size, and so each dot product is about a quarter of this.
-        let size = block_on(norm_of(rec, image.view(), parts))?;
+        let size = block_on(norm_of(rec, image.view(), reducer))?;
         let dots = dots.to_vec()?;
         let gap = (dots[0].to_complex() - dots[1].to_complex().conj()).norm();
-        let is_finite = size.is_finite() || !in_any(parts, block.find_non_finite()?.is_some())?;
-        Ok(Self { is_hermitian: gap <= ROUNDING * size / 4.0, is_finite, diagonal: Diagonal::over(block, parts)? })
+        let is_finite = size.is_finite() || !in_any(reducer, block.find_non_finite()?.is_some())?;
+        Ok(Self {
+            is_hermitian: gap <= ROUNDED_ASYMMETRY * size / 4.0,
+            is_finite,
+            diagonal: Diagonal::over(block, reducer)?,
+        })
     }
 
     pub(crate) fn looks_definite(self) -> bool {

@@ -15,7 +15,7 @@ use crate::sparse::ordering::fill::{Adjacency, minimum_degree, nested_dissection
 use crate::sparse::ordering::{check_shape, inverse};
 use crate::{Error, Result, Scalar};
 
-/// A remainder's entries are numbered by a `u32`.
+/// The most entries in a column of the factors, since a remainder's entries are numbered by a `u32`.
 const LONGEST_COLUMN: u64 = 46_000;
 
 /// A graph with no more edges than this is ordered both ways at once.
@@ -53,14 +53,14 @@ pub(super) struct Structure {
     pub(super) fronts: Fronts,
     /// The place of each row among the columns, if they moved.
     pub(super) moved: Option<Vec<u32>>,
-    /// Of the powers of two that scale each row, and then each column.
+    /// The exponents of the powers of two that scale each row, and then each column.
     pub(super) exponents: Vec<i32>,
     /// The sign to give a pivot that is too small to have one.
     pub(super) missing_sign: f64,
     cost: Cost,
 }
 
-/// Of one triangle.
+/// The cost of one triangle of the factors.
 #[derive(Clone, Copy)]
 struct Cost {
     entries: u64,
@@ -182,11 +182,13 @@ fn lacks(symmetry: &str) -> Error {
 struct Candidate {
     order: FillOrder,
     tree: Tree,
+    /// Whether each row is the second of a 2 × 2 pivot.
     is_second: Vec<bool>,
     cost: Cost,
 }
 
-/// Dissection runs on all cores and minimum degree on one. So a large graph gets the second only if its factors are dear.
+/// The order whose factors should take the least time. Nested dissection runs on all cores and minimum degree on one, so
+/// a large graph gets minimum degree too only if its factors are dear.
 fn best_order(
     graph: &Adjacency,
     options: &DirectOptions,

@@ -10,6 +10,23 @@ use super::fronts::{Front, Fronts};
 /// A batch's remainders may take this many numbers, or a quarter of the factors if that is more.
 const FEW_NUMBERS: u64 = 1 << 20;
 
+/// A count of numbers, or a place among them, in the panels and in the remainders.
+#[derive(Clone, Copy)]
+pub(super) struct Numbers {
+    pub(super) panels: u64,
+    pub(super) remainders: u64,
+}
+
+impl Numbers {
+    fn plus(self, other: Self) -> Self {
+        Self { panels: self.panels + other.panels, remainders: self.remainders + other.remainders }
+    }
+
+    fn fits(self, room: Self) -> bool {
+        self.panels <= room.panels && self.remainders <= room.remainders
+    }
+}
+
 pub(super) struct Batch {
     pub(super) fronts: Range<usize>,
     /// The batch that has the parents of these fronts.
@@ -25,6 +42,7 @@ pub(super) struct Store {
     pub(super) len: u64,
 }
 
+#[derive(Default)]
 pub(super) struct Batches {
     pub(super) all: Vec<Batch>,
     /// The order of factoring, in which children come first.
@@ -33,17 +51,19 @@ pub(super) struct Batches {
     /// The length of each slot.
     pub(super) slots: Vec<u64>,
     /// Where each front's panels start in their store, and its remainders in their slot.
-    pub(super) offsets: Vec<[u64; 2]>,
+    pub(super) offsets: Vec<Numbers>,
 }
 
 impl Batches {
     /// A binding holds `capacity` numbers. Only a single front may need more.
     pub(super) fn new(fronts: &Fronts, sides: usize, capacity: u64) -> Self {
-        let lens = |front: &Front| [front.panel_len(), front.remainder_len()].map(|len| len * sides as u64);
-        let factors: u64 = fronts.all.iter().map(|front| lens(front)[0]).sum();
-        let most = [capacity, capacity.min(FEW_NUMBERS.max(factors / 4))];
-        let (all, sequence, stores, slots, offsets) = Default::default();
-        let mut this = Self { all, sequence, stores, slots, offsets };
+        let lens = |front: &Front| Numbers {
+            panels: front.panel_len() * sides as u64,
+            remainders: front.remainder_len() * sides as u64,
+        };
+        let factors: u64 = fronts.all.iter().map(|front| lens(front).panels).sum();
+        let room = Numbers { panels: capacity, remainders: capacity.min(FEW_NUMBERS.max(factors / 4)) };
+        let mut this = Self::default();
         // Each open batch, and its children that are in no batch yet.
         let mut path = vec![(None, fronts.roots())];
         while let Some((batch, rest)) = path.last_mut() {
@@ -55,15 +75,15 @@ impl Batches {
             }
             let (mut sums, start) = (lens(&fronts.all[rest.start]), rest.start);
             rest.start += 1;
-            while let Some([panel, remainder]) = fronts.all[rest.clone()].first().map(lens)
-                && sums[0] + panel <= most[0]
-                && sums[1] + remainder <= most[1]
+            while let Some(next) = fronts.all[rest.clone()].first().map(lens)
+                && sums.plus(next).fits(room)
             {
-                (sums, rest.start) = ([sums[0] + panel, sums[1] + remainder], rest.start + 1);
+                sums = sums.plus(next);
+                rest.start += 1;
             }
             let own = start..rest.start;
             path.push((Some(this.all.len()), fronts.children(own.clone())));
-            this.all.push(Batch { fronts: own, parent, store: 0, slot: 0, remainder_len: sums[1] });
+            this.all.push(Batch { fronts: own, parent, store: 0, slot: 0, remainder_len: sums.remainders });
         }
         this.assign_slots();
         this.assign_stores(&fronts.all.iter().map(lens).collect::<Vec<_>>(), capacity);
@@ -79,7 +99,7 @@ impl Batches {
                     continue;
                 }
                 let len = self.all[needy].remainder_len;
-                // The least that is large enough, or else the one that grows least.
+                // Take the smallest free slot that is large enough, or else the one that must grow least.
                 free.sort_by_key(|&slot| std::cmp::Reverse((self.slots[slot] < len, self.slots[slot].abs_diff(len))));
                 let slot = free.pop().unwrap_or(self.slots.len());
                 self.slots.resize(self.slots.len().max(slot + 1), 0);
@@ -89,23 +109,23 @@ impl Batches {
         }
     }
 
-    fn assign_stores(&mut self, lens: &[[u64; 2]], capacity: u64) {
+    fn assign_stores(&mut self, lens: &[Numbers], capacity: u64) {
         let mut in_order = Vec::from_iter(&mut self.all);
         in_order.sort_by_key(|batch| batch.fronts.start);
         for batch in in_order {
             let own = &lens[batch.fronts.clone()];
-            let len: u64 = own.iter().map(|lens| lens[0]).sum();
+            let len: u64 = own.iter().map(|lens| lens.panels).sum();
             if self.stores.last().is_none_or(|store| store.len + len > capacity) {
                 self.stores.push(Store { fronts: batch.fronts.clone(), len: 0 });
             }
             batch.store = self.stores.len() - 1;
             let store = &mut self.stores[batch.store];
-            let mut next = [store.len, 0];
-            for lens in own {
+            let mut next = Numbers { panels: store.len, remainders: 0 };
+            for &lens in own {
                 self.offsets.push(next);
-                next = [next[0] + lens[0], next[1] + lens[1]];
+                next = next.plus(lens);
             }
-            (store.fronts.end, store.len) = (batch.fronts.end, next[0]);
+            (store.fronts.end, store.len) = (batch.fronts.end, next.panels);
         }
     }
 }

@@ -28,7 +28,8 @@ fn exponent_of(scale: f64) -> i32 {
     if scale.is_normal() { scale.log2().round() as i32 } else { 0 }
 }
 
-/// For LU. A diagonal that leads every row stays, unless the matching is `forced`.
+/// Arranges the rows for LU, by a matching. If each diagonal entry is near the largest of its row, the rows stay as they
+/// are, unless the matching is `forced`.
 pub(super) fn arrange_rows<T: Scalar>(matrix: &HostMatrix<T>, diagonal: &[f64], forced: bool) -> Result<Arrangement> {
     let leads =
         |row: usize| diagonal[row] > 0.0 && matrix.row(row).all(|(_, value)| size(value) <= 4.0 * diagonal[row]);
@@ -72,8 +73,8 @@ impl Weakness {
         Arrangement { moved: None, exponents }
     }
 
-    /// That of most strong diagonal entries, or the opposite if there are weak ones. A saddle point whose constraints are all
-    /// perturbed that way can be factored stably in any order.
+    /// The sign for a pivot that is too small to have one. It is the sign of most strong diagonal entries, or the opposite if
+    /// there are weak ones. A saddle point whose constraints are all perturbed that way can be factored stably in any order.
     pub(super) fn missing_sign<T: Scalar>(&self, matrix: &HostMatrix<T>) -> f64 {
         let sign = |row| matrix.get(row, row).map_or(0, |value| value.to_complex().re.signum() as i64);
         let is_negative = matrix.each_row().filter(|&row| !self.weak[row]).map(sign).sum::<i64>() < 0;
@@ -87,7 +88,9 @@ impl Weakness {
             return is_second;
         }
         let (places, mut is_taken) = (inverse(order), vec![false; order.len()]);
-        // Four times a place, plus 1 just behind its partner or 2 behind all its neighbours.
+        // The rows will be sorted by these keys:
+        // bits 0..2   0 for a row that stays, 1 for one that follows its partner, 2 for one that follows all its neighbours
+        // bits 2..    the place in the order
         let mut keys = Vec::from_iter(places.iter().map(|&place| 4 * u64::from(place)));
         for row in order.iter().map(|&row| row as usize).filter(|&row| self.weak[row]) {
             if is_taken[row] {

@@ -32,7 +32,7 @@ pub(super) struct Factors<F> {
 pub(super) struct PivotCounts {
     pub(super) perturbed: usize,
     pub(super) negative: usize,
-    /// Of the perturbed ones.
+    /// The perturbed pivots that are negative.
     pub(super) perturbed_negative: usize,
     pub(super) is_finite: bool,
     pub(super) has_odd_exchanges: bool,
@@ -59,17 +59,18 @@ enum Goal {
     Remainder,
 }
 
-struct Factoring<'a, F> {
+/// A factorisation that is under way.
+struct Factoriser<'a, F> {
     rec: Recorder<'static>,
     layout: &'a Layout,
     factors: Factors<F>,
     slots: Vec<Array<F>>,
     counts: Array<u32>,
-    pace: Pace<'a>,
+    submitter: Submitter<'a>,
 }
 
-/// When to submit, to wait and to tell of progress.
-struct Pace<'a> {
+/// Decides when to submit, to wait and to tell of progress.
+struct Submitter<'a> {
     watcher: &'a Watcher<DirectProgress>,
     /// Columns of tiles: those of the whole factorisation, those recorded, and those that have been waited for.
     total: f64,
@@ -89,14 +90,14 @@ impl<F: Scalar> Factors<F> {
         let (mut rec, mut stores) = (values.gpu().record(), Vec::new());
         for store in &layout.batches.stores {
             let mut panels = rec.filled(F::ZERO, store.len as usize)?;
-            for part in Sections::new(values.len()).of(&values, 1).of(&locations, 1) {
+            for section in Sections::new(values.len()).of(&values, 1).of(&locations, 1) {
                 rec.launch(LOAD.of::<F>())
                     .param("first_front", store.fronts.start as u32)
                     .param("end_front", store.fronts.end as u32)
-                    .read("locations", locations.slice(part.clone())?)
-                    .read("values", values.slice(part.clone())?)
+                    .read("locations", locations.slice(section.clone())?)
+                    .read("values", values.slice(section.clone())?)
                     .write("panels", &mut panels)
-                    .invocations(part.len())?;
+                    .invocations(section.len())?;
             }
             stores.push(panels);
         }
@@ -105,8 +106,8 @@ impl<F: Scalar> Factors<F> {
         let factors =
             Self { stores, pivots: rec.unwritten(2 * layout.analysis.rows())?, counts: PivotCounts::default() };
         let slots = layout.batches.slots.iter().map(|&len| rec.unwritten(len as usize)).collect::<Result<_>>()?;
-        let pace = Pace { watcher, total: tile_columns(layout), recorded: 0.0, finished: 0.0, launches: 0 };
-        Factoring { counts: rec.filled(0, 6)?, rec, layout, factors, slots, pace }.run(perturbation)
+        let submitter = Submitter { watcher, total: tile_columns(layout), recorded: 0.0, finished: 0.0, launches: 0 };
+        Factoriser { counts: rec.filled(0, 6)?, rec, layout, factors, slots, submitter }.run(perturbation)
     }
 }
 
@@ -122,11 +123,11 @@ fn tile_columns(layout: &Layout) -> f64 {
     layout.tasks.iter().map(of_batch).sum()
 }
 
-impl<F: Scalar> Factoring<'_, F> {
+impl<F: Scalar> Factoriser<'_, F> {
     fn run(mut self, perturbation: Perturbation) -> Result<Factors<F>> {
         let batches = &self.layout.batches;
         let mut is_begun = vec![false; batches.all.len()];
-        self.pace.watcher.tell(DirectProgress::Factoring(0.0))?;
+        self.submitter.watcher.tell(DirectProgress::Factoring(0.0))?;
         for &index in &batches.sequence {
             for batch in [Some(index), batches.all[index].parent].into_iter().flatten() {
                 if !std::mem::replace(&mut is_begun[batch], true) {
@@ -197,7 +198,7 @@ impl<F: Scalar> Factoring<'_, F> {
                 .steps(depth / 4 + 16)
                 .work(work)
                 .workgroups(groups)?;
-            self.pace.count::<F>(&mut self.rec, tiles.len() as f64 * depth as f64)?;
+            self.submitter.count::<F>(&mut self.rec, tiles.len() as f64 * depth as f64)?;
         }
         Ok(())
     }
@@ -223,7 +224,7 @@ impl<F: Scalar> Factoring<'_, F> {
     }
 }
 
-impl Pace<'_> {
+impl Submitter<'_> {
     /// Notes a launch. It waits once for each submission's worth, so that progress is true and cancelling prompt.
     fn count<F: Scalar>(&mut self, rec: &mut Recorder<'_>, tile_columns: f64) -> Result<()> {
         (self.recorded, self.launches) = (self.recorded + tile_columns, self.launches + 1);

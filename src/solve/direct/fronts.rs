@@ -1,5 +1,8 @@
 //! The fronts of a factorisation, and the rows of each.
 //!
+//! A *front* is a dense matrix in which some unknowns, its *pivots*, are eliminated together. Its *border* is the later
+//! unknowns that they touch. `shaders/solve/direct/front.wgsl` describes its *panel*, its *remainder* and its *sides*.
+//!
 //! Fronts are numbered level by level, from the deepest up to the roots, and unknowns follow their fronts. So a run of fronts
 //! on one level has a run of pivots, and its children are a run on the level below.
 
@@ -8,7 +11,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::merging::{Lists, Nodes};
-use super::tree::{Tree, neighbours};
+use super::tree::Tree;
 use crate::Result;
 use crate::error::check_limit;
 use crate::sparse::ordering::fill::Adjacency;
@@ -91,7 +94,7 @@ impl Fronts {
         self.children(0..self.all.len()).end..self.all.len()
     }
 
-    /// From the deepest up.
+    /// The fronts of each level, from the deepest up.
     fn levels(&self) -> Vec<Range<usize>> {
         let below = |level: &Range<usize>| Some(self.children(level.clone())).filter(|children| !children.is_empty());
         let mut levels = Vec::from_iter(std::iter::successors(Some(self.roots()), below));
@@ -103,7 +106,7 @@ impl Fronts {
     fn add_borders(&mut self, graph: &Adjacency, order: &[u32], level: Range<usize>) -> Result<()> {
         let border_of = |seen: &mut Vec<u32>, index: usize| {
             let pivots = self.all[index].pivot_range();
-            let adjacent = order[pivots.clone()].iter().flat_map(|&vertex| neighbours(graph, vertex));
+            let adjacent = order[pivots.clone()].iter().flat_map(|&vertex| graph.row(vertex));
             let inherited =
                 self.all[self.children(index..index + 1)].iter().flat_map(|child| &self.borders[child.border_range()]);
             let unknowns = inherited.copied().chain(adjacent.map(|&vertex| self.places[vertex as usize]));

@@ -26,6 +26,18 @@ pub(super) struct Symmetries {
     pub(super) is_hermitian: bool,
 }
 
+impl Symmetries {
+    const ALL: Self = Self { of_pattern: true, is_symmetric: true, is_hermitian: true };
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            of_pattern: self.of_pattern & other.of_pattern,
+            is_symmetric: self.is_symmetric & other.is_symmetric,
+            is_hermitian: self.is_hermitian & other.is_hermitian,
+        }
+    }
+}
+
 pub(super) fn size<T: Scalar>(value: T) -> f64 {
     value.to_complex().l1_norm()
 }
@@ -87,9 +99,9 @@ impl<T: Scalar> HostMatrix<T> {
         self.each_row().map(|row| self.get(row, row).map_or(0.0, size)).collect()
     }
 
-    /// An entry that cancelled to rounding errors is held against the diagonal.
+    /// Compares each entry with its mirror image. Their difference may also be small beside the diagonal, since an entry
+    /// whose terms cancelled is all rounding errors.
     pub(super) fn symmetries(&self, diagonal: &[f64]) -> Symmetries {
-        let both = |one: [bool; 3], other: [bool; 3]| [one[0] & other[0], one[1] & other[1], one[2] & other[2]];
         let of_entry = |row: usize, (column, value): (usize, T)| {
             let across = self.get(column, row);
             let (value, image) = (value.to_complex(), across.unwrap_or(T::ZERO).to_complex());
@@ -97,11 +109,14 @@ impl<T: Scalar> HostMatrix<T> {
                 let scale = || value.l1_norm().max(diagonal[row].sqrt() * diagonal[column].sqrt());
                 gap == 0.0 || gap <= ASYMMETRY * epsilon::<T>() * scale()
             };
-            [across.is_some(), is_near((value - image).l1_norm()), is_near((value - image.conj()).l1_norm())]
+            Symmetries {
+                of_pattern: across.is_some(),
+                is_symmetric: is_near((value - image).l1_norm()),
+                is_hermitian: is_near((value - image.conj()).l1_norm()),
+            }
         };
-        let of_row = |row| self.row(row).map(|entry| of_entry(row, entry)).fold([true; 3], both);
-        let [of_pattern, is_symmetric, is_hermitian] = self.each_row().map(of_row).reduce(|| [true; 3], both);
-        Symmetries { of_pattern, is_symmetric, is_hermitian }
+        let of_row = |row| self.row(row).map(|entry| of_entry(row, entry)).fold(Symmetries::ALL, Symmetries::and);
+        self.each_row().map(of_row).reduce(|| Symmetries::ALL, Symmetries::and)
     }
 
     /// The graph of a matrix whose pattern is symmetric.
@@ -113,6 +128,7 @@ impl<T: Scalar> HostMatrix<T> {
 
     /// The graph of A + Aᵀ, once each row has moved to the place that `moved` gives.
     pub(super) fn graph_of_sum(&self, moved: &[u32]) -> Adjacency {
+        // An edge has its first vertex in bits 32..64 and its second in bits 0..32, so sorting groups the edges by vertex.
         let edges = |row: usize| {
             let (own, columns) = (u64::from(moved[row]), self.columns_of(row).iter().map(|&column| u64::from(column)));
             columns.filter(move |&other| other != own).flat_map(move |other| [own << 32 | other, other << 32 | own])

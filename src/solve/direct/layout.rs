@@ -19,7 +19,7 @@ const MOST_TURNS: usize = 8192;
 pub(super) struct Layout {
     pub(super) analysis: Analysis,
     pub(super) batches: Batches,
-    /// For each batch. Their lists have moved to the device.
+    /// The tasks of each batch. Their lists have moved into `task_list`, on the device.
     pub(super) tasks: Vec<Tasks>,
     task_starts: Vec<usize>,
     task_list: Array<Task>,
@@ -70,7 +70,7 @@ impl Reach {
 }
 
 impl Layout {
-    /// It also serves factors in a lower precision than `T`.
+    /// Lays an analysis out for factors of type `T`. It also serves factors in a lower precision than `T`.
     pub(super) fn new<T: Scalar>(gpu: &Gpu, analysis: &Analysis) -> Result<Self> {
         let (fronts, sides) = (&analysis.0.fronts, analysis.factoring().sides());
         let capacity = 1 << (gpu.capabilities().binding_bytes / size_of::<T>() as u64).ilog2();
@@ -85,10 +85,10 @@ impl Layout {
         let (mut tasks, reaches): (Vec<_>, _) = (0..batches.all.len()).into_par_iter().map(plan).unzip();
         let lists = Vec::from_iter(tasks.iter_mut().map(|tasks| std::mem::take(&mut tasks.list)));
 
-        let table = fronts.all.iter().zip(&batches.offsets).flat_map(|(front, &[panel, remainder])| {
+        let table = fronts.all.iter().zip(&batches.offsets).flat_map(|(front, offsets)| {
             [
                 [front.first_pivot, front.pivots, front.border, front.border_start],
-                [panel as u32, remainder as u32, 0, 0],
+                [offsets.panels as u32, offsets.remainders as u32, 0, 0],
             ]
         });
         let mut places = match &analysis.0.moved {
@@ -131,7 +131,7 @@ impl Layout {
         launch.flag("conjugates", self.analysis.factoring().conjugates())
     }
 
-    /// Begins a launch of a kernel that uses that fragment.
+    /// Begins a launch of a kernel that uses `front.wgsl`.
     pub(super) fn launch<'a, 'e, T: Scalar>(
         &'a self,
         rec: &'a mut Recorder<'e>,

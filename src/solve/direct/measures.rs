@@ -36,7 +36,8 @@ impl<T: Scalar> Direct<T> {
         let (system, mut rec) = (System::new(&self.matrix), self.matrix.gpu().record());
         let [mut vector] = system.vectors(&mut rec)?;
         system.randomise(&mut rec, 0, vector.view_mut())?;
-        rec.submit().map(|()| vector)
+        rec.submit()?;
+        Ok(vector)
     }
 
     /// Refines the solution for a random vector, or for its product with the matrix, which has one even if that is singular.

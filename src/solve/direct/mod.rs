@@ -32,9 +32,9 @@ pub use measures::Inertia;
 pub use options::{DirectOptions, DirectProgress, Factoring, FillOrder};
 
 use super::Report;
-use super::krylov::KnownUnits;
 use crate::operator::{check_square, check_vectors};
 use crate::scalar::{epsilon, is_single};
+use crate::solve::units::KnownUnits;
 use crate::sparse::Csr;
 use crate::{Error, Operator, Recorder, Result, Scalar, View, ViewMut};
 use factors::Perturbation;

@@ -1,16 +1,16 @@
 //! Refining solutions until their backward error is that of rounding.
 
-use super::scaled::Form;
+use super::scaled::{Form, Space};
 use super::{Direct, DirectProgress};
 use crate::scalar::epsilon;
-use crate::solve::krylov::KnownUnits;
+use crate::solve::units::KnownUnits;
 use crate::sparse::Csr;
 use crate::{Array, Result, Scalar, View, ViewMut, dense};
 
 /// A backward error of this many rounding units needs no further step.
 const SETTLED: f64 = 32.0;
 
-/// With no more than this, refinement has worked.
+/// Refinement has worked if it ends with a backward error of at most this many rounding units.
 const NEARLY_SETTLED: f64 = 1024.0;
 
 const MOST_STEPS: usize = 16;
@@ -19,14 +19,14 @@ const MOST_STEPS: usize = 16;
 pub(super) struct Refined {
     /// After each solve that it took, the largest entry of a scaled residual over that of its b.
     pub(super) residuals: Vec<f64>,
-    /// The same for x, at the end.
+    /// At the end, the largest entry of a scaled x over that of its b.
     pub(super) growth: f64,
     /// The largest backward error of the scaled system, and what that was before any refinement.
     error: f64,
     pub(super) first_error: f64,
 }
 
-/// Of sizes as `shaders/lib/log_size.wgsl` has them.
+/// The largest ratio between two lists of sizes, which are logarithms as in `shaders/lib/log_size.wgsl`.
 fn largest_ratio<'a>(above: &[u32], below: impl IntoIterator<Item = &'a u32>) -> f64 {
     let pairs = above.iter().zip(below).filter(|&(&above, _)| above != 0);
     pairs.map(|(&above, &below)| ((f64::from(above) - f64::from(below)) / 16.0).exp2()).fold(0.0, f64::max)
@@ -71,9 +71,10 @@ impl<T: Scalar> Direct<T> {
             rec.copy(b, &mut residual)?;
             matrix.multiply_add_block(rec, count, -T::ONE, &trial, T::ONE, &mut residual)?;
             let mut sizes: Array<u32> = rec.filled(0, 3 * count)?;
-            for (index, vectors) in [(residual.view(), false), (b, false), (trial.view(), true)].into_iter().enumerate()
-            {
-                factors.measure(rec, form, vectors, sizes.slice_mut(index * count..(index + 1) * count)?)?;
+            let measured =
+                [(Space::Equations, residual.view()), (Space::Equations, b), (Space::Unknowns, trial.view())];
+            for (index, (space, vectors)) in measured.into_iter().enumerate() {
+                factors.measure(rec, form, space, vectors, sizes.slice_mut(index * count..(index + 1) * count)?)?;
             }
             let sizes = rec.wait_for(sizes.view())?;
             let (residuals, (sides, solutions)) = (&sizes[..count], sizes[count..].split_at(count));
@@ -92,10 +93,11 @@ impl<T: Scalar> Direct<T> {
                 break;
             }
         }
-        rec.flush().map(|()| best)
+        rec.flush()?;
+        Ok(best)
     }
 
-    /// The same, in full precision if single precision is too slow.
+    /// Like [`refine`](Self::refine), but factors again in full precision if single precision gains too slowly.
     pub(super) fn refine_in_any_precision(
         &mut self,
         system: (&Csr<T>, Form),

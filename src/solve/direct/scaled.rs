@@ -20,14 +20,21 @@ pub(super) enum Form {
     Adjoint,
 }
 
-enum Precision<T: Scalar> {
+/// Whether a vector has an element for each equation, as b and a residual do, or for each unknown, as x does.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Space {
+    Equations,
+    Unknowns,
+}
+
+enum EitherPrecision<T: Scalar> {
     Full(Factors<T>),
     Single(Factors<T::Single>),
 }
 
 pub(super) struct ScaledFactors<T: Scalar> {
-    precision: Precision<T>,
-    /// Of the powers of two that scale each row, and then each column.
+    precision: EitherPrecision<T>,
+    /// The exponents of the powers of two that scale each row, and then each column.
     pub(super) exponents: Array<i32>,
 }
 
@@ -43,20 +50,20 @@ impl<T: Scalar> ScaledFactors<T> {
         let (mut exponents, mut values) = (gpu.upload(&layout.analysis.0.exponents)?, rec.unwritten(matrix.entries())?);
         let mut largest = rec.filled(0u32, exponents.len())?;
         for is_last in (0..=SCALING_SWEEPS).map(|sweep| sweep == SCALING_SWEEPS) {
-            for part in Sections::new(rows.len())
+            for section in Sections::new(rows.len())
                 .of(&rows, 1)
                 .of(matrix.column_indices(), 1)
                 .of(matrix.values(), 1)
                 .of(&values, 1)
             {
                 rec.launch(SCALE_ENTRIES.of::<T>())
-                    .read("rows", rows.slice(part.clone())?)
-                    .read("columns", matrix.column_indices().slice(part.clone())?)
-                    .read("values", matrix.values().slice(part.clone())?)
+                    .read("rows", rows.slice(section.clone())?)
+                    .read("columns", matrix.column_indices().slice(section.clone())?)
+                    .read("values", matrix.values().slice(section.clone())?)
                     .read("exponents", &exponents)
                     .write_some("largest", (!is_last).then(|| largest.view_mut()))
-                    .write_some("scaled", is_last.then(|| values.view_mut().within(part.clone())))
-                    .invocations(part.len())?;
+                    .write_some("scaled", is_last.then(|| values.view_mut().within(section.clone())))
+                    .invocations(section.len())?;
             }
             if !is_last {
                 let lines = largest.len();
@@ -72,38 +79,40 @@ impl<T: Scalar> ScaledFactors<T> {
             rec.change_precision(values.view(), rounded.view_mut())?;
             rec.flush()?;
             drop(values);
-            Precision::Single(Factors::new(layout, (rounded, locations), perturbation, watcher)?)
+            EitherPrecision::Single(Factors::new(layout, (rounded, locations), perturbation, watcher)?)
         } else {
-            Precision::Full(Factors::new(layout, (values, locations), perturbation, watcher)?)
+            EitherPrecision::Full(Factors::new(layout, (values, locations), perturbation, watcher)?)
         };
         Ok(Self { precision, exponents })
     }
 
     pub(super) fn is_single(&self) -> bool {
-        matches!(self.precision, Precision::Single(_))
+        matches!(self.precision, EitherPrecision::Single(_))
     }
 
     pub(super) fn counts(&self) -> PivotCounts {
         match &self.precision {
-            Precision::Full(factors) => factors.counts,
-            Precision::Single(factors) => factors.counts,
+            EitherPrecision::Full(factors) => factors.counts,
+            EitherPrecision::Single(factors) => factors.counts,
         }
     }
 
     /// Waits for the pivots of the scaled matrix.
     pub(super) fn pivots(&self) -> Result<Vec<num_complex::Complex64>> {
         Ok(match &self.precision {
-            Precision::Full(factors) => factors.pivots.to_vec()?.into_iter().step_by(2).map(T::to_complex).collect(),
-            Precision::Single(factors) => {
+            EitherPrecision::Full(factors) => {
+                factors.pivots.to_vec()?.into_iter().step_by(2).map(T::to_complex).collect()
+            }
+            EitherPrecision::Single(factors) => {
                 factors.pivots.to_vec()?.into_iter().step_by(2).map(Scalar::to_complex).collect()
             }
         })
     }
 
-    /// The half of a list for rows and then columns that goes with the equations of a system, and that of its unknowns.
-    fn halves<U: crate::Element>(list: &Array<U>, form: Form) -> [View<'_, U>; 2] {
-        let [rows, columns] = [0..list.len() / 2, list.len() / 2..list.len()].map(|half| list.view().within(half));
-        if form == Form::Plain { [rows, columns] } else { [columns, rows] }
+    /// From a list for the rows and then for the columns, the half that goes with a system's equations or its unknowns.
+    fn half<U: crate::Element>(list: &Array<U>, form: Form, space: Space) -> View<'_, U> {
+        let are_rows = if form == Form::Plain { space == Space::Equations } else { space == Space::Unknowns };
+        list.view().within(if are_rows { 0..list.len() / 2 } else { list.len() / 2..list.len() })
     }
 
     /// Records the largest size in each of some vectors, as `shaders/lib/log_size.wgsl` has it, in the units of the factors.
@@ -111,12 +120,13 @@ impl<T: Scalar> ScaledFactors<T> {
         &self,
         rec: &mut Recorder<'_>,
         form: Form,
-        (vectors, are_unknowns): (View<'_, T>, bool),
+        space: Space,
+        vectors: View<'_, T>,
         largest: ViewMut<'_, u32>,
     ) -> Result<()> {
         rec.launch(MEASURE.of::<T>())
-            .param("power", if are_unknowns { -1 } else { 1 })
-            .read("exponents", Self::halves(&self.exponents, form)[usize::from(are_unknowns)])
+            .param("power", if space == Space::Unknowns { -1 } else { 1 })
+            .read("exponents", Self::half(&self.exponents, form, space))
             .read("vectors", vectors)
             .write("largest", largest)
             .invocations(vectors.len())
@@ -135,16 +145,17 @@ impl<T: Scalar> ScaledFactors<T> {
         }
         let (mut largest, mut vectors) = (rec.scratch(b.len() / layout.analysis.rows())?, rec.scratch::<T>(b.len())?);
         rec.fill(&mut largest, 0)?;
-        self.measure(rec, form, (b, false), largest.view_mut())?;
+        self.measure(rec, form, Space::Equations, b, largest.view_mut())?;
         // A Hermitian matrix is its own adjoint, and the transpose of any other is swept with its sides exchanged.
         let conjugates =
             form == if layout.analysis.factoring().conjugates() { Form::Transposed } else { Form::Adjoint };
         let reorder = |rec: &mut Recorder<'_>, is_back: bool, source: View<'_, T>, destination: ViewMut<'_, T>| {
+            let space = if is_back { Space::Unknowns } else { Space::Equations };
             rec.launch(REORDER.of::<T>())
                 .flag("is_back", is_back)
                 .flag("conjugates", conjugates)
-                .read("places", Self::halves(&layout.places, form)[usize::from(is_back)])
-                .read("exponents", Self::halves(&self.exponents, form)[usize::from(is_back)])
+                .read("places", Self::half(&layout.places, form, space))
+                .read("exponents", Self::half(&self.exponents, form, space))
                 .read("largest", &largest)
                 .read("source", source)
                 .write("destination", destination)
@@ -152,8 +163,8 @@ impl<T: Scalar> ScaledFactors<T> {
         };
         reorder(rec, false, b, vectors.view_mut())?;
         match &self.precision {
-            Precision::Full(factors) => factors.sweep(rec, layout, &mut vectors, form != Form::Plain)?,
-            Precision::Single(factors) => {
+            EitherPrecision::Full(factors) => factors.sweep(rec, layout, &mut vectors, form != Form::Plain)?,
+            EitherPrecision::Single(factors) => {
                 let mut rounded = rec.scratch(vectors.len())?;
                 rec.change_precision(vectors.view(), rounded.view_mut())?;
                 factors.sweep(rec, layout, &mut rounded, form != Form::Plain)?;
@@ -172,19 +183,19 @@ fn locate<T: Scalar>(
     rows: Array<u32>,
 ) -> Result<Array<[u32; 2]>> {
     let (mut locations, mut stray) = (rec.unwritten(matrix.entries())?, rec.filled(0u32, 1)?);
-    for part in Sections::new(rows.len()).of(&rows, 1).of(matrix.column_indices(), 1).of(&locations, 1) {
+    for section in Sections::new(rows.len()).of(&rows, 1).of(matrix.column_indices(), 1).of(&locations, 1) {
         layout
             .describe(rec.launch(LOCATE.plain()))
-            .param("first_entry", part.start as u32)
-            .read("rows", rows.slice(part.clone())?)
-            .read("columns", matrix.column_indices().slice(part.clone())?)
+            .param("first_entry", section.start as u32)
+            .read("rows", rows.slice(section.clone())?)
+            .read("columns", matrix.column_indices().slice(section.clone())?)
             .read("places", &layout.places)
             .read("front_of", &layout.front_of)
             .read("borders", &layout.borders)
-            .write("locations", locations.slice_mut(part.clone())?)
+            .write("locations", locations.slice_mut(section.clone())?)
             .write("stray", &mut stray)
             .steps(16)
-            .invocations(part.len())?;
+            .invocations(section.len())?;
     }
     let Some(entry) = rec.wait_for(stray.view())?[0].checked_sub(1) else { return Ok(locations) };
     let [row, column] = [rows.view(), matrix.column_indices()].map(|list| list.element(entry as usize).to_vec());

@@ -8,7 +8,8 @@ use super::retry::Retry;
 use super::scaled::Form;
 use crate::error::check_length;
 use crate::scalar::epsilon;
-use crate::solve::krylov::{KnownUnits, Stopping, System};
+use crate::solve::krylov::{Stopping, System};
+use crate::solve::units::KnownUnits;
 use crate::solve::{Method, Report, Solver, Status};
 use crate::sparse::Csr;
 use crate::{Error, Operator, Recorder, Result, Scalar, View, ViewMut};
@@ -22,11 +23,14 @@ const MOST_VECTORS: usize = 64;
 const MOST_NUMBERS: usize = 1 << 24;
 
 /// One sweep of a [`Direct`] for a form of its matrix.
-struct Inverse<'a, T: Scalar>(&'a Direct<T>, Form);
+struct Inverse<'a, T: Scalar> {
+    direct: &'a Direct<T>,
+    form: Form,
+}
 
 impl<T: Scalar> Operator<T> for Inverse<'_, T> {
     fn rows(&self) -> usize {
-        self.0.matrix.rows()
+        self.direct.matrix.rows()
     }
 
     fn columns(&self) -> usize {
@@ -34,7 +38,7 @@ impl<T: Scalar> Operator<T> for Inverse<'_, T> {
     }
 
     fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
-        self.0.factors()?.solve(rec, &self.0.layout, self.1, (x, y))
+        self.direct.factors()?.solve(rec, &self.direct.layout, self.form, (x, y))
     }
 }
 
@@ -43,11 +47,15 @@ impl<T: Scalar> Direct<T> {
         let reports = self.solve_within(form, &mut Stopping::default(), (b, x))?;
         let badness = |report: &Report| (report.status != Status::Converged, report.relative_residual.to_bits());
         let worst = reports.into_iter().max_by_key(badness).expect("there is a right-hand side");
-        self.singularity(&worst).map_or_else(|| worst.into_result(), Err)
+        match self.singularity(&worst) {
+            Some(error) => Err(error),
+            None => worst.into_result(),
+        }
     }
 
     /// Solves for the vectors in `b` up to the first that fails, and gives their reports. If that is the very first, and the
-    /// cause is a singular matrix, it is an error. Guesses in `x` that are good enough stand, and make a call of their own.
+    /// cause is a singular matrix, it is an error. ///
+    /// If the first guesses in `x` are good enough already, it reports only those, and leaves the rest to another call.
     pub(in crate::solve) fn solve_each(
         &mut self,
         stopping: &mut Stopping<'_>,
@@ -56,8 +64,8 @@ impl<T: Scalar> Direct<T> {
     ) -> Result<Vec<Report>> {
         let (rows, mut standing) = (self.matrix.rows(), Vec::new());
         let (mut units, mut no_steps) = (self.units.clone(), Stopping { max_iterations: Some(0), ..stopping.after(0) });
-        for part in (0..b.len().checked_div(rows).unwrap_or(1)).map(|index| index * rows..(index + 1) * rows) {
-            let guess = (b.slice(part.clone())?, x.slice_mut(part)?);
+        for range in (0..b.len().checked_div(rows).unwrap_or(1)).map(|index| index * rows..(index + 1) * rows) {
+            let guess = (b.slice(range.clone())?, x.slice_mut(range)?);
             standing.push(self.finish((&self.matrix, Form::Plain), (&mut units, &mut no_steps), guess)?);
             if standing[standing.len() - 1].status != Status::Converged {
                 break;
@@ -78,7 +86,10 @@ impl<T: Scalar> Direct<T> {
         let solved = reports.iter().take_while(|report| report.status == Status::Converged).count();
         let singularity = reports.get(solved).and_then(|report| self.singularity(report));
         reports.truncate(solved + usize::from(singularity.is_none()));
-        singularity.filter(|_| solved == 0).map_or(Ok(reports), Err)
+        match singularity {
+            Some(error) if solved == 0 => Err(error),
+            _ => Ok(reports),
+        }
     }
 
     /// The error for a solve that failed because the matrix is singular, and not for a tolerance that is out of reach.
@@ -101,8 +112,8 @@ impl<T: Scalar> Direct<T> {
         let (rows, count) = (self.matrix.rows(), b.len() / self.matrix.rows());
         let len = rows * count.div_ceil(count.div_ceil(self.vectors_at_once()));
         (0..b.len()).step_by(len).try_for_each(|start| {
-            let part = start..b.len().min(start + len);
-            self.refine((&self.matrix, Form::Plain), b.slice(part.clone())?, x.slice_mut(part)?).map(drop)
+            let range = start..b.len().min(start + len);
+            self.refine((&self.matrix, Form::Plain), b.slice(range.clone())?, x.slice_mut(range)?).map(drop)
         })
     }
 
@@ -121,8 +132,8 @@ impl<T: Scalar> Direct<T> {
         let ((matrix, mut units), mut reports) = (self.in_form(form)?, Vec::new());
         let together = self.vectors_at_once();
         while reports.len() < count {
-            let part = reports.len() * rows..count.min(reports.len() + together) * rows;
-            let vectors = (b.slice(part.clone())?, x.slice_mut(part)?);
+            let range = reports.len() * rows..count.min(reports.len() + together) * rows;
+            let vectors = (b.slice(range.clone())?, x.slice_mut(range)?);
             let group = self.solve_with_care((&matrix, form), &mut units, stopping, vectors)?;
             let has_failed = group.iter().any(|report| report.status != Status::Converged);
             reports.extend(group);
@@ -143,6 +154,7 @@ impl<T: Scalar> Direct<T> {
         Ok(reports)
     }
 
+    /// Refines and judges a group of solutions. If one fails, it tries more careful factors, and keeps any that succeed.
     fn solve_with_care(
         &mut self,
         system: (&Csr<T>, Form),
@@ -188,8 +200,8 @@ impl<T: Scalar> Direct<T> {
     ) -> Result<Vec<Report>> {
         let (rows, earlier) = (self.matrix.rows(), &refined.residuals[..refined.residuals.len() - 1]);
         let judge_one = |index: usize| {
-            let part = index * rows..(index + 1) * rows;
-            let mut report = self.finish(system, (units, stopping), (b.slice(part.clone())?, x.slice_mut(part)?))?;
+            let range = index * rows..(index + 1) * rows;
+            let mut report = self.finish(system, (units, stopping), (b.slice(range.clone())?, x.slice_mut(range)?))?;
             if report.history[0].is_finite() {
                 report.history.splice(0..0, [1.0].iter().chain(earlier).copied());
             }
@@ -205,7 +217,7 @@ impl<T: Scalar> Direct<T> {
         (units, stopping): (&mut KnownUnits, &mut Stopping<'_>),
         (b, mut x): (View<'_, T>, ViewMut<'_, T>),
     ) -> Result<Report> {
-        let (inverse, own) = (Inverse(self, form), stopping.after(0));
+        let (inverse, own) = (Inverse { direct: self, form }, stopping.after(0));
         let mut solver = Solver {
             on_iterate: None,
             method: Method::FGMRES.restart(RESTART),

@@ -14,7 +14,7 @@ const ASSEMBLY_LANES: usize = 256;
 const STRIP_ENTRIES: usize = 4096;
 const STRIP_COLUMNS: usize = 4;
 
-/// A front, and which part of it.
+/// The work of one workgroup: a front, and which piece of it. Each shader says what its second word holds.
 pub(super) type Task = [u32; 2];
 
 /// The launches for one block of pivots of each front that has so many. Each is a range of the batch's tasks.
@@ -46,6 +46,22 @@ pub(super) struct Round {
     pub(super) turns: usize,
 }
 
+/// A round while its tasks are being listed.
+#[derive(Default)]
+struct OpenRound {
+    strips: Vec<Task>,
+    visits: Vec<Task>,
+    turns: usize,
+}
+
+/// Adding the columns of one child's remainder that fall in one strip of its parent.
+struct Visit {
+    strip: u32,
+    task: Task,
+    turns: usize,
+}
+
+/// The tasks of all the launches of one batch. The other fields hold ranges of `list`.
 pub(super) struct Tasks {
     pub(super) list: Vec<Task>,
     pub(super) steps: Vec<Step>,
@@ -89,15 +105,19 @@ impl Tasks {
         tasks
     }
 
-    fn add<P: Iterator<Item = usize>>(&mut self, fronts: &[(u32, Front)], parts: impl Fn(Front) -> P) -> Range<usize> {
+    /// Lists a task for each piece of each front, and returns their range.
+    fn add<P: Iterator<Item = usize>>(&mut self, fronts: &[(u32, Front)], pieces: impl Fn(Front) -> P) -> Range<usize> {
         let start = self.list.len();
-        fronts.iter().for_each(|&(index, front)| parts(front).for_each(|part| self.list.push([index, part as u32])));
+        for &(index, front) in fronts {
+            self.list.extend(pieces(front).map(|piece| [index, piece as u32]));
+        }
         start..self.list.len()
     }
 
+    /// Lists the launches that add the remainders to their parents. A strip whose visits take more than `most_turns` goes
+    /// on in the next round.
     fn add_rounds(&mut self, fronts: &Fronts, own: Range<usize>, parents: Range<usize>, most_turns: usize) {
-        // For each round: its strips, its visits, and the most turns.
-        let (mut rounds, mut visits) = (Vec::<(Vec<Task>, Vec<Task>, usize)>::new(), Vec::new());
+        let (mut rounds, mut visits) = (Vec::<OpenRound>::new(), Vec::new());
         for parent in parents {
             let children = fronts.children(parent..parent + 1);
             let width = (STRIP_ENTRIES / fronts.all[parent].height()).max(STRIP_COLUMNS) as u32;
@@ -108,25 +128,27 @@ impl Tasks {
                     let columns = rows.iter().take_while(|&&row| row < (strip + 1) * width).count();
                     let first = fronts.all[child].border as usize - rows.len();
                     let turns = 1 + (columns * rows.len()).div_ceil(ASSEMBLY_LANES);
-                    visits.push((strip, [child as u32, (first << 16 | columns) as u32], turns));
+                    visits.push(Visit { strip, task: [child as u32, (first << 16 | columns) as u32], turns });
                     rows = &rows[columns..];
                 }
             }
-            visits.sort_by_key(|&(strip, ..)| strip);
-            for of_strip in visits.chunk_by(|one, other| one.0 == other.0) {
+            visits.sort_by_key(|visit| visit.strip);
+            for of_strip in visits.chunk_by(|one, other| one.strip == other.strip) {
                 let (mut used, mut taken) = (0, usize::MAX);
-                for &(_, visit, turns) in of_strip {
+                for &Visit { task, turns, .. } in of_strip {
                     let is_new = taken.saturating_add(turns) > most_turns;
                     (used, taken) = if is_new { (used + 1, turns) } else { (used, taken + turns) };
                     rounds.resize_with(rounds.len().max(used), Default::default);
-                    let (strips, visits, longest) = &mut rounds[used - 1];
-                    strips.extend(is_new.then_some([parent as u32, visits.len() as u32]));
-                    visits.push(visit);
-                    *longest = taken.max(*longest);
+                    let round = &mut rounds[used - 1];
+                    if is_new {
+                        round.strips.push([parent as u32, round.visits.len() as u32]);
+                    }
+                    round.visits.push(task);
+                    round.turns = round.turns.max(taken);
                 }
             }
         }
-        for (mut strips, visits, turns) in rounds {
+        for OpenRound { mut strips, visits, turns } in rounds {
             strips.push([0, visits.len() as u32]);
             let [strips, visits] = [strips, visits].map(|tasks| {
                 self.list.extend(&tasks);

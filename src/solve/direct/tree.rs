@@ -15,10 +15,6 @@ pub(super) struct Tree {
     pub(super) lengths: Vec<u32>,
 }
 
-pub(super) fn neighbours(graph: &Adjacency, vertex: u32) -> &[u32] {
-    &graph.neighbours[graph.starts[vertex as usize]..graph.starts[vertex as usize + 1]]
-}
-
 impl Tree {
     pub(super) fn new(graph: &Adjacency, given: &[u32]) -> Self {
         let given_parents = parents(graph, given);
@@ -55,7 +51,7 @@ fn parents(graph: &Adjacency, order: &[u32]) -> Vec<u32> {
     let (places, mut parents) = (inverse(order), vec![NONE; order.len()]);
     let mut shortcuts = parents.clone();
     for (&vertex, column) in order.iter().zip(0..) {
-        for &neighbour in neighbours(graph, vertex) {
+        for &neighbour in graph.row(vertex) {
             let mut node = places[neighbour as usize];
             while node < column {
                 let next = std::mem::replace(&mut shortcuts[node as usize], column);
@@ -93,7 +89,7 @@ fn lengths(graph: &Adjacency, order: &[u32], parents: &[u32]) -> Vec<u32> {
     let (mut subtree_starts, mut latest_neighbours) = (tops.clone(), vec![NONE; count]);
     for (&vertex, column) in order.iter().zip(0..) {
         let (start, mut sum) = (subtree_starts[column as usize], sums[column as usize]);
-        for row in neighbours(graph, vertex).iter().map(|&other| places[other as usize]).filter(|&row| row > column) {
+        for row in graph.row(vertex).iter().map(|&other| places[other as usize]).filter(|&row| row > column) {
             let earlier = std::mem::replace(&mut latest_neighbours[row as usize], column);
             if earlier == NONE || earlier < start {
                 let meeting = if earlier == NONE { row } else { top_of(&mut tops, earlier) } as usize;

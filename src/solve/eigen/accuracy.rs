@@ -2,7 +2,7 @@
 
 use crate::gpu::block_on;
 use crate::scalar::epsilon;
-use crate::solve::basis::agreed;
+use crate::solve::distributed::agreed;
 use crate::solve::krylov::System;
 use crate::solve::units::Units;
 use crate::{Recorder, Result, Scalar};
@@ -16,7 +16,7 @@ const VALUE_UNITS: f64 = 4.0;
 /// A zero means nothing unless its bound is at most this fraction of a typical row's size.
 const ZERO_FRACTION: f64 = 1e-3;
 
-/// The rows that stand for all.
+/// The number of rows whose sizes are sampled.
 const SAMPLE: usize = 4096;
 
 /// A Ritz pair.
@@ -60,7 +60,7 @@ impl Accuracy {
         let [least, typical] = [0, sizes.len() / 2].map(|index| sizes.get(index).copied());
         let stored = units.map(Units::least_row);
         let sizes = [stored.or(least), typical.or(stored)].map(|size| size.unwrap_or(0.0));
-        let sizes = agreed(system.parts(), sizes.to_vec())?;
+        let sizes = agreed(system.reducer(), sizes.to_vec())?;
         Ok(Self::of_sizes::<T>(tolerance, sizes[0], sizes[1]))
     }
 
@@ -93,7 +93,7 @@ impl Accuracy {
         self.error_as(pair, self.is_zero(pair))
     }
 
-    /// The same for a caller that knows better whether the value is zero.
+    /// The [`error`](Self::error), for a caller that knows better whether the value is zero.
     pub(super) fn error_as(&self, pair: Pair, is_zero: bool) -> f64 {
         let size = pair.value.abs();
         let most = if is_zero { ZERO_FRACTION * self.typical } else { self.tolerance.sqrt() * size };
@@ -101,7 +101,7 @@ impl Accuracy {
         pair.residual / size.max(by_rounding).max(f64::MIN_POSITIVE)
     }
 
-    /// The same for a residual that rounding has been seen to keep up, however small its own terms are.
+    /// The [`error`](Self::error) of a residual that rounding has been seen to keep up, however small its own terms are.
     pub(super) fn error_at_floor(&self, pair: Pair) -> f64 {
         self.tolerance.sqrt() * pair.residual / pair.value.abs().max(f64::MIN_POSITIVE)
     }

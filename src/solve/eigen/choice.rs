@@ -1,13 +1,14 @@
 //! Weighing LOBPCG against shift and invert.
 //!
 //! LOBPCG's iterations cannot be predicted, so it gets as many as factoring would cost, and only if that is enough to be worth
-//! starting. Times are those of a large GPU with sixteen cores, worked out from counts. So the choice is the same on every run.
+//! starting. The times are estimated as in `solve::prices`.
 
 use super::iterating::Iterating;
 use super::lobpcg::MOST_WANTED;
 use super::survey::Kind;
 use super::{EigenMethod, EigenProblem, EigenSettings, Modes, shift_invert};
 use crate::solve::krylov::Stopping;
+use crate::solve::prices::{analysis_seconds, product_seconds};
 use crate::solve::{Analysis, Report, Status};
 use crate::{Error, Result, Scalar};
 
@@ -57,18 +58,22 @@ pub(super) fn solve<T: Scalar>(
 
 /// What only shift and invert can do, if that is asked for.
 fn beyond_lobpcg<T: Scalar>(problem: &EigenProblem<T>, settings: &EigenSettings) -> Option<String> {
-    Some(match () {
-        () if settings.near.is_some() => "the values near a shift".into(),
-        () if settings.count > MOST_WANTED => format!("more than {MOST_WANTED} values"),
-        () if problem.survey.kind == Kind::Buckling => "load factors".into(),
-        () if problem.survey.massive_rows() < problem.rows() => "the modes of a system with massless rows".into(),
-        () => return None,
-    })
+    if settings.near.is_some() {
+        Some("the values near a shift".into())
+    } else if settings.count > MOST_WANTED {
+        Some(format!("more than {MOST_WANTED} values"))
+    } else if problem.survey.kind == Kind::Buckling {
+        Some("load factors".into())
+    } else if problem.survey.massive_rows() < problem.rows() {
+        Some("the modes of a system with massless rows".into())
+    } else {
+        None
+    }
 }
 
+/// Gives LOBPCG the time of an analysis, and then that of the factorisations, before it turns to shift and invert.
 fn race<T: Scalar>(problem: &EigenProblem<T>, settings: &EigenSettings, tally: &mut Tally<'_>) -> Result<Modes<T>> {
-    let (rows, entries, count) = (problem.rows() as f64, problem.stiffness.entries() as f64, settings.count as f64);
-    let product = 25e-6 + (entries * 1.5 + rows * 12.0) * size_of::<T>() as f64 / 3e12;
+    let (count, product) = (settings.count as f64, product_seconds(&problem.stiffness));
     // A multigrid cycle and five products for each vector, and the host's dense problem.
     let iteration = (count + 2.0) * (2e-4 + 10.0 * product) + 5e-8 * (3.0 * count + 6.0).powi(3);
     let fewest = if problem.survey.kind == Kind::Mass { FEWEST_WITH_MASS } else { FEWEST_ITERATIONS };
@@ -78,7 +83,7 @@ fn race<T: Scalar>(problem: &EigenProblem<T>, settings: &EigenSettings, tally: &
         turn => started(&mut iterating, problem, settings)?.take_turn(turn, tally),
     };
 
-    if let Some(modes) = iterate_for(0.015 + 4e-7 * rows + 6e-8 * entries, tally)? {
+    if let Some(modes) = iterate_for(analysis_seconds(&problem.stiffness), tally)? {
         return Ok(modes);
     }
     let factored = shift_invert::analyse(problem, settings).and_then(|analysis: Analysis| {
@@ -100,6 +105,7 @@ fn race<T: Scalar>(problem: &EigenProblem<T>, settings: &EigenSettings, tally: &
     started(&mut iterating, problem, settings)?.finish(tally)
 }
 
+/// LOBPCG's state, which is set up when it is first needed.
 fn started<'a, 'b, T: Scalar>(
     iterating: &'b mut Option<Iterating<'a, T>>,
     problem: &'a EigenProblem<T>,

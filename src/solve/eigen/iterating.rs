@@ -1,10 +1,9 @@
 //! LOBPCG for an [`EigenProblem`]: its units, and the preconditioners that it tries in turn.
 
-use std::ops::ControlFlow;
-
 use super::choice::Tally;
 use super::lobpcg::is_indefinite;
 use super::survey::{Kind, indefinite_mass};
+use super::tall::scale_each;
 use super::{EigenMethod, EigenProblem, EigenSettings, Eigenvalues, Lobpcg, Modes, Which, upload_reals};
 use crate::solve::Preconditioning;
 use crate::sparse::{Csr, Matrix};
@@ -18,7 +17,7 @@ pub(super) struct Iterating<'a, T: Scalar> {
     settings: &'a EigenSettings,
     stiffness: Matrix<T>,
     units: Option<UnitMasses<T>>,
-    /// Each run goes on from those of the last.
+    /// The latest approximations, which the next run starts from.
     vectors: Array<T>,
 }
 
@@ -31,22 +30,25 @@ struct UnitMasses<T: Scalar> {
 }
 
 /// A preconditioner of the given K, in those units. Multigrid needs K as it was given.
-struct Rescaled<'a, T: Scalar>(&'a dyn Operator<T>, &'a Array<T>);
+struct Rescaled<'a, T: Scalar> {
+    inner: &'a dyn Operator<T>,
+    roots: &'a Array<T>,
+}
 
 impl<T: Scalar> Operator<T> for Rescaled<'_, T> {
     fn rows(&self) -> usize {
-        self.0.rows()
+        self.inner.rows()
     }
 
     fn columns(&self) -> usize {
-        self.0.columns()
+        self.inner.columns()
     }
 
     fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, mut y: ViewMut<'_, T>) -> Result<()> {
         let mut scaled = rec.scratch(x.len())?;
-        dense::multiply(rec, self.1, x, &mut scaled)?;
-        self.0.apply(rec, scaled.view(), y.view_mut())?;
-        dense::multiply_in_place(rec, self.1, y)
+        dense::multiply(rec, self.roots, x, &mut scaled)?;
+        self.inner.apply(rec, scaled.view(), y.view_mut())?;
+        dense::multiply_in_place(rec, self.roots, y)
     }
 }
 
@@ -55,7 +57,8 @@ pub(super) fn scaled<T: Scalar>(matrix: &Csr<T>, factors: &Array<T>) -> Result<C
     let (mut copy, mut rec) = (matrix.with_values(matrix.values())?, matrix.gpu().record());
     copy.scale_rows(&mut rec, factors)?;
     copy.scale_columns(&mut rec, factors)?;
-    rec.submit().map(|()| copy)
+    rec.submit()?;
+    Ok(copy)
 }
 
 impl<'a, T: Scalar> Iterating<'a, T> {
@@ -110,7 +113,7 @@ impl<'a, T: Scalar> Iterating<'a, T> {
         self.run(last, None, tally)
     }
 
-    /// It gives `None` for a failure that something else may mend.
+    /// Runs with one preconditioner for at most `turn` iterations. It gives `None` for a failure that something else may mend.
     fn try_for(&mut self, choice: Preconditioning, turn: usize, tally: &mut Tally<'_>) -> Result<Option<Modes<T>>> {
         match self.run(choice, Some(turn), tally) {
             Err(Error::NotConverged { report }) if tally.may_go_on(&report) => Ok(None),
@@ -124,16 +127,17 @@ impl<'a, T: Scalar> Iterating<'a, T> {
     fn run(&mut self, choice: Preconditioning, turn: Option<usize>, tally: &mut Tally<'_>) -> Result<Modes<T>> {
         let (Self { problem, settings, stiffness, units, vectors }, earlier) = (self, tally.iterations);
         let built = (choice != Preconditioning::None).then(|| choice.build(&problem.stiffness)).transpose()?;
-        let rescaled = built.as_deref().zip(units.as_ref()).map(|(built, units)| Rescaled(built, &units.roots));
-        let limit = tally.stopping.max_iterations.map(|limit| limit - earlier).into_iter().chain(turn).min();
+        let rescaled =
+            built.as_deref().zip(units.as_ref()).map(|(inner, units)| Rescaled { inner, roots: &units.roots });
+        let limit = match (tally.stopping.max_iterations, turn) {
+            (Some(most), Some(turn)) => Some(turn.min(most - earlier)),
+            (Some(most), None) => Some(most - earlier),
+            (None, turn) => turn,
+        };
         let tolerance = tally.stopping.tolerance::<T>()?;
-        let mut solver =
-            Lobpcg::new(&*stiffness, settings.count, settings.which).tolerance(tolerance).on_progress(|progress| {
-                match tally.stopping.cancels_at(earlier + progress.iterations, progress.relative_residual) {
-                    true => ControlFlow::Break(()),
-                    false => ControlFlow::Continue(()),
-                }
-            });
+        let mut solver = Lobpcg::new(&*stiffness, settings.count, settings.which)
+            .tolerance(tolerance)
+            .on_progress(|progress| tally.stopping.tell(earlier + progress.iterations, progress.relative_residual));
         if let Some(operator) = rescaled.as_ref().map(|rescaled| rescaled as &dyn Operator<T>).or(built.as_deref()) {
             solver = solver.precondition(operator);
         }
@@ -151,12 +155,10 @@ impl<'a, T: Scalar> Iterating<'a, T> {
         }
         let Eigenvalues { values, residuals, is_zero, report } = outcome?;
 
-        let (gpu, rows) = (problem.gpu(), problem.rows());
+        let gpu = problem.gpu();
         let (mut vectors, mut rec) = (std::mem::replace(vectors, gpu.zeros(0)?), gpu.record());
         if let Some(units) = units {
-            for start in (0..vectors.len()).step_by(rows) {
-                dense::multiply_in_place(&mut rec, &units.inverse_roots, vectors.slice_mut(start..start + rows)?)?;
-            }
+            scale_each(&mut rec, &units.inverse_roots, &mut vectors)?;
         }
         rec.submit()?;
         Ok(Modes {

@@ -9,12 +9,10 @@ use super::{EigenSettings, Modes, Which, choice, real};
 use crate::io::{Symmetry, Triplets};
 use crate::scalar::is_single;
 use crate::solve::Progress;
+use crate::solve::auto::ROUNDED_ASYMMETRY;
 use crate::solve::krylov::Stopping;
 use crate::sparse::{self, Csr};
 use crate::{Error, Gpu, Result, Scalar};
-
-/// Mirrored entries that were printed with six digits, or computed in `f32`, agree to within this.
-const ASYMMETRY: f64 = 2e-5;
 
 /// K x = λ M x for sparse symmetric or Hermitian matrices, with the choice of method made for you.
 ///
@@ -145,7 +143,7 @@ fn upload<'a, T: Scalar>(gpu: &Gpu, name: &str, matrix: &'a Triplets<T>) -> Resu
     if sorted.find_asymmetry(Symmetry::Hermitian, 0.0).is_none() {
         return Ok((sorted, given));
     }
-    if let Some((row, column)) = sorted.find_asymmetry(Symmetry::Hermitian, ASYMMETRY) {
+    if let Some((row, column)) = sorted.find_asymmetry(Symmetry::Hermitian, ROUNDED_ASYMMETRY) {
         let kind = if T::COMPLEX { "Hermitian" } else { "symmetric" };
         return Err(Error::invalid(format!(
             "{name} is not {kind} at entry ({row}, {column}), counting from 0; give both its triangles"

@@ -86,7 +86,7 @@ pub(super) fn indefinite_stiffness(evidence: &str) -> Error {
 }
 
 impl Survey {
-    /// Of two sorted matrices of one size. It fails where their entries show that they don't suit the kind.
+    /// Surveys two sorted matrices of one size. It fails where their entries show that they don't suit the kind.
     pub(super) fn of<T: Scalar>(kind: Kind, stiffness: &Triplets<T>, mass: &Triplets<T>) -> Result<Self> {
         let (k, m) = (Rows::new(stiffness), Rows::new(mass));
         if kind == Kind::Buckling {

@@ -5,9 +5,9 @@
 use crate::gpu::{Kernel, Tunable, Work};
 use crate::scalar::SCALARS;
 use crate::solve::small::Vector;
-use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut};
+use crate::{Array, Gpu, Recorder, Result, Scalar, View, ViewMut, dense};
 
-/// An eighth of the rows that a workgroup holds at a time. They fill 13 KiB.
+/// A workgroup of the Gram product holds eight times this many rows at a time, which fill 13 KiB of its memory.
 static FETCHES: Tunable = Tunable::new("GRAM_FETCHES", 2, 2)
     .fitted(|count, element, target| if element.bytes > 8 || target.is_slow_to_compile(element) { 1 } else { count });
 
@@ -25,6 +25,14 @@ const PANEL_COLUMNS: usize = 256;
 /// The vectors that fit a binding, and at least one.
 pub(super) fn most_columns<T: Scalar>(gpu: &Gpu, rows: usize) -> usize {
     (gpu.capabilities().binding_bytes as usize / size_of::<T>() / rows).max(1)
+}
+
+/// Records multiplying each vector of a block by `factors`, element by element.
+pub(super) fn scale_each<T: Scalar>(rec: &mut Recorder<'_>, factors: &Array<T>, block: &mut Array<T>) -> Result<()> {
+    for start in (0..block.len()).step_by(factors.len()) {
+        dense::multiply_in_place(rec, factors, block.slice_mut(start..start + factors.len())?)?;
+    }
+    Ok(())
 }
 
 /// What a product does to its result.
@@ -109,18 +117,18 @@ pub(super) fn combine<T: Scalar>(
     Ok(block)
 }
 
-/// Records X = X − P Pᴴ `image`, for the columns P of some panels. `parts` gets each panel's Pᴴ `image`, one after another.
+/// Records X = X − P Pᴴ `image`, for the columns P of some panels. `projections` gets each panel's Pᴴ `image`, one after another.
 pub(super) fn remove<T: Scalar>(
     rec: &mut Recorder<'_>,
     rows: usize,
     panels: &[View<'_, T>],
     (x, image): (&mut Array<T>, &Array<T>),
-    mut parts: ViewMut<'_, T>,
+    mut projections: ViewMut<'_, T>,
 ) -> Result<()> {
     let mut start = 0;
     for &panel in panels {
         let len = panel.len() / rows * (x.len() / rows);
-        let mut own = parts.slice_mut(start..start + len)?;
+        let mut own = projections.slice_mut(start..start + len)?;
         gram(rec, rows, [panel, image.view()], own.view_mut())?;
         multiply(rec, rows, (panel, own.view()), (Effect::Subtract, x.view_mut()))?;
         start += len;
@@ -129,14 +137,14 @@ pub(super) fn remove<T: Scalar>(
 }
 
 /// A list of vectors that can grow, in panels that each fit a binding.
-pub(super) struct Columns<T> {
+pub(super) struct VectorList<T> {
     rows: usize,
     per_panel: usize,
     panels: Vec<Array<T>>,
     count: usize,
 }
 
-impl<T: Scalar> Columns<T> {
+impl<T: Scalar> VectorList<T> {
     /// An empty list, whose panels suit the number of vectors that is `expected`.
     pub(super) fn new(gpu: &Gpu, rows: usize, expected: usize) -> Self {
         let expected = expected.clamp(1, rows);

@@ -12,13 +12,13 @@ use super::engine::Correction;
 use super::state::{HISTORY_CELLS, OWN};
 use super::stopping::Stopping;
 use crate::solve::Status;
-use crate::solve::basis::{Parts, agreed, in_any};
+use crate::solve::distributed::{MaybeReducer, agreed, in_any};
 use crate::{Array, Recorder, Result, Scalar, ViewMut};
 
 /// Batches shrink to stay under this, far from the 2 s after which Windows resets a GPU.
 const LONGEST_BATCH: Duration = Duration::from_millis(200);
 
-/// Iterations that take this long together cost less, if they come after the stop, than waiting to learn of it would.
+/// Iterations that are queued past the stop are wasted. Up to this much time, that costs less than waiting to learn of it.
 const NOT_WORTH_SAVING: Duration = Duration::from_millis(1);
 
 const IN_FLIGHT: usize = 2;
@@ -38,12 +38,12 @@ pub(super) struct Batches<'b, 'a, T: Scalar> {
     /// The relative residual at which the method will stop.
     pub(super) aim: f64,
     pub(super) b_norm: f64,
-    pub(super) parts: Parts<'b, T>,
+    pub(super) reducer: MaybeReducer<'b, T>,
     /// With this, the iterations run one at a time.
     pub(super) show: Option<&'b Show<'b, T>>,
 }
 
-/// It gets a copy of the method's x after an iteration.
+/// A function that gets a copy of the method's x after an iteration.
 pub(super) type Show<'a, T> = dyn Fn(&mut Recorder<'_>, Array<T>) -> Result<()> + 'a;
 
 impl<T: Scalar> Batches<'_, '_, T> {
@@ -57,8 +57,8 @@ impl<T: Scalar> Batches<'_, '_, T> {
     ) -> Result<Status> {
         let earlier = self.done();
         let end = self.limit.min(earlier.saturating_add(method.most_iterations()));
-        // The parts of a distributed system must queue the same batches, whatever their operators and their clocks.
-        let mut batch = if self.parts.is_some() { 1 } else { method.first_batch() };
+        // The ranks of a distributed system must queue the same batches, whatever their operators and their clocks.
+        let mut batch = if self.reducer.is_some() { 1 } else { method.first_batch() };
         let (mut queued, mut in_flight) = (earlier, VecDeque::new());
         let (start, mut cancelled, mut cheap) = (Instant::now(), false, 0);
         let mut last_arrival = start;
@@ -82,7 +82,7 @@ impl<T: Scalar> Batches<'_, '_, T> {
                 return Ok(if cancelled { Status::Cancelled } else { finished });
             };
             let (snapshot, review) =
-                (method.decode(&agreed(self.parts, oldest.wait_async().await?)?), self.next_review());
+                (method.decode(&agreed(self.reducer, oldest.wait_async().await?)?), self.next_review());
             let news = snapshot.residuals_from(self.done() - earlier);
             self.history.extend(news.map(|norm| norm / self.b_norm));
             if let Some(show) = self.show.filter(|_| self.done() == queued) {
@@ -96,10 +96,10 @@ impl<T: Scalar> Batches<'_, '_, T> {
                 return Ok(Status::Stagnated);
             }
             cancelled =
-                cancelled || in_any(self.parts, self.stopping.cancels_at(self.done(), self.history[self.done()]))?;
+                cancelled || in_any(self.reducer, self.stopping.cancels_at(self.done(), self.history[self.done()]))?;
 
             let took = std::mem::replace(&mut last_arrival, Instant::now()).elapsed();
-            if self.parts.is_some() {
+            if self.reducer.is_some() {
                 batch = DISTRIBUTED_BATCH;
                 continue;
             }
@@ -113,6 +113,7 @@ impl<T: Scalar> Batches<'_, '_, T> {
         }
     }
 
+    /// The iterations of the whole solve that the host knows to be finished.
     fn done(&self) -> usize {
         self.history.len() - 1
     }
@@ -129,8 +130,9 @@ impl<T: Scalar> Batches<'_, '_, T> {
 
     /// The next iteration at which progress is judged. It doesn't depend on the batches.
     fn next_review(&self) -> usize {
-        let periods = self.stopping.patience.into_iter().chain(self.stopping.pace.map(|pace| pace.grace));
-        periods.map(|period| (self.done() + 1).next_multiple_of(period)).min().unwrap_or(usize::MAX)
+        let next = |period: usize| (self.done() + 1).next_multiple_of(period);
+        let by_patience = self.stopping.patience.map_or(usize::MAX, next);
+        by_patience.min(self.stopping.pace.map_or(usize::MAX, |pace| next(pace.grace)))
     }
 
     /// The least residual of this run before its latest `count` iterations, and that of those. Earlier runs are left out,

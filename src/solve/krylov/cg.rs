@@ -103,7 +103,7 @@ impl<T: Scalar> Workspace<T> {
             source = self.q.view();
         }
 
-        let shares = self.residual_sums.gather(rec, system.parts())?;
+        let shares = self.residual_sums.gather(rec, system.reducer())?;
         let launch = rec.launch(BETA.of::<T::Real>()).flag("starting", starting);
         launch.read("partials", shares).write("state", &mut *state).workgroups(1)?;
 
@@ -132,7 +132,7 @@ impl<T: Scalar> Steps<T> for Workspace<T> {
             // The real part of a complex dot product is the dot product of the parts.
             dot_shares(rec, p.cast(), self.q.view().cast(), shares)?;
         }
-        let shares = self.curvature.gather(rec, cx.system.parts())?;
+        let shares = self.curvature.gather(rec, cx.system.reducer())?;
         rec.launch(ALPHA.of::<T::Real>()).read("partials", shares).write("state", state).workgroups(1)?;
         self.next_direction(cx, Some(x), r)
     }

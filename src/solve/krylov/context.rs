@@ -31,7 +31,7 @@ pub(super) struct Scalars<T: Scalar> {
 impl<T: Scalar> Scalars<T> {
     pub(super) fn new(gpu: &Gpu, system: System<'_, T>, slots: usize) -> Result<Self> {
         let groups = share_count::<T>(gpu, system.matrix.rows().max(system.matrix.columns()));
-        let totals = system.parts().map(|_| gpu.zeros(slots)).transpose()?;
+        let totals = system.reducer().map(|_| gpu.zeros(slots)).transpose()?;
         Ok(Self { state: gpu.zeros(CELLS)?, shares: gpu.zeros(slots * groups)?, groups, totals, has_damping: false })
     }
 }
@@ -78,7 +78,8 @@ impl<'e, T: Scalar> Context<'_, 'e, T> {
         self.compute_with_norm(None, write)
     }
 
-    /// The same with the norm of a vector, which may be of any size, and then with no dot products.
+    /// Like [`compute`](Self::compute), for formulas that use the norm of a vector, however large or small that is. They
+    /// cannot use dot products too.
     pub(super) fn compute_with_norm(&mut self, of: Option<View<'_, T>>, write: impl FnOnce(&Formulas)) -> Result<()> {
         let formulas = Formulas::new(is_single::<T>());
         write(&formulas);
@@ -94,7 +95,7 @@ impl<'e, T: Scalar> Context<'_, 'e, T> {
                 new.insert(array)
             }
         };
-        let norm = norm_of.map(|x| record_norm(self.rec, x, self.system.parts())).transpose()?;
+        let norm = norm_of.map(|x| record_norm(self.rec, x, self.system.reducer())).transpose()?;
         let launch = launch_on_dots(self.rec, self.system, self.scalars, FORMULAS.of::<T>(), slots)?;
         launch.read("operations", &*operations).read_some("norm", norm.as_ref().map(Array::view)).workgroups(1)
     }
@@ -114,7 +115,7 @@ fn launch_on_dots<'l, 'e, T: Scalar>(
 ) -> Result<Launch<'l, 'e>> {
     let mut shares = scalars.shares.slice(..slots * scalars.groups)?;
     if let Some(totals) = scalars.totals.as_mut().filter(|_| slots > 0) {
-        total(rec, shares, totals.slice_mut(..slots)?, system.parts())?;
+        total(rec, shares, totals.slice_mut(..slots)?, system.reducer())?;
         shares = totals.slice(..slots)?;
     }
     let launch = rec.launch(variant).param("slots", slots as u32);

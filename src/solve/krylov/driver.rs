@@ -4,7 +4,7 @@ use super::batches::{Batches, Show};
 use super::engine::Correction;
 use super::gauge::{Gauge, Goal, ROUNDING_UNITS, Reading};
 use super::scaling::Scaling;
-use super::stages::Stages;
+use super::stages::{Stage, Stages};
 use super::stopping::Stopping;
 use super::system::System;
 use crate::error::check_length;
@@ -20,12 +20,12 @@ const FRUITLESS_RESTARTS: usize = 3;
 /// meaningful digits if that changes it by no more than the same fraction.
 const TEST_FRACTION: f64 = 1e-3;
 
-/// Nor may its residual be larger than this.
+/// The largest relative residual that such an x may have.
 const LARGEST_SETTLED_RESIDUAL: f64 = 1e-2;
 
 /// A system, with what is known of it and wanted of it.
 #[derive(Clone, Copy)]
-pub(super) struct Task<'s, T: Scalar> {
+pub(super) struct Problem<'s, T: Scalar> {
     pub(super) method: &'static str,
     pub(super) system: System<'s, T>,
     pub(super) units: Option<&'s Units>,
@@ -34,7 +34,7 @@ pub(super) struct Task<'s, T: Scalar> {
     pub(super) on_iterate: Option<&'s OnIterate<'s, T>>,
 }
 
-/// It is shown each iterate.
+/// The caller's function that is shown each iterate.
 pub(in crate::solve) type OnIterate<'a, T> = dyn Fn(View<'_, T>) -> Result<()> + 'a;
 
 /// How a stage ended, with the reading of the x that it left.
@@ -45,7 +45,7 @@ struct Ending {
 }
 
 struct Driver<'s, 'c, T: Scalar> {
-    task: Task<'s, T>,
+    problem: Problem<'s, T>,
     stopping: &'s mut Stopping<'c>,
     rec: Recorder<'static>,
     gauge: Gauge<'s, T>,
@@ -62,21 +62,21 @@ pub(super) fn check_vectors<T: Scalar>(system: System<'_, T>, b: View<'_, T>, x:
     x.check_apart_from(b, "the right-hand side and the solution vector")
 }
 
-/// `allocate` makes the method and its work vectors for each stage. It is not called if the guess is good enough.
-/// The report's status may be any.
+/// Solves from the guess in x. `allocate` makes the method and its work vectors for each stage. It is not called if
+/// the guess is good enough. The report may have any status.
 pub(super) async fn solve<'s, T: Scalar, C: Correction<T>>(
-    task: Task<'s, T>,
+    problem: Problem<'s, T>,
     stopping: &mut Stopping<'_>,
     (b, x): (View<'_, T>, ViewMut<'_, T>),
     allocate: impl AsyncFnMut(&mut Recorder<'static>, Option<Scaling<'s>>) -> Result<C>,
 ) -> Result<Report> {
     let (tolerance, mut rec) = (stopping.tolerance::<T>()?, b.gpu().record());
     let mut residual = rec.unwritten(b.len())?;
-    let gauge = Gauge::new(&mut rec, (task.system, task.units, task.goal), b, &mut residual).await?;
-    let mut driver = Driver { task, stopping, rec, gauge, x, residual, history: Vec::new(), is_singular: false };
+    let gauge = Gauge::new(&mut rec, (problem.system, problem.units, problem.goal), b, &mut residual).await?;
+    let mut driver = Driver { problem, stopping, rec, gauge, x, residual, history: Vec::new(), is_singular: false };
     let Ending { status, reading } = match driver.begin(b, tolerance).await? {
         (Some(status), reading) => Ending { status, reading },
-        (None, reading) => driver.run_stages(task.stages, reading, allocate).await?,
+        (None, reading) => driver.run_stages(problem.stages, reading, allocate).await?,
     };
     Ok(Report {
         scaled_residual: reading.scaled(),
@@ -84,7 +84,7 @@ pub(super) async fn solve<'s, T: Scalar, C: Correction<T>>(
         backward_error: reading.backward_error(),
         limited_by_rounding: status == Status::Converged && driver.verdict(reading, tolerance).is_none(),
         null_part: driver.gauge.null_part(),
-        ..Report::new(task.method, status, driver.history.len() - 1, reading.residual).with_history(driver.history)
+        ..Report::new(problem.method, status, driver.history.len() - 1, reading.residual).with_history(driver.history)
     })
 }
 
@@ -106,7 +106,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
     ///
     /// An x can be so large that b is lost in the rounding errors of A x. Its residual is then small only by chance.
     fn verdict(&self, reading: Reading, tolerance: f64) -> Option<Status> {
-        let noise = reading.growth.filter(|_| self.task.goal == Goal::Equations).unwrap_or(0.0) * epsilon::<T>();
+        let noise = reading.growth.filter(|_| self.problem.goal == Goal::Equations).unwrap_or(0.0) * epsilon::<T>();
         let is_chance = noise > LARGEST_SETTLED_RESIDUAL.max(tolerance).max(self.floor());
         let is_met = reading.error() <= tolerance || reading.residual < self.floor();
         is_met.then_some(if is_chance { Status::Singular } else { Status::Converged })
@@ -114,7 +114,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
 
     /// Reads the guess, and gives a status if there is no call for iterating.
     async fn begin(&mut self, b: View<'_, T>, tolerance: f64) -> Result<(Option<Status>, Reading)> {
-        let Task { system, units, goal, .. } = self.task;
+        let Problem { system, units, goal, .. } = self.problem;
         system.project(&mut self.rec, self.x.view_mut())?;
         let mut reading = self.read().await?;
         if self.gauge.b_norm() == 0.0 {
@@ -132,7 +132,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
         let Some(units) = units.filter(|_| goal == Goal::Equations && system.null_space.is_none()) else {
             return Ok((None, reading));
         };
-        let unmatched = units.unmatched(&mut self.rec, b, system.parts()).await? / self.gauge.b_norm();
+        let unmatched = units.unmatched(&mut self.rec, b, system.reducer()).await? / self.gauge.b_norm();
         Ok(((unmatched > tolerance.max(epsilon::<T>()).max(self.floor())).then_some(Status::Singular), reading))
     }
 
@@ -142,20 +142,23 @@ impl<T: Scalar> Driver<'_, '_, T> {
         reading: Reading,
         mut allocate: impl AsyncFnMut(&mut Recorder<'static>, Option<Scaling<'s>>) -> Result<C>,
     ) -> Result<Ending> {
-        let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(self.task.system));
+        let (tolerance, limit) = (self.stopping.tolerance::<T>()?, self.stopping.iteration_limit(self.problem.system));
         if limit == 0 {
             return Ok(Ending { status: Status::IterationLimit, reading });
         }
-        let (first, second) = stages.in_order(self.task.units, self.gauge.natural_b_norm() / self.gauge.b_norm());
+        let (first, second) = stages.in_order(self.problem.units, self.gauge.natural_b_norm() / self.gauge.b_norm());
         // A plain stage that gets nowhere must leave the scaled one some iterations.
-        let own_limit = if matches!(second, Some(Some(_))) && limit >= 500 { limit / 2 } else { limit };
-        let method = allocate(&mut self.rec, first).await?;
-        let mut ending = self.run(method, first, reading, own_limit).await?;
+        let is_scaled_next = matches!(second, Some(Stage::Scaled(_)));
+        let own_limit = if is_scaled_next && limit >= 500 { limit / 2 } else { limit };
+        let method = allocate(&mut self.rec, first.scaling()).await?;
+        let mut ending = self.run(method, first.scaling(), reading, own_limit).await?;
         let is_over = matches!(ending.status, Status::Converged | Status::Cancelled) || self.history.len() > limit;
-        if let Some(second) = second.filter(|next| !is_over && (next.is_some() || ending.reading.merit() <= tolerance))
+        if let Some(second) = second
+            && !is_over
+            && (is_scaled_next || ending.reading.merit() <= tolerance)
         {
-            let (reading, method) = (self.read().await?, allocate(&mut self.rec, second).await?);
-            ending = self.run(method, second, reading, limit).await?;
+            let (reading, method) = (self.read().await?, allocate(&mut self.rec, second.scaling()).await?);
+            ending = self.run(method, second.scaling(), reading, limit).await?;
         }
         if self.is_singular && matches!(ending.status, Status::Stagnated | Status::Breakdown | Status::Diverged) {
             ending.status = Status::Singular;
@@ -173,11 +176,11 @@ impl<T: Scalar> Driver<'_, '_, T> {
         limit: usize,
     ) -> Result<Ending> {
         let (tolerance, rounding) = (self.stopping.tolerance::<T>()?, ROUNDING_UNITS * epsilon::<T>());
-        let (is_default, goal) = (self.stopping.tolerance.is_none(), self.task.goal);
+        let (is_default, goal) = (self.stopping.tolerance.is_none(), self.problem.goal);
         // Only a method that sees all rows and columns alike can test an x.
-        let may_settle = is_default && (scaling.is_some() || self.task.stages.scaling().is_none());
-        let is_preconditioned = self.task.system.preconditioner.is_some();
-        let ([mut best_x], mut best) = (self.task.system.vectors(&mut self.rec)?, reading);
+        let may_settle = is_default && (scaling.is_some() || self.problem.stages.scaling().is_none());
+        let is_preconditioned = self.problem.system.preconditioner.is_some();
+        let ([mut best_x], mut best) = (self.problem.system.vectors(&mut self.rec)?, reading);
         let mut aim = if is_default && goal == Goal::LeastSquares { rounding } else { tolerance };
         let mut floor = self.floor();
         let (mut least_error, mut fruitless) = (reading.error(), 0);
@@ -192,7 +195,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
             let reduction = (aim / reading.worst()).max(floor / reading.residual).max(worthwhile.min(TEST_FRACTION));
             let (earlier, reduction) =
                 (self.history.len(), if is_test { reduction.min(TEST_FRACTION) } else { reduction });
-            let (claimed, reached) = self.correct(&mut method, scaling, (reading, reduction), limit).await?;
+            let (claimed, reached) = self.correct(&mut method, scaling, reading, reduction, limit).await?;
 
             reading = self.read().await?;
             if let Some(status) = self.verdict(reading, tolerance) {
@@ -200,7 +203,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
             }
             let is_finite = reading.worst().is_finite();
             let step = self.gauge.distance(&mut self.rec, self.x.view(), best_x.view()).await?;
-            let may_be_singular = goal == Goal::Equations && self.task.system.null_space.is_none();
+            let may_be_singular = goal == Goal::Equations && self.problem.system.null_space.is_none();
             self.is_singular |= may_be_singular && is_finite && best.natural() + reading.natural() < rounding * step;
             let has_gained = reading.error() < least_error / 2.0 || reading.merit() < best.merit() / 2.0;
             (least_error, fruitless) = (least_error.min(reading.error()), if has_gained { 0 } else { fruitless + 1 });
@@ -243,17 +246,20 @@ impl<T: Scalar> Driver<'_, '_, T> {
         &mut self,
         method: &mut impl Correction<T>,
         scaling: Option<Scaling<'_>>,
-        (reading, reduction): (Reading, f64),
+        reading: Reading,
+        reduction: f64,
         limit: usize,
     ) -> Result<(Status, f64)> {
-        let Self { task: Task { system, on_iterate, .. }, stopping, rec, gauge, x, residual, history, .. } = self;
+        let Self { problem: Problem { system, on_iterate, .. }, stopping, rec, gauge, x, residual, history, .. } = self;
         let (left, right) = scaling.map_or((None, None), |scaling| (scaling.left, scaling.right));
         let (start, b_norm) = if left.is_some() {
             (reading.natural(), gauge.natural_b_norm())
         } else {
             (reading.residual, gauge.b_norm())
         };
-        left.map_or(Ok(()), |left| left.scale(rec, residual.view_mut()))?;
+        if let Some(left) = left {
+            left.scale(rec, residual.view_mut())?;
+        }
         let mut change = right.map(|_| rec.filled(T::ZERO, x.len())).transpose()?;
         let before = on_iterate.and(right).map(|_| rec.copied(x.view())).transpose()?;
         let mut target = change.as_mut().map_or_else(|| x.view_mut(), Array::view_mut);
@@ -269,7 +275,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
             on_iterate.map_or(Ok(()), |callback| callback(iterate.view()))
         };
         let (aim, show) = (start * reduction, on_iterate.map(|_| &show as &Show<'_, T>));
-        let batches = Batches { stopping, history, limit, aim, b_norm, parts: system.parts(), show };
+        let batches = Batches { stopping, history, limit, aim, b_norm, reducer: system.reducer(), show };
         let claimed = batches.run(rec, method, target.view_mut(), residual).await?;
         method.finish(rec, target, residual)?;
         if let Some((right, change)) = right.zip(change.as_mut()) {

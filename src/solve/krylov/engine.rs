@@ -70,7 +70,10 @@ impl<'a, T: Scalar> Engine<'a, T> {
         Ok(Self { system, steps, scalars, uploaded: Uploaded::new(), recorded: 0 })
     }
 
-    fn parts<'c, 'e>(&'c mut self, rec: &'c mut Recorder<'e>) -> (&'c mut dyn Steps<T>, Context<'c, 'e, T>) {
+    fn steps_and_context<'c, 'e>(
+        &'c mut self,
+        rec: &'c mut Recorder<'e>,
+    ) -> (&'c mut dyn Steps<T>, Context<'c, 'e, T>) {
         let Self { system, steps, scalars, uploaded, recorded } = self;
         (steps.as_mut(), Context { rec, system: *system, scalars, uploaded, step: *recorded })
     }
@@ -83,7 +86,7 @@ impl<'a, T: Scalar> Engine<'a, T> {
             turn.set(0);
         }
         rec.fill(self.scalars.state.view_mut().cast::<u32>(), 0)?;
-        let (steps, mut cx) = self.parts(rec);
+        let (steps, mut cx) = self.steps_and_context(rec);
         cx.compute_with_norm(Some(r.view()), |f| {
             let norm = f.norm();
             f.constant(0.0).stop_unless_below(norm, Status::Converged);
@@ -104,14 +107,14 @@ impl<T: Scalar> Correction<T> for Engine<'_, T> {
     }
 
     fn iterate(&mut self, rec: &mut Recorder<'_>, x: ViewMut<'_, T>, r: &mut Array<T>) -> Result<()> {
-        let (steps, mut cx) = self.parts(rec);
+        let (steps, mut cx) = self.steps_and_context(rec);
         steps.iterate(&mut cx, x, r)?;
         self.recorded += 1;
         Ok(())
     }
 
     fn finish(&mut self, rec: &mut Recorder<'_>, x: ViewMut<'_, T>, _: &mut Array<T>) -> Result<()> {
-        let (steps, mut cx) = self.parts(rec);
+        let (steps, mut cx) = self.steps_and_context(rec);
         if cx.step == 0 { Ok(()) } else { steps.finish(&mut cx, x) }
     }
 

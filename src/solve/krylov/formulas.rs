@@ -10,7 +10,7 @@ use crate::solve::Status;
 
 pub(super) static FORMULAS: Kernel = Kernel::new("solve/krylov/formulas").types(&[SCALARS]);
 
-/// An operation as the shader reads it.
+/// An operation as the shader reads it, which has a table of its bits.
 pub(super) type Operation = [u32; 4];
 
 #[derive(Clone, Copy)]

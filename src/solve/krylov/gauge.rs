@@ -5,7 +5,7 @@ use super::spectrum::estimate_norm;
 use super::sums::{norm_of, record_norm};
 use super::system::System;
 use crate::scalar::epsilon;
-use crate::solve::basis::agreed;
+use crate::solve::distributed::agreed;
 use crate::solve::units::{Powers, Units};
 use crate::{Array, Recorder, Result, Scalar, View, dense};
 
@@ -76,6 +76,7 @@ impl Reading {
     }
 }
 
+/// Takes readings of iterates, by computing their true residuals.
 pub(super) struct Gauge<'a, T: Scalar> {
     system: System<'a, T>,
     b: View<'a, T>,
@@ -149,6 +150,7 @@ impl<'a, T: Scalar> Gauge<'a, T> {
         self.b_norms.map_or(f64::NAN, |norms| norms[last.map_or(0, |index| index + 1)])
     }
 
+    /// A vector as it is, and with each of the weights that apply.
     fn each_way<'v>(&self, vector: View<'v, T>) -> [Option<Scaled<'v, T>>; 3]
     where
         'a: 'v,
@@ -157,26 +159,26 @@ impl<'a, T: Scalar> Gauge<'a, T> {
         [Some((vector, None)), first, second]
     }
 
-    /// Waits once for the norms of several vectors. That of none is NaN.
+    /// Waits once for the norms of several vectors. A vector that is `None` gets a NaN.
     async fn norms<const N: usize>(
         &self,
         rec: &mut Recorder<'_>,
         vectors: [Option<Scaled<'_, T>>; N],
     ) -> Result<[f64; N]> {
-        let (parts, mut all) = (self.system.parts(), rec.filled(T::Real::from_parts(f64::NAN, 0.0), N)?);
+        let (reducer, mut all) = (self.system.reducer(), rec.filled(T::Real::from_parts(f64::NAN, 0.0), N)?);
         for (index, vector) in vectors.into_iter().enumerate() {
             let norm = match vector {
                 None => continue,
-                Some((vector, None)) => record_norm(rec, vector, parts)?,
+                Some((vector, None)) => record_norm(rec, vector, reducer)?,
                 Some((vector, Some(powers))) => {
                     let mut scaled = rec.scratch(vector.len())?;
                     powers.apply(rec, vector, scaled.view_mut())?;
-                    record_norm(rec, scaled.view(), parts)?
+                    record_norm(rec, scaled.view(), reducer)?
                 }
             };
             rec.copy(&norm, all.slice_mut(index..=index)?)?;
         }
-        let all = agreed(parts, rec.wait_for_async(all.view()).await?)?;
+        let all = agreed(reducer, rec.wait_for_async(all.view()).await?)?;
         Ok(std::array::from_fn(|index| all[index].into()))
     }
 
@@ -213,8 +215,10 @@ impl<'a, T: Scalar> Gauge<'a, T> {
         let (mut unit, [mut gradient]) = (rec.unwritten(r.len())?, self.system.vectors(rec)?);
         dense::axpby(rec, T::from_parts(norm.recip(), 0.0), r, T::ZERO, &mut unit)?;
         self.system.multiply_back(rec, unit.view(), gradient.view_mut())?;
-        self.unknowns.map_or(Ok(()), |powers| powers.scale(rec, gradient.view_mut()))?;
-        let gradient = norm_of(rec, gradient.view(), self.system.parts()).await?;
+        if let Some(powers) = self.unknowns {
+            powers.scale(rec, gradient.view_mut())?;
+        }
+        let gradient = norm_of(rec, gradient.view(), self.system.reducer()).await?;
         Ok(if matrix_norm.is_finite() && norm.is_finite() { gradient / matrix_norm } else { f64::NAN })
     }
 

@@ -68,8 +68,8 @@ pub(super) struct Workspace<T: Scalar> {
     u: Array<T>,
     w: Array<T>,
     z: Option<Array<T>>,
-    /// The small arrays of the shaders.
-    parts: Array<T>,
+    /// The small arrays of `shaders/solve/gmres/scalars.wgsl`.
+    projections: Array<T>,
     table: Array<T>,
     factors: Array<T>,
 }
@@ -84,7 +84,7 @@ impl<T: Scalar> Workspace<T> {
             u,
             w,
             z: system.preconditioned_vector(rec)?,
-            parts: gpu.zeros(2 * restart)?,
+            projections: gpu.zeros(2 * restart)?,
             table: gpu.zeros((restart + 1) * (2 * restart + 3))?,
             factors: gpu.zeros(restart)?,
         })
@@ -101,7 +101,7 @@ impl<T: Scalar> Workspace<T> {
             .param("step", step as u32)
             .param("restart", self.factors.len() as u32)
             .flag("flexible", self.preconditioned.is_some())
-            .read("parts", &self.parts)
+            .read("projections", &self.projections)
             .write("table", &mut self.table)
             .write("factors", &mut self.factors)
             .workgroups(1)
@@ -116,7 +116,7 @@ impl<T: Scalar> Workspace<T> {
                 .flag("is_last", number == count)
                 .write("basis", self.basis.panel_mut(&run))
                 .read("state", &cx.scalars.state)
-                .read("parts", &self.parts)
+                .read("projections", &self.projections)
                 .write("u", &mut self.u)
                 .write("w", &mut self.w)
                 .write("shares", &mut cx.scalars.shares)
@@ -163,8 +163,8 @@ impl<T: Scalar> Steps<T> for Workspace<T> {
         }
         // The kernels below apply the damping.
         cx.product(z, &mut self.w)?;
-        let parts = self.parts.slice_mut(..2 * step + 2)?;
-        self.basis.dots(cx.rec, (self.u.view(), Some(self.w.view())), parts, cx.system.parts())?;
+        let projections = self.projections.slice_mut(..2 * step + 2)?;
+        self.basis.dots(cx.rec, (self.u.view(), Some(self.w.view())), projections, cx.system.reducer())?;
         self.scalars(cx, Stage::Project, step)?;
         self.extend(cx, step)?;
         self.scalars(cx, Stage::Rotate, step)

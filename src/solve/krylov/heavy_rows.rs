@@ -43,7 +43,7 @@ impl<'a, T: Scalar> Disturbance<'a, T> {
             Powers::over(&columns).scale(rec, disturbed.view_mut())?;
         }
         // An x of zero may be what is wrong.
-        let least = norm_of(rec, b, system.parts()).await? / units.largest_row();
+        let least = norm_of(rec, b, system.reducer()).await? / units.largest_row();
         this.size = this.effect(rec, x).await?.max(least);
         let factor = this.size / this.effect(rec, disturbed.view()).await?;
         dense::xpay(rec, x, T::from_parts(factor, 0.0), &mut disturbed)?;
@@ -62,6 +62,6 @@ impl<'a, T: Scalar> Disturbance<'a, T> {
         let mut image = rec.unwritten(self.system.matrix.rows())?;
         self.system.matrix.apply(rec, vector, image.view_mut())?;
         Powers::over(&self.units.rows).scale(rec, image.view_mut())?;
-        norm_of(rec, image.view(), self.system.parts()).await
+        norm_of(rec, image.view(), self.system.reducer()).await
     }
 }

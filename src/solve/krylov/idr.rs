@@ -138,7 +138,12 @@ impl<T: Scalar> Steps<T> for Workspace<T> {
     fn start(&mut self, cx: &mut Context<'_, '_, T>, _: &mut Array<T>) -> Result<()> {
         self.u.iter_mut().chain(&mut self.g).try_for_each(|vector| cx.rec.fill(vector, T::ZERO))?;
         let diagonal = (0..self.shadows.len()).map(|index| triangle(index, index));
-        cx.compute(|f| _ = diagonal.fold(f.constant(1.0).store(OMEGA), Term::store))
+        cx.compute(|f| {
+            let mut one = f.constant(1.0).store(OMEGA);
+            for cell in diagonal {
+                one = one.store(cell);
+            }
+        })
     }
 
     fn iterate(&mut self, cx: &mut Context<'_, '_, T>, x: ViewMut<'_, T>, r: &mut Array<T>) -> Result<()> {

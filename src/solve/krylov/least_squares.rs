@@ -4,7 +4,7 @@
 //! for null vectors, which are taken out of its result.
 
 use super::Method;
-use super::driver::{self, Task};
+use super::driver::{self, Problem};
 use super::gauge::{Goal, ROUNDING_UNITS};
 use super::heavy_rows::{self, Disturbance};
 use super::scaling::{Scaling, Spare};
@@ -24,7 +24,7 @@ const EVEN_ENOUGH: i32 = 10;
 /// Rows that differ by more octaves than this would hide each other in a fit.
 const BEYOND_ROUNDING: i32 = 20;
 
-/// Each takes two solves to find. So with more than a few, unscaled iterations are tried first.
+/// A null vector takes two solves to find. So with more than a few, unscaled iterations are tried first.
 const FEW_NULL_VECTORS: usize = 16;
 const MOST_NULL_VECTORS: usize = 512;
 
@@ -37,14 +37,15 @@ pub(super) async fn solve<T: Scalar>(
     (b, mut x): (View<'_, T>, ViewMut<'_, T>),
 ) -> Result<Report> {
     let spare = Spare::default();
-    let task =
-        Task { method: "lsqr", system, units, goal: Goal::LeastSquares, stages: Stages::Plain, on_iterate: None };
+    let problem =
+        Problem { method: "lsqr", system, units, goal: Goal::LeastSquares, stages: Stages::Plain, on_iterate: None };
     let Some((units, columns)) = units.and_then(|units| Some((units, units.columns.as_ref()?))) else {
-        return Fit { task, stopping, has_scaled: false }.run(b, x).await;
+        return Fit { problem, stopping, has_scaled: false }.run(b, x).await;
     };
     let by_columns = Scaling::of_columns(columns, &spare);
     if system.preconditioner.is_some() {
-        let mut fit = Fit { task: Task { stages: Stages::Scaled(by_columns), ..task }, stopping, has_scaled: false };
+        let mut fit =
+            Fit { problem: Problem { stages: Stages::Scaled(by_columns), ..problem }, stopping, has_scaled: false };
         let report = fit.run(b, x.view_mut()).await?;
         return fit.check_light_rows(report, b, x.view()).await;
     }
@@ -56,8 +57,8 @@ pub(super) async fn solve<T: Scalar>(
     let as_equations = Scaling::of_equations(units, Method::LSQR, &spare)
         .filter(|_| units.shape.0 <= units.shape.1 || units.rows.spread() > BEYOND_ROUNDING);
     if let Some(scaling) = as_equations {
-        let task = Task { goal: Goal::Equations, stages: Stages::Scaled(scaling), ..task };
-        let report = Fit { task, stopping, has_scaled: false }.run_nearest(b, &guess, x.view_mut()).await?;
+        let problem = Problem { goal: Goal::Equations, stages: Stages::Scaled(scaling), ..problem };
+        let report = Fit { problem, stopping, has_scaled: false }.run_nearest(b, &guess, x.view_mut()).await?;
         let is_matched = report.scaled_residual.is_some_and(|residual| residual <= NOTHING_LEFT);
         if is_matched && units.shape.0 <= units.shape.1
             || !matches!(report.status, Status::Stagnated | Status::Singular)
@@ -74,13 +75,13 @@ pub(super) async fn solve<T: Scalar>(
         2..=EVEN_ENOUGH => Stages::PlainFirst(by_columns),
         _ => Stages::Scaled(by_columns),
     };
-    let mut fit = Fit { task: Task { stages, ..task }, stopping, has_scaled: false };
+    let mut fit = Fit { problem: Problem { stages, ..problem }, stopping, has_scaled: false };
     let report = fit.run_nearest(b, &guess, x.view_mut()).await?;
     fit.check_light_rows(report, b, x.view()).await
 }
 
 struct Fit<'s, 'c, T: Scalar> {
-    task: Task<'s, T>,
+    problem: Problem<'s, T>,
     stopping: &'s mut Stopping<'c>,
     /// Whether some stage has run with scaled columns.
     has_scaled: bool,
@@ -88,48 +89,50 @@ struct Fit<'s, 'c, T: Scalar> {
 
 impl<T: Scalar> Fit<'_, '_, T> {
     async fn run(&mut self, b: View<'_, T>, x: ViewMut<'_, T>) -> Result<Report> {
-        let Self { task, stopping, has_scaled } = self;
+        let Self { problem, stopping, has_scaled } = self;
         let rounding = ROUNDING_UNITS * epsilon::<T>();
         // The error of x is the normal residual times the square of the condition number, so the default is to go on.
-        let may_stop_early = task.goal == Goal::LeastSquares && !task.units.is_some_and(heavy_rows::are_uneven::<T>);
+        let may_stop_early =
+            problem.goal == Goal::LeastSquares && !problem.units.is_some_and(heavy_rows::are_uneven::<T>);
         let wanted = stopping.tolerance.filter(|_| may_stop_early).unwrap_or(rounding);
-        let spread = task.units.and_then(|units| units.columns.as_ref()).map_or(0, |columns| columns.spread());
+        let spread = problem.units.and_then(|units| units.columns.as_ref()).map_or(0, |columns| columns.spread());
         let unscaled = (wanted / f64::from(spread).exp2()).max(wanted.min(rounding / 4.0));
-        driver::solve(*task, stopping, (b, x), async |rec, scaling| {
+        driver::solve(*problem, stopping, (b, x), async |rec, scaling| {
             *has_scaled |= scaling.is_some_and(|scaling| scaling.right.is_some());
             Method::LSQR
-                .engine(rec, System { scaling, ..task.system }, if scaling.is_some() { wanted } else { unscaled })
+                .engine(rec, System { scaling, ..problem.system }, if scaling.is_some() { wanted } else { unscaled })
                 .await
         })
         .await
     }
 
-    /// The same, for the solution that is nearest to `guess`, which x holds at first.
+    /// Solves for the solution that is nearest to `guess`, which x holds at first.
     async fn run_nearest(&mut self, b: View<'_, T>, guess: &Array<T>, mut x: ViewMut<'_, T>) -> Result<Report> {
         let mut report = self.run(b, x.view_mut()).await?;
-        let scaling = self.task.stages.scaling().filter(|_| self.has_scaled && report.status == Status::Converged);
+        let scaling = self.problem.stages.scaling().filter(|_| self.has_scaled && report.status == Status::Converged);
         let Some((scaling, right)) = scaling.and_then(|scaling| Some((scaling, scaling.right?))) else {
             return Ok(report);
         };
         // A search that was cut short would find nothing.
         self.stopping.pace = None;
         let (rec, mut failure) = (&mut b.gpu().record(), Status::Stagnated);
-        for most in [FEW_NULL_VECTORS, MOST_NULL_VECTORS.min(self.task.units.map_or(0, |units| units.shape.1))] {
+        for most in [FEW_NULL_VECTORS, MOST_NULL_VECTORS.min(self.problem.units.map_or(0, |units| units.shape.1))] {
             let mut trial = rec.copied(guess.view())?;
-            self.task.stages = Stages::Scaled(scaling);
+            self.problem.stages = Stages::Scaled(scaling);
             match self.null_vectors(rec, right, most).await? {
-                Search::Cancelled => return Ok(Report { status: Status::Cancelled, ..report }),
-                Search::Found(_, 0) => return Ok(report),
-                Search::Found(basis, count) => {
+                NullVectors::Cancelled => return Ok(Report { status: Status::Cancelled, ..report }),
+                NullVectors::Found(_, 0) => return Ok(report),
+                NullVectors::Found(basis, count) => {
                     report.dependent_columns = count as u32;
                     dense::xpay(rec, x.view(), -T::ONE, &mut trial)?;
-                    (0..2)
-                        .try_for_each(|_| basis.remove_from(rec, count, trial.view_mut(), self.task.system.parts()))?;
+                    (0..2).try_for_each(|_| {
+                        basis.remove_from(rec, count, trial.view_mut(), self.problem.system.reducer())
+                    })?;
                     dense::axpy(rec, T::ONE, guess, &mut trial)?;
                 }
                 // Without scaling, the iterates never leave the span of the rows.
-                Search::TooMany if most == FEW_NULL_VECTORS => self.task.stages = Stages::Plain,
-                Search::TooMany => break,
+                NullVectors::TooMany if most == FEW_NULL_VECTORS => self.problem.stages = Stages::Plain,
+                NullVectors::TooMany => break,
             }
             rec.flush()?;
             let last = self.run(b, trial.view_mut()).await?;
@@ -154,15 +157,17 @@ impl<T: Scalar> Fit<'_, '_, T> {
         let tolerance = self.stopping.tolerance::<T>()?;
         let is_in_doubt =
             report.status == Status::Converged && report.scaled_residual.is_some_and(|left| left > tolerance);
-        let Some(units) = self.task.units.filter(|units| is_in_doubt && heavy_rows::are_uneven::<T>(units)) else {
+        let Some(units) = self.problem.units.filter(|units| is_in_doubt && heavy_rows::are_uneven::<T>(units)) else {
             return Ok(report);
         };
         let (rec, absolute) = (&mut b.gpu().record(), self.stopping.absolute_tolerance);
-        if absolute > 0.0 && report.relative_residual * norm_of(rec, b, self.task.system.parts()).await? <= absolute {
+        if absolute > 0.0
+            && report.relative_residual * norm_of(rec, b, self.problem.system.reducer()).await? <= absolute
+        {
             return Ok(report);
         }
         self.stopping.pace = None;
-        let (disturbance, mut again) = Disturbance::new(rec, (self.task.system, units), (b, x)).await?;
+        let (disturbance, mut again) = Disturbance::new(rec, (self.problem.system, units), (b, x)).await?;
         let status = match self.run(b, again.view_mut()).await?.status {
             Status::Cancelled => Status::Cancelled,
             _ if disturbance.is_undone(rec, x, again).await? => Status::Converged,
@@ -173,13 +178,13 @@ impl<T: Scalar> Fit<'_, '_, T> {
     }
 
     /// Finds an orthonormal basis of the null space, but for the empty columns, which no solve touches.
-    async fn null_vectors(&mut self, rec: &mut Recorder<'_>, right: Powers<'_>, most: usize) -> Result<Search<T>> {
-        let (system, parts) = (self.task.system, self.task.system.parts());
+    async fn null_vectors(&mut self, rec: &mut Recorder<'_>, right: Powers<'_>, most: usize) -> Result<NullVectors<T>> {
+        let (system, reducer) = (self.problem.system, self.problem.system.reducer());
         let ([mut probe, mut in_empty], mut found) = (system.vectors(rec)?, Vec::<Array<T>>::new());
         let mut basis = None::<Basis<T>>;
         loop {
             system.randomise(rec, found.len() + 1, probe.view_mut())?;
-            if let Some(columns) = self.task.units.and_then(|units| units.columns.as_ref()) {
+            if let Some(columns) = self.problem.units.and_then(|units| units.columns.as_ref()) {
                 Powers::where_empty(columns).apply(rec, probe.view(), in_empty.view_mut())?;
                 dense::axpy(rec, -T::ONE, &in_empty, &mut probe)?;
             }
@@ -187,15 +192,17 @@ impl<T: Scalar> Fit<'_, '_, T> {
             for least in [NOTHING_LEFT, 0.5] {
                 let status = self.keep_null_part(rec, right, &mut probe).await?;
                 if status == Status::Cancelled {
-                    return Ok(Search::Cancelled);
+                    return Ok(NullVectors::Cancelled);
                 }
-                basis.iter().try_for_each(|known| known.remove_from(rec, found.len(), probe.view_mut(), parts))?;
-                if status != Status::Converged || normalise(rec, probe.view_mut(), parts).await? < least {
+                if let Some(known) = &basis {
+                    known.remove_from(rec, found.len(), probe.view_mut(), reducer)?;
+                }
+                if status != Status::Converged || normalise(rec, probe.view_mut(), reducer).await? < least {
                     return self.unscaled(rec, right, found).await;
                 }
             }
             if found.len() == most {
-                return Ok(Search::TooMany);
+                return Ok(NullVectors::TooMany);
             }
             let known = basis.take().map_or_else(|| Basis::new(rec, probe.len(), most), Ok)?;
             rec.copy(&probe, basis.insert(known).vector_mut(found.len())?)?;
@@ -210,39 +217,45 @@ impl<T: Scalar> Fit<'_, '_, T> {
         right: Powers<'_>,
         probe: &mut Array<T>,
     ) -> Result<Status> {
-        let system = self.task.system;
+        let system = self.problem.system;
         let ([mut x], mut image) = (system.vectors(rec)?, rec.unwritten(system.matrix.rows())?);
         right.apply(rec, probe.view(), x.view_mut())?;
         system.matrix.apply(rec, x.view(), image.view_mut())?;
         rec.fill(&mut x, T::ZERO)?;
         rec.flush()?;
         let (tolerance, goal) =
-            (self.stopping.tolerance.take(), std::mem::replace(&mut self.task.goal, Goal::LeastSquares));
+            (self.stopping.tolerance.take(), std::mem::replace(&mut self.problem.goal, Goal::LeastSquares));
         let absolute = std::mem::take(&mut self.stopping.absolute_tolerance);
         let outcome = self.run(image.view(), x.view_mut()).await;
-        (self.stopping.tolerance, self.stopping.absolute_tolerance, self.task.goal) = (tolerance, absolute, goal);
+        (self.stopping.tolerance, self.stopping.absolute_tolerance, self.problem.goal) = (tolerance, absolute, goal);
         right.inverse().scale(rec, x.view_mut())?;
         dense::axpy(rec, -T::ONE, &x, probe)?;
         Ok(outcome?.status)
     }
 
     /// An orthonormal basis, in the units of x, from null vectors in scaled units.
-    async fn unscaled(&self, rec: &mut Recorder<'_>, right: Powers<'_>, vectors: Vec<Array<T>>) -> Result<Search<T>> {
-        let (count, parts) = (vectors.len(), self.task.system.parts());
-        let mut basis = Basis::new(rec, self.task.system.matrix.columns(), count)?;
+    async fn unscaled(
+        &self,
+        rec: &mut Recorder<'_>,
+        right: Powers<'_>,
+        vectors: Vec<Array<T>>,
+    ) -> Result<NullVectors<T>> {
+        let (count, reducer) = (vectors.len(), self.problem.system.reducer());
+        let mut basis = Basis::new(rec, self.problem.system.matrix.columns(), count)?;
         for (index, mut vector) in vectors.into_iter().enumerate() {
             right.scale(rec, vector.view_mut())?;
             for _ in 0..2 {
-                basis.remove_from(rec, index, vector.view_mut(), parts)?;
-                normalise(rec, vector.view_mut(), parts).await?;
+                basis.remove_from(rec, index, vector.view_mut(), reducer)?;
+                normalise(rec, vector.view_mut(), reducer).await?;
             }
             rec.copy(&vector, basis.vector_mut(index)?)?;
         }
-        Ok(Search::Found(basis, count))
+        Ok(NullVectors::Found(basis, count))
     }
 }
 
-enum Search<T: Scalar> {
+/// How a search for null vectors ended.
+enum NullVectors<T: Scalar> {
     /// A basis, and its number of vectors.
     Found(Basis<T>, usize),
     TooMany,

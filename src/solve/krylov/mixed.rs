@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::driver::{self, Task};
+use super::driver::{self, Problem};
 use super::engine::{Correction, Engine};
 use super::gauge::Goal;
 use super::scaling::{Scaling, Spare};
-use super::solver::{KnownUnits, Solver};
+use super::solver::Solver;
 use super::stages::Stages;
 use super::state::{Cell, Snapshot};
 use super::stopping::{Stopping, stopping_methods};
@@ -14,6 +14,7 @@ use super::system::System;
 use crate::error::check_length;
 use crate::gpu::block_on;
 use crate::solve::Report;
+use crate::solve::units::KnownUnits;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
 /// Mixed-precision defect correction: residuals in full precision, and corrections by a solver in single precision.
@@ -77,8 +78,9 @@ impl<'a, T: Scalar> DefectCorrection<'a, T> {
         let (units, spare) = (units.of(b.gpu(), system, false).await?, Spare::default());
         let scaling = units.and_then(|units| Scaling::of_equations(units, inner.method, &spare));
         let stages = Stages::of_equations(scaling, units, single.preconditioner.is_some());
-        let task = Task { method: inner.method.name(), system, units, goal: Goal::Equations, stages, on_iterate: None };
-        let report = driver::solve(task, stopping, (b, x), async |rec, scaling| {
+        let problem =
+            Problem { method: inner.method.name(), system, units, goal: Goal::Equations, stages, on_iterate: None };
+        let report = driver::solve(problem, stopping, (b, x), async |rec, scaling| {
             let scaling = scaling.map(|scaling| scaling.for_matrix_times_two_to(inner_scale.log2().round() as i32));
             let inner_scale = if scaling.is_some() { 1.0 } else { inner_scale };
             let (engine, [change, residual]) =

@@ -46,7 +46,7 @@ pub use method::Method;
 pub use minres::Minres;
 pub use mixed::DefectCorrection;
 pub use qmrcgstab::QmrCgStab;
-pub(super) use solver::KnownUnits;
+
 pub use solver::Solver;
 pub(super) use spectrum::estimate_ends;
 pub use stopping::Progress;

@@ -30,11 +30,13 @@ impl<'a> Scaling<'a> {
         }
         let rows = units.of_equations();
         let (left, substitute) = (Powers::over(rows), Some(units.rough_inverse()));
-        let (right, substitute) = match () {
-            () if method.is(Method::LSQR) => (units.of_unknowns().map(Powers::over), None),
+        let (right, substitute) = if method.is(Method::LSQR) {
+            (units.of_unknowns().map(Powers::over), None)
+        } else if method.needs_hermitian() {
             // The scaled matrix must stay Hermitian.
-            () if method.needs_hermitian() => (Some(left.times_two_to(rows.least)), substitute),
-            () => (None, substitute),
+            (Some(left.times_two_to(rows.least)), substitute)
+        } else {
+            (None, substitute)
         };
         let identity = substitute.map(|_| Powers::default());
         Some(Self {

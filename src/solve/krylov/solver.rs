@@ -1,9 +1,8 @@
 //! A solver for any method, and the macro that gives each method a type of its own.
 
 use std::fmt;
-use std::sync::Arc;
 
-use super::driver::{self, OnIterate, Task};
+use super::driver::{self, OnIterate, Problem};
 use super::gauge::Goal;
 use super::inner::InnerSolver;
 use super::least_squares;
@@ -14,7 +13,7 @@ use super::stopping::{Stopping, stopping_methods};
 use super::system::System;
 use crate::gpu::block_on;
 use crate::solve::Report;
-use crate::solve::units::Units;
+use crate::solve::units::KnownUnits;
 use crate::{Error, Gpu, Operator, Result, Scalar, View, ViewMut};
 
 /// A solver whose [`Method`] is chosen at run time. Each method's own type converts into this.
@@ -37,25 +36,6 @@ pub struct Solver<'a, T: Scalar> {
     pub(in crate::solve) stopping: Stopping<'a>,
     pub(in crate::solve) units: KnownUnits,
     pub(in crate::solve) on_iterate: Option<Box<OnIterate<'a, T>>>,
-}
-
-/// The units of a matrix, which its first solve finds. They stay true until its values change.
-#[derive(Clone, Default)]
-pub(in crate::solve) struct KnownUnits(Option<Arc<Units>>);
-
-impl KnownUnits {
-    /// `None` for a matrix that is not stored.
-    pub(in crate::solve) async fn of<T: Scalar>(
-        &mut self,
-        gpu: &Gpu,
-        system: System<'_, T>,
-        is_hermitian: bool,
-    ) -> Result<Option<&Units>> {
-        if self.0.is_none() {
-            self.0 = Units::of(&mut gpu.record(), system.matrix, system.adjoint, is_hermitian).await?.map(Arc::new);
-        }
-        Ok(self.0.as_deref())
-    }
 }
 
 impl<'a, T: Scalar> Solver<'a, T> {
@@ -111,9 +91,9 @@ impl<'a, T: Scalar> Solver<'a, T> {
         }
         let scaling = units.and_then(|units| Scaling::of_equations(units, method, &spare));
         let stages = Stages::of_equations(scaling, units, system.preconditioner.is_some());
-        let task = Task { method: method.name(), system, units, goal: Goal::Equations, stages, on_iterate };
+        let problem = Problem { method: method.name(), system, units, goal: Goal::Equations, stages, on_iterate };
         let allocate = async |rec: &mut _, scaling| method.engine(rec, System { scaling, ..system }, tolerance).await;
-        driver::solve(task, stopping, (b, x), allocate).await?.into_result()
+        driver::solve(problem, stopping, (b, x), allocate).await?.into_result()
     }
 
     /// Makes this solver an operator, to precondition another. See [`InnerSolver`].

@@ -6,8 +6,21 @@ use crate::solve::units::Units;
 /// The plain residual is near enough to the scaled one if b's weight falls short by no more than this factor.
 const NEAR_ENOUGH: f64 = 65_536.0;
 
-/// A stage is the scaling that it runs with, if any.
-type Stage<'a> = Option<Scaling<'a>>;
+/// One run of the method, with its restarts.
+#[derive(Clone, Copy)]
+pub(super) enum Stage<'a> {
+    Plain,
+    Scaled(Scaling<'a>),
+}
+
+impl<'a> Stage<'a> {
+    pub(super) fn scaling(self) -> Option<Scaling<'a>> {
+        match self {
+            Self::Plain => None,
+            Self::Scaled(scaling) => Some(scaling),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Stages<'a> {
@@ -22,8 +35,9 @@ pub(super) enum Stages<'a> {
 }
 
 impl<'a> Stages<'a> {
-    /// For equations. A preconditioner that is given makes up for the units of the rows, but for their weight in norms.
-    pub(super) fn of_equations(scaling: Stage<'a>, units: Option<&Units>, is_preconditioned: bool) -> Self {
+    /// The stages for a square system. A given preconditioner already makes up for the units of the rows, so scaling then
+    /// changes only how much each row counts in the method's norms.
+    pub(super) fn of_equations(scaling: Option<Scaling<'a>>, units: Option<&Units>, is_preconditioned: bool) -> Self {
         match scaling {
             None => Self::Plain,
             Some(scaling) if is_preconditioned && units.is_some_and(|units| units.balanced.is_none()) => {
@@ -33,7 +47,7 @@ impl<'a> Stages<'a> {
         }
     }
 
-    pub(super) fn scaling(self) -> Stage<'a> {
+    pub(super) fn scaling(self) -> Option<Scaling<'a>> {
         match self {
             Self::Plain => None,
             Self::Scaled(scaling) | Self::PlainFirst(scaling) | Self::ScaledFirst(scaling) | Self::Either(scaling) => {
@@ -48,10 +62,11 @@ impl<'a> Stages<'a> {
     pub(super) fn in_order(self, units: Option<&Units>, weight: f64) -> (Stage<'a>, Option<Stage<'a>>) {
         let is_plain_stricter = units.is_some_and(|units| weight * units.least_row() * NEAR_ENOUGH >= 1.0);
         match self {
-            Self::Plain | Self::Scaled(_) => (self.scaling(), None),
-            Self::PlainFirst(_) => (None, Some(self.scaling())),
-            Self::Either(_) if is_plain_stricter => (None, Some(self.scaling())),
-            Self::ScaledFirst(_) | Self::Either(_) => (self.scaling(), Some(None)),
+            Self::Plain => (Stage::Plain, None),
+            Self::Scaled(scaling) => (Stage::Scaled(scaling), None),
+            Self::PlainFirst(scaling) => (Stage::Plain, Some(Stage::Scaled(scaling))),
+            Self::Either(scaling) if is_plain_stricter => (Stage::Plain, Some(Stage::Scaled(scaling))),
+            Self::ScaledFirst(scaling) | Self::Either(scaling) => (Stage::Scaled(scaling), Some(Stage::Plain)),
         }
     }
 }

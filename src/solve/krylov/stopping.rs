@@ -42,7 +42,7 @@ pub(in crate::solve) struct Stopping<'a> {
     pub(in crate::solve) has_cancelled: bool,
 }
 
-/// Meeting either is enough.
+/// A solve has converged when it meets either of these.
 #[derive(Clone, Copy)]
 pub(in crate::solve) struct Tolerances {
     pub(in crate::solve) relative: f64,
@@ -69,12 +69,7 @@ impl Stopping<'_> {
     pub(in crate::solve) fn after(&mut self, earlier: usize) -> Stopping<'_> {
         let Self { tolerance, absolute_tolerance, .. } = *self;
         let max_iterations = self.max_iterations.map(|limit| limit - earlier);
-        let forward = move |Progress { iterations, relative_residual, .. }| match self
-            .cancels_at(earlier + iterations, relative_residual)
-        {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
-        };
+        let forward = move |progress: Progress| self.tell(earlier + progress.iterations, progress.relative_residual);
         Stopping {
             tolerance,
             absolute_tolerance,
@@ -86,18 +81,24 @@ impl Stopping<'_> {
 
     pub(in crate::solve) fn tolerance<T: Scalar>(&self) -> Result<f64> {
         let tolerance = self.tolerance.unwrap_or(default_tolerance::<T>());
-        check_tolerance("the tolerance", tolerance).map(|()| tolerance)
+        check_tolerance("the tolerance", tolerance)?;
+        Ok(tolerance)
     }
 
     pub(in crate::solve) fn tolerances<T: Scalar>(&self) -> Result<Tolerances> {
         Ok(Tolerances { relative: self.tolerance::<T>()?, absolute: self.absolute_tolerance })
     }
 
-    /// The parts of a distributed system differ in size, but must agree on this.
+    /// The ranks of a distributed system differ in size, but must agree on this.
     pub(in crate::solve) fn iteration_limit<T: Scalar>(&self, system: System<'_, T>) -> usize {
         let size = system.matrix.rows().max(system.matrix.columns());
-        let default = if system.parts().is_some() { 1_000_000 } else { default_iteration_limit(size) };
+        let default = if system.reducer().is_some() { 1_000_000 } else { default_iteration_limit(size) };
         self.max_iterations.unwrap_or(default).min(u32::MAX as usize)
+    }
+
+    /// Tells the callback, and passes on its answer.
+    pub(in crate::solve) fn tell(&mut self, iterations: usize, relative_residual: f64) -> ControlFlow<()> {
+        if self.cancels_at(iterations, relative_residual) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Tells the callback, and returns whether it cancels.

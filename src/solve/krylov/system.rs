@@ -4,7 +4,7 @@ use super::scaling::Scaling;
 use crate::operator::check_square;
 use crate::primitives::Random;
 use crate::solve::NullSpace;
-use crate::solve::basis::Parts;
+use crate::solve::distributed::MaybeReducer;
 use crate::solve::units::Powers;
 use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
@@ -41,10 +41,13 @@ impl<'a, T: Scalar> System<'a, T> {
                 )));
             }
         }
-        self.null_space.map_or(Ok(()), |space| crate::error::check_length("a null vector", space.rows(), columns))
+        if let Some(space) = self.null_space {
+            crate::error::check_length("a null vector", space.rows(), columns)?;
+        }
+        Ok(())
     }
 
-    pub(in crate::solve) fn parts(&self) -> Parts<'a, T> {
+    pub(in crate::solve) fn reducer(&self) -> MaybeReducer<'a, T> {
         self.matrix.reducer()
     }
 
@@ -55,7 +58,10 @@ impl<'a, T: Scalar> System<'a, T> {
 
     /// Records taking the null space out of a vector of x's length.
     pub(in crate::solve) fn project(&self, rec: &mut Recorder<'_>, x: ViewMut<'_, T>) -> Result<()> {
-        self.null_space.map_or(Ok(()), |space| space.project_over(rec, x, self.parts()))
+        if let Some(space) = self.null_space {
+            space.project_over(rec, x, self.reducer())?;
+        }
+        Ok(())
     }
 
     pub(super) fn project_residual(&self, rec: &mut Recorder<'_>, r: ViewMut<'_, T>) -> Result<()> {
@@ -77,7 +83,10 @@ impl<'a, T: Scalar> System<'a, T> {
     ) -> Result<()> {
         let Some(scaling) = self.scaling else { return work(rec, x, y) };
         scaling.with_scaled(rec, (before, x), |rec, x| work(rec, x, y.view_mut()))?;
-        after.map_or(Ok(()), |after| after.scale(rec, y))
+        if let Some(after) = after {
+            after.scale(rec, y)?;
+        }
+        Ok(())
     }
 
     /// Records y = A x.
@@ -136,9 +145,9 @@ impl<'a, T: Scalar> System<'a, T> {
     }
 
     /// Records filling x with numbers whose parts are uniform in [−½, ½). Each `stream` is the same on every run, and
-    /// differs between the parts of a distributed system.
+    /// differs between the ranks of a distributed system.
     pub(in crate::solve) fn randomise(&self, rec: &mut Recorder<'_>, stream: usize, x: ViewMut<'_, T>) -> Result<()> {
-        let (mut reals, part) = (x.cast::<T::Real>(), self.parts().map_or(0, |reducer| reducer.part()));
+        let (mut reals, part) = (x.cast::<T::Real>(), self.reducer().map_or(0, |reducer| reducer.part()));
         let mut shift = rec.scratch(reals.len())?;
         rec.fill(&mut shift, T::Real::from_parts(0.5, 0.0))?;
         Random::new(0x5eed + part as u64).stream(stream as u64).uniform(rec, &mut reals)?;

@@ -43,11 +43,13 @@ impl<T: Scalar> Coarsener<'_, T> {
             _ => CoarseIndices::points(rec, &graph.matrix().pattern)?,
         };
         let is_coarser = choice.count > 0 && (choice.count * unknowns) as f64 <= POOREST_COARSENING * rows as f64;
-        self.chosen.extend(is_coarser.then_some(choice));
+        if is_coarser {
+            self.chosen.push(choice);
+        }
         Ok(is_coarser)
     }
 
-    /// For one unknown at each node, and a constant as the near-null space.
+    /// Coarsens a level with one unknown at each node, and a constant as the near-null space.
     pub(super) fn of_rows(
         mut self,
         rec: &mut Recorder<'_>,
@@ -77,7 +79,7 @@ impl<T: Scalar> Coarsener<'_, T> {
         Ok(Some(Coarsened { level, candidates: None }))
     }
 
-    /// For `block` unknowns at each node, and any near-null space.
+    /// Coarsens a level with `block` unknowns at each node, and any near-null space.
     pub(super) fn of_nodes(
         mut self,
         rec: &mut Recorder<'_>,

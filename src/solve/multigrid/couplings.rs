@@ -1,4 +1,8 @@
 //! Which entries of a level's matrix are strong.
+//!
+//! An entry *pulls* if its sign is opposite to the diagonal's, and otherwise it *pushes*. Only a pull can be strong.
+//! Stretched elements have pushes that cancel some of their pulls, and `shaders/solve/multigrid/strength.wgsl` takes those
+//! off first.
 
 use crate::gpu::{Kernel, Launch, block_on};
 use crate::scalar::SCALARS;
@@ -12,7 +16,8 @@ pub(super) static STRENGTH: Kernel = Kernel::new("solve/multigrid/strength").typ
 /// A longer row is left to the smoother, since it would fill the coarse levels. So one invocation can walk a strong row.
 const LONGEST_COUPLED: usize = 4096;
 
-/// So is a row whose scaled magnitudes, with 1 on the diagonal, add up to less.
+/// A row is also left to the smoother if its scaled magnitudes, with 1 on the diagonal, add up to less than this. A row at a
+/// fixed boundary is one.
 const LEAST_SUM: f64 = 1.05;
 
 /// The longest row in which pushes may cancel pulls, which takes time with the square of its length.
@@ -95,6 +100,7 @@ impl<T: Scalar> Strong<'_, T> {
     pub(super) fn lumped(&self, rec: &mut Recorder<'_>) -> Result<Option<Array<T>>> {
         let Some(part) = &self.part else { return Ok(None) };
         let (mut sums, strong) = (self.whole.row_sums(rec)?, part.row_sums(rec)?);
-        dense::axpy(rec, -T::ONE, &strong, &mut sums).map(|()| Some(sums))
+        dense::axpy(rec, -T::ONE, &strong, &mut sums)?;
+        Ok(Some(sums))
     }
 }

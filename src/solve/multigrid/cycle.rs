@@ -15,7 +15,10 @@ impl<T: Scalar> Hierarchy<T> {
         mut x: ViewMut<'_, T>,
     ) -> Result<()> {
         let Some(Level { matrix, smoother, transfer }) = self.levels.get(depth) else {
-            return self.coarsest.iter().try_for_each(|(inverse, _)| inverse.apply(rec, b, x.view_mut()));
+            if let Some(coarsest) = &self.coarsest {
+                coarsest.inverse.apply(rec, b, x)?;
+            }
+            return Ok(());
         };
         let (matrix, mut spare) = (matrix.operator(), rec.scratch(b.len())?);
         smoother.smooth(rec, matrix, (b, x.view_mut()), &mut spare, true)?;

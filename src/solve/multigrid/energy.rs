@@ -54,7 +54,7 @@ pub(super) fn reach<T: Scalar>(
 /// The energy of the prolongations that have one pattern and give the same near-null space.
 pub(super) struct Energy<'a, T: Scalar> {
     matrix: Blocked<'a, T>,
-    /// The smoother's.
+    /// The smoother's weights.
     weights: &'a Array<T>,
     blocks: &'a BlockPattern,
     entries: Arc<Pattern>,
@@ -104,7 +104,8 @@ impl<'a, T: Scalar> Energy<'a, T> {
         self.gradient(rec, &values, &mut step.values)?;
         step.scale_rows(rec, self.weights)?;
         dense::axpy(rec, T::from_parts(-factor, 0.0), &step.values, &mut values)?;
-        rec.flush().map(|()| step.holding(values))
+        rec.flush()?;
+        Ok(step.holding(values))
     }
 
     /// The tentative prolongation after a few steps of CG.
@@ -126,6 +127,7 @@ impl<'a, T: Scalar> Energy<'a, T> {
             quotient.add(rec, -T::ONE, &image, &mut gradient)?;
             std::mem::swap(&mut direction, &mut previous);
         }
-        rec.flush().map(|()| direction.holding(values))
+        rec.flush()?;
+        Ok(direction.holding(values))
     }
 }

@@ -1,4 +1,4 @@
-//! The levels.
+//! The levels of multigrid: their matrices, their smoothers and the transfers between them.
 
 use std::sync::Arc;
 
@@ -31,8 +31,14 @@ pub(super) struct Hierarchy<T: Scalar> {
     /// The depths that the cycle visits twice for each visit of the level above.
     pub(super) repeated: Vec<usize>,
     pub(super) levels: Vec<Level<T>>,
-    /// The inverse of a level under those, and the entries of its matrix.
-    pub(super) coarsest: Option<(Inverse<T>, usize)>,
+    pub(super) coarsest: Option<Coarsest<T>>,
+}
+
+/// The level under the smoothed ones, which is solved exactly.
+pub(super) struct Coarsest<T: Scalar> {
+    pub(super) inverse: Inverse<T>,
+    /// The entries of its matrix.
+    pub(super) entries: usize,
 }
 
 pub(super) enum LevelMatrix<T: Scalar> {
@@ -43,7 +49,10 @@ pub(super) enum LevelMatrix<T: Scalar> {
 
 impl<T: Scalar> LevelMatrix<T> {
     pub(super) fn new(finest: &Csr<T>, coarse: Option<Arc<Csr<T>>>) -> Result<Self> {
-        coarse.map_or_else(|| Matrix::new(finest, Format::Auto).map(Self::Finest), |matrix| Ok(Self::Coarse(matrix)))
+        match coarse {
+            Some(matrix) => Ok(Self::Coarse(matrix)),
+            None => Matrix::new(finest, Format::Auto).map(Self::Finest),
+        }
     }
 
     pub(super) fn operator(&self) -> &dyn Operator<T> {
@@ -64,8 +73,11 @@ impl<T: Scalar> LevelMatrix<T> {
 
 impl<T: Scalar> Hierarchy<T> {
     pub(super) fn sizes(&self) -> Vec<(usize, usize)> {
-        let smoothed = self.levels.iter().map(|level| level.matrix.size());
-        smoothed.chain(self.coarsest.iter().map(|(inverse, entries)| (inverse.rows(), *entries))).collect()
+        let mut sizes = Vec::from_iter(self.levels.iter().map(|level| level.matrix.size()));
+        if let Some(Coarsest { inverse, entries }) = &self.coarsest {
+            sizes.push((inverse.rows(), *entries));
+        }
+        sizes
     }
 
     /// The depths that have at most 1 / `ratio` of the rows above. Repeating only those bounds a cycle's work.
@@ -80,7 +92,7 @@ impl<T: Scalar> Hierarchy<T> {
     }
 
     pub(super) fn rows(&self, depth: usize) -> usize {
-        let coarsest = || self.coarsest.as_ref().map_or(0, |(inverse, _)| inverse.rows());
+        let coarsest = || self.coarsest.as_ref().map_or(0, |coarsest| coarsest.inverse.rows());
         self.levels.get(depth).map_or_else(coarsest, |level| level.matrix.size().0)
     }
 }

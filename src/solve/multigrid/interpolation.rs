@@ -35,7 +35,8 @@ impl<T: Scalar> JacobiStep<'_, T> {
             .read_some("lumped", self.lumped)
             .write("values", &mut values)
             .invocations(pattern.entries())?;
-        rec.flush().map(|()| Csr { pattern, values })
+        rec.flush()?;
+        Ok(Csr { pattern, values })
     }
 }
 
@@ -69,7 +70,9 @@ pub(super) fn classical<T: Scalar>(
     let (matrix, lumped) = (strong.matrix(), strong.lumped(rec)?);
     let injection = Csr::indicator(rec, &points.indices, points.count)?;
     let mut weights = matrix.own_diagonal(rec)?;
-    lumped.iter().try_for_each(|lumped| dense::axpy(rec, T::ONE, lumped, &mut weights))?;
+    if let Some(lumped) = &lumped {
+        dense::axpy(rec, T::ONE, lumped, &mut weights)?;
+    }
     block_on(rec.invert(&mut weights))?;
     let is_fine = fine_points(rec, &injection)?;
     dense::multiply_in_place(rec, &is_fine, &mut weights)?;
@@ -107,7 +110,8 @@ pub(super) fn ideal_restriction<T: Scalar>(
 /// A 1 for each empty row of an injection, and a 0 for each other.
 fn fine_points<T: Scalar>(rec: &mut Recorder<'_>, injection: &Csr<T>) -> Result<Array<T>> {
     let (mut is_fine, is_coarse) = (rec.filled(T::ONE, injection.rows())?, injection.row_sums(rec)?);
-    dense::axpy(rec, -T::ONE, &is_coarse, &mut is_fine).map(|()| is_fine)
+    dense::axpy(rec, -T::ONE, &is_coarse, &mut is_fine)?;
+    Ok(is_fine)
 }
 
 /// The largest entries of each row, scaled to keep its sum.
@@ -115,7 +119,8 @@ fn truncated<T: Scalar>(rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<Csr<T
     let (sums, mut kept) = (matrix.row_sums(rec)?, matrix.largest(rec, MOST_POINTS, false)?);
     normalise_rows(rec, &mut kept)?;
     kept.scale_rows(rec, &sums)?;
-    rec.flush().map(|()| kept)
+    rec.flush()?;
+    Ok(kept)
 }
 
 /// Scales each row to add up to 1, unless it adds up to 0.

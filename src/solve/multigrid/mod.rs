@@ -1,6 +1,5 @@
 //! Algebraic multigrid.
 
-mod block;
 mod character;
 mod coarsener;
 mod coarsest;
@@ -15,17 +14,18 @@ mod options;
 mod pairs;
 mod plan;
 mod quotient;
+mod rank_block;
 mod roots;
 mod smoother;
 mod tentative;
 
-pub(crate) use block::CoarsenedBlock;
 pub(crate) use character::Character;
 pub(crate) use coarsener::POOREST_COARSENING;
 use hierarchy::Hierarchy;
 pub use motions::rigid_motions;
 pub use options::{AmgOptions, CoarseLevel, Coarsening, Cycle};
 use plan::Plan;
+pub(crate) use rank_block::CoarsenedBlock;
 pub(crate) use smoother::Smoother;
 
 use super::Preconditioner;
@@ -125,7 +125,8 @@ impl<T: Scalar> Amg<T> {
 impl<T: Scalar> Preconditioner<T> for Amg<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        self.plan.build(matrix, checked_character(matrix)?.is_symmetric).map(|hierarchy| self.hierarchy = hierarchy)
+        self.hierarchy = self.plan.build(matrix, checked_character(matrix)?.is_symmetric)?;
+        Ok(())
     }
 }
 

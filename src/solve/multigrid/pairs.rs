@@ -10,7 +10,8 @@ use crate::{Recorder, Result, Scalar};
 
 pub(super) static PAIR: Kernel = Kernel::new("solve/multigrid/pair").types(&[SCALARS]);
 
-/// A mesh needs about eight. Couplings that fall steeply all along a chain need more, and leave its end to the smoother.
+/// The most rounds of proposals. A mesh needs about eight.
+/// Couplings that fall steeply all along a chain need more, and leave its end to the smoother.
 const MOST_ROUNDS: usize = 256;
 
 impl CoarseIndices {

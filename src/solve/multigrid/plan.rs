@@ -6,7 +6,7 @@ use super::character::Character;
 use super::coarsener::{Coarsened, Coarsener};
 use super::coarsest;
 use super::couplings::Couplings;
-use super::hierarchy::{Hierarchy, Level, LevelMatrix, Transfer};
+use super::hierarchy::{Coarsest, Hierarchy, Level, LevelMatrix, Transfer};
 use super::options::{AmgOptions, CoarseLevel, Coarsening, Cycle, MOST_DENSE_ROWS, SWEEPS};
 use super::roots::CoarseIndices;
 use super::smoother::Smoother;
@@ -16,7 +16,7 @@ use crate::solve::SetupProgress;
 use crate::sparse::Csr;
 use crate::{Result, Scalar};
 
-/// What stays when the values change.
+/// The options and the choices of a set-up, which stay when the values change.
 pub(super) struct Plan<T: Scalar> {
     pub(super) coarsening: Coarsening,
     pub(super) block: usize,
@@ -25,7 +25,7 @@ pub(super) struct Plan<T: Scalar> {
     /// Without one, some small levels are visited twice.
     cycle: Option<Cycle>,
     sweeps: usize,
-    /// Without one, a constant, which the coarse levels keep as a constant.
+    /// `None` stands for the constant vector, which is constant on every coarse level too.
     near_null_space: Option<Vectors<T>>,
     null_space: Option<Vectors<T>>,
     given: Option<Vec<CoarseLevel<T>>>,
@@ -110,7 +110,8 @@ impl<T: Scalar> Plan<T> {
 
             let Some(CoarseLevel { prolongation, restriction, matrix: next }) = next else {
                 if matrix.rows() <= MOST_DENSE_ROWS {
-                    hierarchy.coarsest = Some((coarsest::inverse(rec, matrix, null_vectors)?, matrix.entries()));
+                    let inverse = coarsest::inverse(rec, matrix, null_vectors)?;
+                    hierarchy.coarsest = Some(Coarsest { inverse, entries: matrix.entries() });
                 } else {
                     let matrix = LevelMatrix::new(finest, coarse)?;
                     hierarchy.levels.push(Level { matrix, smoother, transfer: None });

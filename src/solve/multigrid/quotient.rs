@@ -23,7 +23,10 @@ impl<T: Scalar> Quotient<T> {
         below: Option<&Array<T>>,
     ) -> Result<()> {
         dense::dot(rec, direction, above, self.0.slice_mut(..1)?)?;
-        below.map_or(Ok(()), |below| dense::dot(rec, direction, below, self.0.slice_mut(1..)?))
+        if let Some(below) = below {
+            dense::dot(rec, direction, below, self.0.slice_mut(1..)?)?;
+        }
+        Ok(())
     }
 
     /// y += sign · quotient · x

@@ -1,6 +1,9 @@
 //! Smoothing by the polynomials with the best bound on a V cycle (Lottes, 2023), which need only a bound on the spectrum.
 //!
-//! They grow off the real axis, so an unsymmetric matrix gets damped Jacobi steps.
+//! Each row is divided by the sum of its scaled magnitudes, which gives that bound without an estimate. So a V or W cycle of
+//! a definite matrix is always definite.
+//!
+//! The polynomials grow off the real axis, so an unsymmetric matrix gets damped Jacobi steps.
 
 use crate::gpu::Kernel;
 use crate::scalar::SCALARS;
@@ -42,7 +45,7 @@ impl<T: Scalar> Smoother<T> {
         self.smooth_with(rec, matrix, (b, x), [product, &mut step], from_zero)
     }
 
-    /// The same with two spare vectors and no scratch, for a matrix that flushes.
+    /// Like [`smooth`](Self::smooth), with two spare vectors and no scratch, for a matrix that flushes.
     pub(crate) fn smooth_with(
         &self,
         rec: &mut Recorder<'_>,

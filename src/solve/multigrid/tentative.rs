@@ -63,7 +63,7 @@ impl<T: Scalar> Vectors<T> {
         Ok(relaxed)
     }
 
-    /// A matrix times each.
+    /// Records multiplying each vector by a matrix.
     pub(super) fn mapped(&self, rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<Self> {
         let mut elements = rec.unwritten(self.count.saturating_mul(matrix.rows()))?;
         matrix.multiply_add_block(rec, self.count, T::ONE, &self.elements, T::ZERO, &mut elements)?;

@@ -54,7 +54,9 @@ impl<T: Scalar> Operator<T> for Alternating<'_, T> {
 
     fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
         let turn = self.turn.get();
-        self.list[turn].apply(rec, x, y).map(|()| self.turn.set((turn + 1) % self.list.len()))
+        self.list[turn].apply(rec, x, y)?;
+        self.turn.set((turn + 1) % self.list.len());
+        Ok(())
     }
 
     fn fusion(&self) -> Fusion<'_, T> {

@@ -100,7 +100,8 @@ impl<'a, T: Scalar> Blocks<'a, T> {
                 "the fields have {size} rows in all, but the matrix is {rows} x {columns}"
             )));
         }
-        blocks.update(matrix).map(|()| blocks)
+        blocks.update(matrix)?;
+        Ok(blocks)
     }
 
     fn field(&mut self, matrix: &Csr<T>, index: usize) -> Result<Field<'a, T>> {

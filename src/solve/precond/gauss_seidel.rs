@@ -1,7 +1,8 @@
 //! Gauss–Seidel, its symmetric form, SOR and SSOR.
 
 use super::rearrangement::Rearrangement;
-use super::triangles::{RowOrder, Triangles};
+use super::row_order::RowOrder;
+use super::triangles::Triangles;
 use super::{Preconditioner, TriangularSolve, square_operator};
 use crate::sparse::{Csr, Origin, Region, Triangle};
 use crate::{Error, Recorder, Result, Scalar, View, ViewMut};
@@ -62,7 +63,8 @@ impl GaussSeidelOptions {
         if self.sweep == Sweep::Symmetric {
             factors.scale(&mut rec, Region::All, T::from_parts(1.0 / (2.0 - self.relaxation), 0.0))?;
         }
-        rec.submit().map(|()| factors)
+        rec.submit()?;
+        Ok(factors)
     }
 }
 

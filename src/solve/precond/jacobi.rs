@@ -45,7 +45,8 @@ impl<T: Scalar> Jacobi<T> {
 impl<T: Scalar> Preconditioner<T> for Jacobi<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        Self::new(matrix).map(|new| *self = new)
+        *self = Self::new(matrix)?;
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ mod jacobi;
 mod multi_elimination;
 mod polynomial;
 mod rearrangement;
+mod row_order;
 mod schwarz;
 mod triangles;
 mod work;

@@ -51,7 +51,10 @@ impl PolynomialOptions {
             return Err(Error::invalid(format!("the degree is {}, but the highest is {HIGHEST_DEGREE}", self.degree)));
         }
         system.check("a polynomial preconditioner")?;
-        self.bounds.map_or(Ok(()), |(low, high)| Method::CHEBYSHEV.bounds(low..=high).check(system))
+        if let Some((low, high)) = self.bounds {
+            Method::CHEBYSHEV.bounds(low..=high).check(system)?;
+        }
+        Ok(())
     }
 }
 

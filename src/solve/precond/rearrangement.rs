@@ -12,7 +12,9 @@ pub(super) struct Rearrangement {
 }
 
 impl Rearrangement {
-    /// What `change` does to a matrix with this pattern. It may move, repeat and drop entries, and add zeros.
+    /// Learns what `change` does to a matrix with this pattern. It may move, repeat and drop entries, and add zeros.
+    ///
+    /// `change` is given a matrix whose values number its entries from 1, so its result says where each entry came from.
     pub(super) fn new(pattern: &Arc<Pattern>, change: impl FnOnce(Csr<i32>) -> Result<Csr<i32>>) -> Result<Self> {
         let mut rec = pattern.gpu().record();
         let numbers = rec.sequence(1, pattern.entries())?;
@@ -21,10 +23,11 @@ impl Rearrangement {
         let Csr { pattern, values } = change(Csr { pattern: pattern.clone(), values })?;
         let mut sources = rec.filled(u32::MAX, values.len())?;
         dense::axpy(&mut rec, 1, values.view().cast::<u32>(), &mut sources)?;
-        rec.submit().map(|()| Self { pattern, sources: Some(sources) })
+        rec.submit()?;
+        Ok(Self { pattern, sources: Some(sources) })
     }
 
-    /// One that only copies.
+    /// The rearrangement that leaves every entry in its place.
     pub(super) fn none(pattern: &Arc<Pattern>) -> Self {
         Self { pattern: pattern.clone(), sources: None }
     }
@@ -34,6 +37,7 @@ impl Rearrangement {
             Some(sources) => rec.gathered(matrix.values(), sources.view())?,
             None => rec.copied(matrix.values())?,
         };
-        rec.flush().map(|()| Csr { pattern: self.pattern.clone(), values })
+        rec.flush()?;
+        Ok(Csr { pattern: self.pattern.clone(), values })
     }
 }

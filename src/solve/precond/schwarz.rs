@@ -1,7 +1,7 @@
 //! Additive and restricted Schwarz.
 
 use super::rearrangement::Rearrangement;
-use super::triangles::renumbered;
+use super::row_order::renumbered;
 use super::{Ilu, Preconditioner, square_operator};
 use crate::error::check_limit;
 use crate::primitives::gather;

@@ -18,7 +18,7 @@ const TASK_ENTRIES: usize = 1 << 15;
 
 /// A vector as its real and imaginary parts. The second is empty if the matrix is real.
 #[derive(Clone)]
-struct Parts {
+struct SplitVector {
     re: Vec<f64>,
     im: Vec<f64>,
 }
@@ -41,7 +41,7 @@ fn real_add(y: &mut [f64], factor: f64, x: &[f64]) {
 }
 
 /// Where two lengths differ, the operations take the shorter.
-impl Parts {
+impl SplitVector {
     fn new(entries: &[Complex64], is_real: bool) -> Self {
         let im = if is_real { Vec::new() } else { entries.iter().map(|entry| entry.im).collect() };
         Self { re: entries.iter().map(|entry| entry.re).collect(), im }
@@ -66,7 +66,7 @@ impl Parts {
     }
 }
 
-/// Of a row and the next.
+/// A rotation of a row and the next.
 struct Rotation {
     row: usize,
     cosine: f64,
@@ -78,20 +78,20 @@ pub(in crate::solve) struct Spectrum {
     pub(in crate::solve) values: Vec<f64>,
     is_real: bool,
     /// The v of each I − v vᴴ, in the order in which they were made.
-    reflections: Vec<Parts>,
-    /// They make the tridiagonal matrix real.
+    reflections: Vec<SplitVector>,
+    /// The diagonal scaling that makes the tridiagonal matrix real.
     phases: Vector,
     rotations: Vec<Rotation>,
 }
 
 impl Spectrum {
-    /// Of the matrix whose columns start with these entries, down to the diagonal.
+    /// The spectrum of the matrix whose columns start with these entries, down to the diagonal.
     pub(in crate::solve) fn of(upper: &[Vector]) -> Self {
         let (size, is_real) = (upper.len(), upper.iter().flatten().all(|entry| entry.im == 0.0));
         let whole = |column: usize| {
             let below = (column + 1..size).map(|row| upper[row][column].conj());
             let above = upper[column][..column].iter().copied().chain([upper[column][column].re.into()]);
-            Parts::new(&Vec::from_iter(above.chain(below)), is_real)
+            SplitVector::new(&Vec::from_iter(above.chain(below)), is_real)
         };
         let mut columns: Vec<_> = (0..size).map(whole).collect();
         let (mut values, mut couplings, mut reflections) = (vec![0.0; size], vec![Complex64::ZERO; size], Vec::new());
@@ -99,7 +99,7 @@ impl Spectrum {
             let rest = columns.len();
             values[rest] = last.re[rest];
             if let Some((coupling, reflection)) = reflection_of((0..rest).map(|row| last.at(row)).collect()) {
-                let reflection = Parts::new(&reflection, is_real);
+                let reflection = SplitVector::new(&reflection, is_real);
                 reflect(&mut columns, &reflection);
                 couplings[rest - 1] = coupling;
                 reflections.push(reflection);
@@ -130,7 +130,7 @@ impl Spectrum {
         }
         let vector = |column: usize| {
             let entries: Vector = (0..size).map(|row| self.phases[row] * rows[row * width + column]).collect();
-            let mut vector = Parts::new(&entries, self.is_real);
+            let mut vector = SplitVector::new(&entries, self.is_real);
             self.reflections.iter().rev().for_each(|reflection| vector.add(-reflection.dot(&vector), reflection));
             (0..size).map(|row| vector.at(row)).collect()
         };
@@ -152,10 +152,10 @@ fn reflection_of(mut vector: Vector) -> Option<(Complex64, Vector)> {
 }
 
 /// Applies I − v vᴴ to both sides of a Hermitian matrix.
-fn reflect(columns: &mut [Parts], v: &Parts) {
+fn reflect(columns: &mut [SplitVector], v: &SplitVector) {
     let at_once = TASK_ENTRIES.div_ceil(columns.len());
     let image: Vector = columns.par_iter().with_min_len(at_once).map(|column| column.dot(v)).collect();
-    let mut w = Parts::new(&image, v.im.is_empty());
+    let mut w = SplitVector::new(&image, v.im.is_empty());
     w.add((-0.5 * v.dot(&w).re).into(), v);
     columns.par_iter_mut().enumerate().with_min_len(at_once).for_each(|(index, column)| {
         column.add(-w.at(index).conj(), v);

@@ -46,11 +46,13 @@ impl<T: Scalar> Band<T> {
         let mut weights = vec![0.0; self.bandwidth() + 1];
         self.entries.iter().for_each(|entry| weights[distance(entry)] += magnitude(entry));
         let mut allowance = fraction * weights.iter().sum::<f64>();
-        let is_kept = |weight: &f64| {
+        for (distance, weight) in weights.iter().enumerate().rev() {
             allowance -= weight;
-            allowance < 0.0
-        };
-        weights.iter().rposition(is_kept).unwrap_or(0)
+            if allowance < 0.0 {
+                return distance;
+            }
+        }
+        0
     }
 
     pub(super) fn dominance(&self) -> f64 {

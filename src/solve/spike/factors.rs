@@ -11,10 +11,17 @@ use crate::banded::{
 };
 use crate::{Array, Error, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
-/// Factors before anything is allocated.
+/// The layout of factors, before anything is allocated.
 pub(super) enum Design {
     Partitioned(Box<Plan>),
     Pivoted(Box<PivotedPlan>),
+}
+
+/// The device memory that factors take, or may take.
+#[derive(Clone, Copy)]
+pub(super) struct Bytes {
+    pub(super) largest_array: u64,
+    pub(super) all: u64,
 }
 
 impl Design {
@@ -36,18 +43,17 @@ impl Design {
     }
 
     fn of<U: Scalar>(gpu: &Gpu, partitions: &Partitions, coupling: Option<Coupling>) -> Result<Self> {
-        let Partitions { systems, parts, second_order, .. } = partitions;
+        let Partitions { systems, blocks, second_order, .. } = partitions;
         Ok(match coupling {
-            Some(coupling) => Self::Partitioned(Plan::new::<U>(gpu, parts, second_order.clone(), coupling)?.into()),
+            Some(coupling) => Self::Partitioned(Plan::new::<U>(gpu, blocks, second_order.clone(), coupling)?.into()),
             None => Self::Pivoted(PivotedPlan::new::<U>(gpu, systems)?.into()),
         })
     }
 
-    /// The bytes of the largest array, and of all.
-    pub(super) fn bytes(&self) -> [u64; 2] {
+    pub(super) fn bytes(&self) -> Bytes {
         match self {
-            Self::Partitioned(plan) => [plan.largest_array_bytes(), plan.device_bytes()],
-            Self::Pivoted(plan) => [plan.largest_array_bytes(), plan.device_bytes()],
+            Self::Partitioned(plan) => Bytes { largest_array: plan.largest_array_bytes(), all: plan.device_bytes() },
+            Self::Pivoted(plan) => Bytes { largest_array: plan.largest_array_bytes(), all: plan.device_bytes() },
         }
     }
 
@@ -113,7 +119,7 @@ impl<T: Scalar> Factors<T> {
     pub(super) fn new(gpu: &Gpu, design: Design, method: Method, band: &Band<T>, options: &Factoring) -> Result<Self> {
         let positions =
             band.entries.par_iter().map(|entry| design.position(entry.row, entry.column).unwrap_or(u32::MAX));
-        let (positions, [_, bytes]) = (gpu.upload(&positions.collect::<Vec<_>>())?, design.bytes());
+        let (positions, bytes) = (gpu.upload(&positions.collect::<Vec<_>>())?, design.bytes().all);
         let stored = in_precision!(T, options.is_rounded::<T>(), Stored::new(gpu, design)?);
         Ok(Self { method, bytes, positions, stored })
     }
@@ -130,6 +136,7 @@ impl<T: Scalar> Factors<T> {
     /// Whether a trial solve keeps about half of the factors' digits, so that an iteration or two will restore the rest.
     pub(super) fn prove_accurate(&self, band: &Band<T>) -> Result<bool> {
         let is_double = size_of::<T::Real>() == 8 && matches!(self.stored, Precision::Full(_));
+        // The trial solution is a fixed vector with no pattern.
         let chirp = |index: usize| (index as f64).powi(2).cos();
         let product = band.times(&rounded((0..band.size).map(|index| chirp(index).into())));
         let allowed = product.iter().map(|b| b.norm()).fold(0.0, f64::max) * if is_double { 1e-7 } else { 1e-3 };

@@ -21,6 +21,9 @@ use crate::operator::check_vectors;
 use crate::primitives::gather;
 use crate::{Array, Error, Gpu, Operator, Recorder, Result, Scalar, View, ViewMut, dense};
 
+/// The default limit of iterations that SPIKE preconditions.
+pub(super) const SPIKE_ITERATIONS: usize = 500;
+
 /// The factors of a sparse matrix's band, after reordering. As an [`Operator`], they approximate its inverse.
 ///
 /// [`SpikeOptions`] has the settings. With the defaults nothing is dropped unless the band is too large for the device,
@@ -118,7 +121,7 @@ impl<T: Scalar> Spike<T> {
     /// BiCGStab(2) for `matrix`, preconditioned by these factors and limited to 500 iterations. The matrix may be in any
     /// form, and need only be near the one that was factored.
     pub fn solver<'a>(&'a self, matrix: &'a dyn Operator<T>) -> BiCgStab<'a, T> {
-        BiCgStab::new(matrix).precondition(self).max_iterations(500)
+        BiCgStab::new(matrix).precondition(self).max_iterations(SPIKE_ITERATIONS)
     }
 
     /// What the set-up and the latest update did.

@@ -20,8 +20,9 @@ pub(super) struct Partitions {
     pub(super) components: usize,
     /// Each component, or each run of small ones, whole.
     pub(super) systems: Vec<Partition>,
-    pub(super) parts: Vec<Partition>,
-    /// Where each row goes within its part, if the parts were reordered.
+    /// The partitions that those are cut into.
+    pub(super) blocks: Vec<Partition>,
+    /// Where each row goes within its partition, if the partitions were reordered.
     pub(super) second_order: Option<Vec<u32>>,
 }
 
@@ -35,18 +36,18 @@ impl Partitions {
             let share = |count: usize| (count as f64 * rows as f64 / size as f64).round() as usize;
             let count = options.factoring.partitions.map_or_else(|| automatic_partitions(gpu, rows, bandwidth), share);
             let count = count.clamp(1, rows / bandwidth.max(1));
-            let start = |part: usize| range.start + part * (rows / count) + part.min(rows % count);
-            cuts.extend((0..count).map(|part| start(part)..start(part + 1)));
+            let start = |partition: usize| range.start + partition * (rows / count) + partition.min(rows % count);
+            cuts.extend((0..count).map(|partition| start(partition)..start(partition + 1)));
             systems.push(system);
         }
-        let mut parts: Vec<_> = cuts.par_iter().map(|range| block(places, range, |index| index)).collect();
-        for (part, pair) in parts.iter_mut().zip(cuts.windows(2)) {
-            part.coupling = coupling(within(places, &(pair[0].start..pair[1].end)), pair[0].end as u32);
+        let mut blocks: Vec<_> = cuts.par_iter().map(|range| block(places, range, |index| index)).collect();
+        for (partition, pair) in blocks.iter_mut().zip(cuts.windows(2)) {
+            partition.coupling = coupling(within(places, &(pair[0].start..pair[1].end)), pair[0].end as u32);
         }
-        let mut this = Self { components, systems, parts, second_order: None };
+        let mut this = Self { components, systems, blocks, second_order: None };
         // A second order is applied to whole vectors at once.
         let fits = size as u64 * size_of::<num_complex::Complex64>() as u64 <= gpu.capabilities().binding_bytes;
-        if options.reorder_partitions && fits && this.parts.len() > this.systems.len() {
+        if options.reorder_partitions && fits && this.blocks.len() > this.systems.len() {
             this.reorder(places, &cuts);
         }
         this
@@ -54,26 +55,31 @@ impl Partitions {
 
     /// A second order costs two passes over each vector and longer sweeps for the tips, so it must save enough.
     fn reorder(&mut self, places: &Places, cuts: &[Range<usize>]) {
-        let narrowed = |(range, part): (&Range<usize>, &Partition)| {
+        let narrowed = |(range, partition): (&Range<usize>, &Partition)| {
             let first = range.start as u32;
             let edges = inside(places, range).map(|(row, column)| (row - first, column - first));
             let order = inverse(&Graph::new(range.len(), edges).cuthill_mckee(true));
-            let part =
-                Partition { coupling: part.coupling, ..block(places, range, |index| order[(index - first) as usize]) };
-            (part, order.iter().map(|place| first + place).collect::<Vec<_>>())
+            let partition = Partition {
+                coupling: partition.coupling,
+                ..block(places, range, |index| order[(index - first) as usize])
+            };
+            (partition, order.iter().map(|place| first + place).collect::<Vec<_>>())
         };
-        let (parts, orders): (Vec<_>, Vec<_>) = cuts.par_iter().zip(&self.parts).map(narrowed).unzip();
-        let area = |parts: &[Partition]| {
-            parts.iter().map(|part| part.rows as f64 * (part.lower + part.upper + 1) as f64).sum::<f64>()
+        let (blocks, orders): (Vec<_>, Vec<_>) = cuts.par_iter().zip(&self.blocks).map(narrowed).unzip();
+        let area = |blocks: &[Partition]| {
+            blocks
+                .iter()
+                .map(|partition| partition.rows as f64 * (partition.lower + partition.upper + 1) as f64)
+                .sum::<f64>()
         };
-        if area(&parts) <= 0.75 * area(&self.parts) {
-            (self.parts, self.second_order) = (parts, Some(orders.concat()));
+        if area(&blocks) <= 0.75 * area(&self.blocks) {
+            (self.blocks, self.second_order) = (blocks, Some(orders.concat()));
         }
     }
 }
 
-pub(super) fn widest(parts: &[Partition]) -> usize {
-    parts.iter().map(|part| part.lower.max(part.upper)).max().unwrap_or(0)
+pub(super) fn widest(blocks: &[Partition]) -> usize {
+    blocks.iter().map(|partition| partition.lower.max(partition.upper)).max().unwrap_or(0)
 }
 
 /// The number of ranges that no entry joins, and those ranges with the small ones run together.

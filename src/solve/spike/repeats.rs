@@ -7,19 +7,20 @@ use rayon::prelude::*;
 use crate::io::{Entry, Triplets};
 use crate::{Error, Result, Scalar};
 
-/// The matrix is square and sorted, with no repeated entries.
+/// Fails if two rows or two columns are equal, which it finds by their hashes. The matrix is square and sorted, with no
+/// repeated entries.
 pub(super) fn check<T: Scalar>(matrix: &Triplets<T>) -> Result<()> {
     for (lines, by_rows) in [("rows", true), ("columns", false)] {
         let nonzeros = matrix.entries.iter().filter(|entry| entry.value != T::ZERO);
         let placed = nonzeros
             .map(|&Entry { row, column, value }| if by_rows { (row, column, value) } else { (column, row, value) });
-        let mut prints: Vec<(u64, u32)> = (0..matrix.rows() as u32).map(|line| (0, line)).collect();
+        let mut hashes: Vec<(u64, u32)> = (0..matrix.rows() as u32).map(|line| (0, line)).collect();
         for (line, place, value) in placed.clone() {
-            let (print, parts) = (&mut prints[line as usize].0, value.to_complex());
-            *print = [place.into(), parts.re.to_bits(), parts.im.to_bits()].into_iter().fold(*print, mixed);
+            let (hash, blocks) = (&mut hashes[line as usize].0, value.to_complex());
+            *hash = [place.into(), blocks.re.to_bits(), blocks.im.to_bits()].into_iter().fold(*hash, mixed);
         }
-        prints.par_sort_unstable();
-        let Some(&[(_, first), (_, second)]) = prints.windows(2).find(|pair| pair[0].0 == pair[1].0) else { continue };
+        hashes.par_sort_unstable();
+        let Some(&[(_, first), (_, second)]) = hashes.windows(2).find(|pair| pair[0].0 == pair[1].0) else { continue };
         let contents =
             |wanted| placed.clone().filter(move |entry| entry.0 == wanted).map(|(_, place, value)| (place, value));
         if contents(first).eq(contents(second)) {
@@ -30,7 +31,7 @@ pub(super) fn check<T: Scalar>(matrix: &Triplets<T>) -> Result<()> {
     Ok(())
 }
 
-fn mixed(print: u64, word: u64) -> u64 {
-    let product = u128::from(print ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+fn mixed(hash: u64, word: u64) -> u64 {
+    let product = u128::from(hash ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use super::band::Band;
-use super::factors::{Design, Factors};
+use super::factors::{Bytes, Design, Factors};
 use super::partitions::{Partitions, widest};
 use super::reordering::Reordering;
 use super::{SpikeOptions, SpikePhase, SpikeReport, SpikeStep};
@@ -29,11 +29,11 @@ pub(super) struct Setup {
     pub(super) reordering: Reordering,
     pub(super) report: SpikeReport,
     partitions: Partitions,
+    /// A hash of the places of the entries, which an update must match.
     pattern: u64,
     /// The entries further than this from the diagonal are dropped.
     bandwidth: usize,
-    /// The bytes that one array and all the factors may take.
-    room: [u64; 2],
+    room: Bytes,
 }
 
 impl Setup {
@@ -56,7 +56,10 @@ impl Setup {
             partitions: Partitions::default(),
             pattern: pattern_of(matrix),
             bandwidth: 0,
-            room: [offers.array_bytes.min(u64::from(FIRST_COUPLING) * element_bytes), free.min(options.max_bytes)],
+            room: Bytes {
+                largest_array: offers.array_bytes.min(u64::from(FIRST_COUPLING) * element_bytes),
+                all: free.min(options.max_bytes),
+            },
         };
         if options.matching {
             this.reordering.match_rows(matrix, options.scaling)?;
@@ -82,7 +85,7 @@ impl Setup {
         }
         this.report.dropped_entries = matrix.entries() - band.entries.len();
         this.finish(SpikePhase::DropOff, dropping, this.bandwidth)?;
-        this.finish(SpikePhase::Partitioning, lap(&mut start), widest(&this.partitions.parts))?;
+        this.finish(SpikePhase::Partitioning, lap(&mut start), widest(&this.partitions.blocks))?;
         Ok((this, band))
     }
 
@@ -111,16 +114,12 @@ impl Setup {
         }
     }
 
-    /// It is [`Error::Limit`] unless the factors fit.
+    /// Lays out the factors of a method. It is [`Error::Limit`] unless they fit.
     fn design<T: Scalar>(&self, method: Method) -> Result<Design> {
         let design = Design::new::<T>(&self.gpu, &self.partitions, method, &self.options.factoring)?;
-        for ((what, bytes), room) in ["one array of ", ""].into_iter().zip(design.bytes()).zip(self.room) {
-            check_limit(
-                format_args!("bytes in {what}the factors of a band of half-width {}", self.bandwidth),
-                bytes,
-                room,
-            )?;
-        }
+        let (bytes, what) = (design.bytes(), format!("the factors of a band of half-width {}", self.bandwidth));
+        check_limit(format_args!("bytes in one array of {what}"), bytes.largest_array, self.room.largest_array)?;
+        check_limit(format_args!("bytes in {what}"), bytes.all, self.room.all)?;
         Ok(design)
     }
 
@@ -164,7 +163,7 @@ impl Setup {
             let Some(index) = fallbacks.iter().position(|&next| self.design::<T>(next).is_ok()) else { break factors };
             (method, fallbacks) = (fallbacks[index], &fallbacks[index + 1..]);
         };
-        let blocks = if method == Method::Pivoted { &self.partitions.systems } else { &self.partitions.parts };
+        let blocks = if method == Method::Pivoted { &self.partitions.systems } else { &self.partitions.blocks };
         (self.report.method, self.report.partitions, self.report.device_bytes) = (method, blocks.len(), factors.bytes);
         self.finish(SpikePhase::Factoring, start.elapsed(), widest(blocks))?;
         Ok(factors)
@@ -174,7 +173,7 @@ impl Setup {
     fn ladder(&self) -> (Method, &'static [Method]) {
         use Method::{Auto, Exact, Pivoted, PivotedPartitions, Truncated};
         match self.options.factoring.method {
-            Auto if self.partitions.parts.len() == self.partitions.systems.len() => (Exact, &[Pivoted]),
+            Auto if self.partitions.blocks.len() == self.partitions.systems.len() => (Exact, &[Pivoted]),
             Auto if self.report.dominance >= CLEARLY_DOMINANT => (Truncated, &[Exact, PivotedPartitions, Pivoted]),
             Auto => (Exact, &[PivotedPartitions, Pivoted]),
             chosen => (chosen, &[]),

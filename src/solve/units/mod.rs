@@ -1,15 +1,20 @@
 //! The units of a stored matrix's equations and unknowns, so that a solve need not depend on them.
 //!
-//! A row's size is its largest entry. That evens out the equations, unless the unknowns differ so much in their units
-//! that a column has no entry near the size of its row. Then rows and columns are balanced together as well.
+//! A row's size is its largest entry, rounded down to a power of two so that scaling by it rounds nothing. Dividing by
+//! those sizes evens out the equations. If the unknowns differ in their units too, some column has no entry near the size
+//! of its row. Such a column is called *faint*, and then the rows and the columns are balanced together.
+//!
+//! Finding the sizes takes one or two passes over the matrix, once for each solver.
 
+mod known;
 mod powers;
 mod sizes;
 
+pub(super) use known::KnownUnits;
 pub(super) use powers::{Powers, SCALE};
 pub(super) use sizes::{SETTLE, Sizes};
 
-use super::basis::Parts;
+use super::distributed::MaybeReducer;
 use super::krylov::norm_of;
 use crate::{Operator, Recorder, Result, Scalar, View};
 use sizes::{Gatherer, Lines};
@@ -28,7 +33,7 @@ pub(crate) struct Units {
 }
 
 impl Units {
-    /// Waits for those of a matrix, unless it is only an operator.
+    /// Waits for the units of a matrix. An operator whose entries are not stored has none.
     pub(crate) async fn of<T: Scalar>(
         rec: &mut Recorder<'_>,
         matrix: &dyn Operator<T>,
@@ -71,12 +76,12 @@ impl Units {
         self.balanced.as_ref().map_or(&self.rows, |[rows, _]| rows)
     }
 
-    /// The sizes of the columns that go with those, if they differ.
+    /// The sizes of the columns that go with [`of_equations`](Self::of_equations), if the columns differ.
     pub(super) fn of_unknowns(&self) -> Option<&Sizes> {
         self.balanced.as_ref().map(|[_, columns]| columns)
     }
 
-    /// The diagonal that is as far from the inverse as the scaled matrix is from the identity.
+    /// One over the sizes of each row and its column. This diagonal matrix is a crude inverse, of about the right size.
     pub(super) fn rough_inverse(&self) -> Powers<'_> {
         Powers::over_both(self.of_equations(), self.of_unknowns())
     }
@@ -95,13 +100,13 @@ impl Units {
         &self,
         rec: &mut Recorder<'_>,
         b: View<'_, T>,
-        parts: Parts<'_, T>,
+        reducer: MaybeReducer<'_, T>,
     ) -> Result<f64> {
         if !self.rows.has_empty {
             return Ok(0.0);
         }
         let mut part = rec.scratch(b.len())?;
         Powers::where_empty(&self.rows).apply(rec, b, part.view_mut())?;
-        norm_of(rec, part.view(), parts).await
+        norm_of(rec, part.view(), reducer).await
     }
 }

@@ -42,7 +42,7 @@ pub(super) enum Lines {
     Columns,
 }
 
-/// Gathers sizes from a matrix, of which this part has `shape`.
+/// Gathers sizes from a matrix, of which this rank has `shape`.
 pub(super) struct Gatherer<'a, 'e> {
     pub(super) rec: &'a mut Recorder<'e>,
     pub(super) matrix: &'a dyn Stored,
@@ -75,13 +75,13 @@ impl Gatherer<'_, '_> {
         let mut extremes = self.rec.filled(0, 3)?;
         let each = Some(self.record(lines, across, Some(&mut extremes))?);
         let mut extremes = self.rec.wait_for_async(extremes.view()).await?;
-        self.matrix.most_in_any_part(&mut extremes)?;
+        self.matrix.max_over_ranks(&mut extremes)?;
         let exponent = |size: u32| if extremes[0] == 0 { 0 } else { (size.cast_signed() - LOG_OF_ONE) / OCTAVE };
         Ok(Sizes { each, least: exponent(!extremes[1]), most: exponent(extremes[0]), has_empty: extremes[2] != 0 })
     }
 
     /// Waits for sizes of the rows and the columns that hardly depend on the units of either, and that leave no entry
-    /// much above 1. Each part of a distributed system balances its own block.
+    /// much above 1. Each rank of a distributed system balances its own block.
     pub(super) async fn balanced(&mut self) -> Result<[Sizes; 2]> {
         let mut rows = self.record(Lines::Rows, None, None)?;
         for _ in 0..SWEEPS {

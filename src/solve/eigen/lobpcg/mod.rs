@@ -10,7 +10,7 @@ use super::Which;
 use super::accuracy::Accuracy;
 use crate::error::check_length;
 use crate::gpu::block_on;
-use crate::solve::basis::in_any;
+use crate::solve::distributed::in_any;
 use crate::solve::krylov::{Stopping, System, default_iteration_limit};
 use crate::solve::units::Units;
 use crate::solve::{NullSpace, Progress, Report, Status};
@@ -149,7 +149,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
             check_length("a column of the mass matrix", mass.rows(), rows)?;
             check_length("a row of the mass matrix", mass.columns(), rows)?;
         }
-        let most = if system.parts().is_some() { MOST_WANTED } else { rows.min(MOST_WANTED) };
+        let most = if system.reducer().is_some() { MOST_WANTED } else { rows.min(MOST_WANTED) };
         if !(1..=most).contains(&wanted) {
             return Err(self.too_many(most));
         }
@@ -161,7 +161,7 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
         let accuracy = accuracy.map_or_else(|| Accuracy::new(&mut rec, system, units.as_ref(), tolerance), Ok)?;
         let sign = if self.which == Which::Smallest { 1.0 } else { -1.0 };
 
-        let mut space = Space::new((system, mass, units.as_ref()), vectors.view(), wanted, wanted + GUARDS)?;
+        let mut space = Space::new(system, mass, units.as_ref(), vectors.view(), wanted, wanted + GUARDS)?;
         let (mut history, mut active) = (Vec::new(), Vec::new());
         let (mut least_error, mut least_sum, mut fruitless) = (f64::INFINITY, f64::INFINITY, 0);
         loop {
@@ -182,22 +182,25 @@ impl<'a, T: Scalar> Lobpcg<'a, T> {
             (least_error, least_sum) = (least_error.min(error), least_sum.min(sum));
             let iterations = history.len();
             history.push(error);
-            let status = match () {
-                () if pairs.iter().any(|pair| !pair.residual.is_finite()) => Status::NonFinite,
-                () if error <= tolerance => Status::Converged,
-                () if iterations >= limit => Status::IterationLimit,
-                () if fruitless == FRUITLESS_ITERATIONS => Status::Stagnated,
-                () if in_any(system.parts(), self.stopping.cancels_at(iterations, error))? => Status::Cancelled,
-                () => {
-                    active = (0..values.len()).filter(|&index| error_of(index) > tolerance).collect();
-                    space.expand(&active, &pairs)?;
-                    continue;
-                }
+            let status = if pairs.iter().any(|pair| !pair.residual.is_finite()) {
+                Status::NonFinite
+            } else if error <= tolerance {
+                Status::Converged
+            } else if iterations >= limit {
+                Status::IterationLimit
+            } else if fruitless == FRUITLESS_ITERATIONS {
+                Status::Stagnated
+            } else if in_any(system.reducer(), self.stopping.cancels_at(iterations, error))? {
+                Status::Cancelled
+            } else {
+                active = (0..values.len()).filter(|&index| error_of(index) > tolerance).collect();
+                space.expand(&active, &pairs)?;
+                continue;
             };
             let may_hide = status == Status::Converged && (sign * values[0] > 0.0 || accuracy.is_zero(pairs[0]));
             let is_hidden = may_hide
                 && units.as_ref().map_or(Ok(false), |units| {
-                    hides_other_sign(&mut rec, (system, units), (sign, default_iteration_limit(units.shape.0)))
+                    hides_other_sign(&mut rec, system, units, sign, default_iteration_limit(units.shape.0))
                 })?;
             let status = if is_hidden { Status::Breakdown } else { status };
             space.copy_to(wanted, vectors)?;

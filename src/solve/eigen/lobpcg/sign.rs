@@ -10,27 +10,32 @@ use crate::{Array, Recorder, Result, Scalar, dense};
 /// can miss an eigenvalue there. CG on the evenly scaled matrix cannot converge without meeting such a direction.
 pub(super) fn hides_other_sign<T: Scalar>(
     rec: &mut Recorder<'_>,
-    (system, units): (System<'_, T>, &Units),
-    (sign, limit): (f64, usize),
+    system: System<'_, T>,
+    units: &Units,
+    sign: f64,
+    limit: usize,
 ) -> Result<bool> {
     if f64::from(units.rows.spread()).exp2() * epsilon::<T>().sqrt() < 1.0 {
         return Ok(false);
     }
-    meets_other_sign(rec, (system, Powers::over(&units.rows).root()), (sign, limit))
+    meets_other_sign(rec, system, Powers::over(&units.rows).root(), sign, limit)
 }
 
 /// Whether a matrix with ones on its diagonal has a direction in which xᴴ A x is negative.
 pub(in crate::solve::eigen) fn is_indefinite<T: Scalar>(matrix: &Csr<T>) -> Result<bool> {
     let (rec, limit) = (&mut matrix.gpu().record(), default_iteration_limit(matrix.rows()));
-    meets_other_sign(rec, (System::new(matrix), Powers::default()), (1.0, limit))
+    meets_other_sign(rec, System::new(matrix), Powers::default(), 1.0, limit)
 }
 
+/// Runs CG on `root` A `root`, and returns whether it fails to converge, as it does once a direction has the other sign.
 fn meets_other_sign<T: Scalar>(
     rec: &mut Recorder<'_>,
-    (system, root): (System<'_, T>, Powers<'_>),
-    (sign, limit): (f64, usize),
+    system: System<'_, T>,
+    root: Powers<'_>,
+    sign: f64,
+    limit: usize,
 ) -> Result<bool> {
-    let parts = system.parts();
+    let reducer = system.reducer();
     let [mut residual, mut direction, mut image, mut spare] = system.vectors(rec)?;
     let mut multiply = |rec: &mut Recorder<'_>, x: &Array<T>, y: &mut Array<T>| {
         root.apply(rec, x.view(), spare.view_mut())?;
@@ -40,7 +45,7 @@ fn meets_other_sign<T: Scalar>(
         root.scale(rec, y.view_mut())
     };
     let dot = |rec: &mut Recorder<'_>, x: &Array<T>, y: &Array<T>| {
-        dot_of(rec, x.view(), y.view(), parts).map(|sum| sum.to_complex().re)
+        dot_of(rec, x.view(), y.view(), reducer).map(|sum| sum.to_complex().re)
     };
     system.randomise(rec, 1, direction.view_mut())?;
     multiply(rec, &direction, &mut residual)?;

@@ -5,7 +5,8 @@
 
 use crate::gpu::block_on;
 use crate::scalar::epsilon;
-use crate::solve::basis::{Basis, agreed};
+use crate::solve::basis::Basis;
+use crate::solve::distributed::agreed;
 use crate::solve::eigen::accuracy::Pair;
 use crate::solve::krylov::{System, normalise, record_norm};
 use crate::solve::small::{Vector, dot, eigenpairs, extend, product, unit};
@@ -52,7 +53,9 @@ impl<'a, T: Scalar> Space<'a, T> {
     /// The vector of a small eigenvalue is tiny in a huge row, where rounding would never let a combination of even
     /// vectors cancel. So a block of them starts out tiny there.
     pub(super) fn new(
-        (system, mass, units): (System<'a, T>, Option<&'a dyn Operator<T>>, Option<&'a Units>),
+        system: System<'a, T>,
+        mass: Option<&'a dyn Operator<T>>,
+        units: Option<&'a Units>,
         guesses: View<'_, T>,
         wanted: usize,
         block: usize,
@@ -65,12 +68,12 @@ impl<'a, T: Scalar> Space<'a, T> {
         for index in 0..count {
             if index < wanted {
                 rec.copy(guesses.slice(index * rows..(index + 1) * rows)?, &mut vector)?;
-                block_on(normalise(&mut rec, vector.view_mut(), system.parts()))?;
+                block_on(normalise(&mut rec, vector.view_mut(), system.reducer()))?;
             } else {
                 system.randomise(&mut rec, index, vector.view_mut())?;
                 if let Some(sizes) = sizes.filter(|_| index < wanted + block) {
                     Powers::over(sizes).scale(&mut rec, vector.view_mut())?;
-                    block_on(normalise(&mut rec, vector.view_mut(), system.parts()))?;
+                    block_on(normalise(&mut rec, vector.view_mut(), system.reducer()))?;
                 }
             }
             system.project(&mut rec, vector.view_mut())?;
@@ -90,7 +93,7 @@ impl<'a, T: Scalar> Space<'a, T> {
             let (own, place) = (basis.vector(column)?, dots.slice_mut(start(column)..end)?);
             system.matrix.apply(rec, own, vector.view_mut())?;
             let weighed = weighed(rec, mass, own)?;
-            basis.dots(rec, (weighed, Some(vector.view())), place, system.parts())?;
+            basis.dots(rec, (weighed, Some(vector.view())), place, system.reducer())?;
         }
         let dots: Vector = rec.wait_for(dots.slice(..start(count))?)?.into_iter().map(T::to_complex).collect();
         let matrix = |(which, factor): (usize, f64)| {
@@ -148,17 +151,17 @@ impl<'a, T: Scalar> Space<'a, T> {
                 dense::multiply_in_place(rec, x, &mut residual)?;
                 dense::one_norm(rec, residual.view(), place)?;
             } else {
-                let terms = record_norm(rec, residual.view(), system.parts())?;
+                let terms = record_norm(rec, residual.view(), system.reducer())?;
                 rec.copy(&terms, place)?;
             }
 
             system.matrix.apply(rec, x, residual.view_mut())?;
             let weighed = weighed(rec, mass, x)?;
             dense::axpy(rec, T::from_parts(-value, 0.0), weighed, &mut residual)?;
-            let norm = record_norm(rec, residual.view(), system.parts())?;
+            let norm = record_norm(rec, residual.view(), system.reducer())?;
             rec.copy(&norm, norms.slice_mut(2 * index..2 * index + 1)?)?;
         }
-        let norms = agreed(system.parts(), rec.wait_for(norms.view().slice(..2 * values.len())?)?)?;
+        let norms = agreed(system.reducer(), rec.wait_for(norms.view().slice(..2 * values.len())?)?)?;
         // The random factors are about a quarter in size.
         let pair = |(&value, norms): (&f64, &[T::Real])| Pair {
             value,
@@ -181,13 +184,13 @@ impl<'a, T: Scalar> Space<'a, T> {
             }
             match *damping {
                 Some(factor) if sizes.is_none() => dense::scale(rec, T::from_parts(factor, 0.0), &mut *vector)?,
-                _ => *damping = Some(block_on(normalise(rec, vector.view_mut(), system.parts()))?.recip()),
+                _ => *damping = Some(block_on(normalise(rec, vector.view_mut(), system.reducer()))?.recip()),
             }
             let image = match mass {
                 Some((mass, image)) => mass.apply(rec, vector.view(), image.view_mut()).map(|()| Some(image.view()))?,
                 None => None,
             };
-            basis.remove_in_metric(rec, orthonormal, (vector.view_mut(), image), system.parts())?;
+            basis.remove_in_metric(rec, orthonormal, (vector.view_mut(), image), system.reducer())?;
             rec.copy(&*vector, basis.vector_mut(*count)?)?;
             *count += 1;
         }

@@ -3,12 +3,12 @@
 //! Each new block is made orthogonal to the whole basis, and to the vectors that have been found.
 
 use super::orthonormal::{Split, orthonormalise, project};
-use super::pencil::Pencil;
+use super::pencil::{Pencil, Transformation};
 use super::target::Target;
-use crate::solve::eigen::tall::{Columns, combine};
+use crate::solve::eigen::tall::{VectorList, combine, scale_each};
 use crate::solve::eigen::upload_reals;
 use crate::solve::small::{Spectrum, Vector, dot, product, unit};
-use crate::{Array, Recorder, Result, Scalar, dense};
+use crate::{Array, Recorder, Result, Scalar};
 
 /// An approximate eigenpair.
 pub(super) struct Ritz {
@@ -21,13 +21,13 @@ pub(super) struct Ritz {
 }
 
 pub(super) struct Lanczos<T> {
-    /// σ and c.
-    operator: (f64, f64),
-    basis: Columns<T>,
+    transformation: Transformation,
+    basis: VectorList<T>,
     /// S in the basis, as columns down to the diagonal.
     projected: Vec<Vector>,
-    /// The block that comes next, and the parts along it of S times each vector of the last.
+    /// The block that comes next.
     next: Array<T>,
+    /// For each vector v of the last block, the components of S v along the next.
     couplings: Vec<Vector>,
     /// Zeros for the rows with no mass, if there are any. No product sees those, so their entries could grow without bound.
     mask: Option<Array<T>>,
@@ -38,22 +38,23 @@ impl<T: Scalar> Lanczos<T> {
     /// Starts from S times the `seeds`, which takes out what M doesn't see. The basis will hold about `capacity` vectors.
     pub(super) fn new(
         rec: &mut Recorder<'_>,
-        (pencil, shift): (&mut Pencil<'_, T>, f64),
-        found: &Columns<T>,
+        pencil: &mut Pencil<'_, T>,
+        shift: f64,
+        found: &VectorList<T>,
         mut seeds: Array<T>,
         capacity: usize,
     ) -> Result<Self> {
         let (survey, gpu) = (pencil.survey, pencil.problem.gpu());
-        let operator = (shift, survey.scales.least.max(shift.abs()));
+        let transformation = Transformation { shift, scale: survey.scales.least.max(shift.abs()) };
         if found.count() > 0 {
             project(rec, pencil.metric(), &found.panels(), &mut seeds)?;
         }
-        let image = pencil.invert(rec, operator, &seeds)?;
+        let image = pencil.invert(rec, transformation, &seeds)?;
         let next = orthonormalise(rec, pencil.metric(), &found.panels(), image)?.block;
         let mask = (survey.massive_rows() < survey.rows())
             .then(|| upload_reals(gpu, survey.masses.iter().map(|&mass| f64::from(mass > 0.0))));
-        let (basis, mask) = (Columns::new(gpu, survey.rows(), capacity), mask.transpose()?);
-        Ok(Self { operator, basis, projected: Vec::new(), next, couplings: Vec::new(), mask, capacity })
+        let (basis, mask) = (VectorList::new(gpu, survey.rows(), capacity), mask.transpose()?);
+        Ok(Self { transformation, basis, projected: Vec::new(), next, couplings: Vec::new(), mask, capacity })
     }
 
     pub(super) fn size(&self) -> usize {
@@ -74,15 +75,13 @@ impl<T: Scalar> Lanczos<T> {
         &mut self,
         rec: &mut Recorder<'_>,
         pencil: &mut Pencil<'_, T>,
-        found: &Columns<T>,
+        found: &VectorList<T>,
     ) -> Result<()> {
         if let Some(mask) = &self.mask {
-            for start in (0..self.next.len()).step_by(mask.len()) {
-                dense::multiply_in_place(rec, mask, self.next.slice_mut(start..start + mask.len())?)?;
-            }
+            scale_each(rec, mask, &mut self.next)?;
         }
         self.basis.push(rec, self.next.view())?;
-        let image = pencil.invert(rec, self.operator, &self.next)?;
+        let image = pencil.invert(rec, self.transformation, &self.next)?;
         let known = [found.panels(), self.basis.panels()].concat();
         let Split { block, along, within } = orthonormalise(rec, pencil.metric(), &known, image)?;
         for column in along {
@@ -94,8 +93,8 @@ impl<T: Scalar> Lanczos<T> {
 
     /// Up to `count` pairs, with the most wanted first, and the largest |θ| of all. With a finite `limit`, all ranks under
     /// it are wanted alike.
-    pub(super) fn ritz_pairs(&self, (target, limit): (Target, f64), count: usize) -> (Vec<Ritz>, f64) {
-        let (spectrum, (shift, scale)) = (Spectrum::of(&self.projected), self.operator);
+    pub(super) fn ritz_pairs(&self, target: Target, limit: f64, count: usize) -> (Vec<Ritz>, f64) {
+        let (spectrum, Transformation { shift, scale }) = (Spectrum::of(&self.projected), self.transformation);
         let value = |index: usize| shift + scale / spectrum.values[index];
         let rank = |index: usize| match target.rank(value(index)) {
             rank if limit.is_finite() && rank.is_finite() => f64::from(rank >= limit),
@@ -122,7 +121,8 @@ impl<T: Scalar> Lanczos<T> {
         combine(rec, rows, &self.basis.panels(), &Vec::from_iter(pairs.iter().map(|pair| pair.factors.clone())))
     }
 
-    /// Waits for S / θ times them, which is free of what M doesn't see, and has the residual that the pair predicts.
+    /// Waits for S x / θ for each pair's vector x. That is free of what M doesn't see, and has the residual that the pair
+    /// predicts.
     pub(super) fn purified(
         &self,
         rec: &mut Recorder<'_>,
@@ -132,12 +132,12 @@ impl<T: Scalar> Lanczos<T> {
         let over_theta = |pair: &Ritz| pair.factors.iter().map(|factor| factor / pair.theta).collect();
         let factors = Vec::from_iter(pairs.iter().map(over_theta));
         let block = combine(rec, pencil.survey.rows(), &self.basis.panels(), &factors)?;
-        pencil.invert(rec, self.operator, &block)
+        pencil.invert(rec, self.transformation, &block)
     }
 
     /// Shrinks the basis to the vectors of these pairs, `width` at a time.
     pub(super) fn restart(&mut self, rec: &mut Recorder<'_>, rows: usize, pairs: &[Ritz], width: usize) -> Result<()> {
-        let mut basis = Columns::new(rec.gpu(), rows, self.capacity);
+        let mut basis = VectorList::new(rec.gpu(), rows, self.capacity);
         for some in pairs.chunks(width) {
             let block = self.vectors(rec, rows, some)?;
             basis.push(rec, block.view())?;

@@ -3,7 +3,7 @@
 use crate::scalar::epsilon;
 use crate::solve::eigen::accuracy::Pair;
 use crate::solve::eigen::survey::Survey;
-use crate::solve::eigen::tall::gram;
+use crate::solve::eigen::tall::{gram, scale_each};
 use crate::solve::eigen::{EigenProblem, real, upload_reals};
 use crate::solve::krylov::{System, record_norm};
 use crate::sparse::{Csr, Matrix, Storage};
@@ -26,19 +26,13 @@ impl<'a, T: Scalar> Measure<'a, T> {
         })
     }
 
-    /// Records multiplying each vector of a block by some factors.
-    fn scale(rec: &mut Recorder<'_>, factors: &Array<T>, block: &mut Array<T>) -> Result<()> {
-        (0..block.len()).step_by(factors.len()).try_for_each(|start| {
-            dense::multiply_in_place(rec, factors, block.slice_mut(start..start + factors.len())?)
-        })
-    }
-
     /// Records a block of random vectors, in which all rows have about the same share of the norm.
     pub(super) fn random(&self, rec: &mut Recorder<'_>, stream: usize, count: usize) -> Result<Array<T>> {
         let mut block = rec.unwritten(count * self.survey.rows())?;
         System::new(self.mass).randomise(rec, stream, block.view_mut())?;
         let weights = upload_reals(rec.gpu(), self.survey.weights(0.0))?;
-        Self::scale(rec, &weights, &mut block).map(|()| block)
+        scale_each(rec, &weights, &mut block)?;
+        Ok(block)
     }
 
     /// Waits for the Rayleigh quotient of each vector, and its residual.
@@ -66,7 +60,7 @@ impl<'a, T: Scalar> Measure<'a, T> {
         }
         let largest = values.iter().map(|value| value.abs()).filter(|size| size.is_finite()).fold(0.0, f64::max);
         let weights = upload_reals(rec.gpu(), self.survey.weights(largest))?;
-        [&mut forces, &mut loads, &mut terms].into_iter().try_for_each(|block| Self::scale(rec, &weights, block))?;
+        [&mut forces, &mut loads, &mut terms].into_iter().try_for_each(|block| scale_each(rec, &weights, block))?;
         let mut norms = rec.unwritten::<T::Real>(4 * count)?;
         for place in 0..4 * count {
             let norm = record_norm(rec, [&forces, &loads, &terms, &shaken][place % 4].slice(vector(place / 4))?, None)?;

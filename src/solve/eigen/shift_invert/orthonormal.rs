@@ -29,7 +29,8 @@ pub(super) struct Split<T> {
 
 fn image<T: Scalar>(rec: &mut Recorder<'_>, metric: &Csr<T>, block: &Array<T>) -> Result<Array<T>> {
     let mut image = rec.unwritten(block.len())?;
-    metric.multiply_add_block(rec, block.len() / metric.rows(), T::ONE, block, T::ZERO, &mut image).map(|()| image)
+    metric.multiply_add_block(rec, block.len() / metric.rows(), T::ONE, block, T::ZERO, &mut image)?;
+    Ok(image)
 }
 
 /// Takes the basis out of a block, and waits for the parts along it and for the Gram matrix of the rest.

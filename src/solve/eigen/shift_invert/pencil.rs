@@ -26,6 +26,13 @@ pub(super) struct Pencil<'a, T: Scalar> {
     indices: Vec<(f64, Option<isize>)>,
 }
 
+/// The σ and the c of the operator c (K − σ M)⁻¹ M.
+#[derive(Clone, Copy)]
+pub(super) struct Transformation {
+    pub(super) shift: f64,
+    pub(super) scale: f64,
+}
+
 pub(super) fn shifted<T: Scalar>(problem: &EigenProblem<T>, sign: f64, shift: f64) -> Result<Csr<T>> {
     problem.stiffness.add(real(sign), real(-shift), &problem.mass)
 }
@@ -38,9 +45,19 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         analysis: &'a Analysis,
         options: DirectOptions,
     ) -> Result<Self> {
-        let (survey, (is_definite, factorisations, factors, factored, indices)) = (&problem.survey, Default::default());
-        let mut this =
-            Self { problem, survey, sign, is_definite, factorisations, analysis, options, factors, factored, indices };
+        let survey = &problem.survey;
+        let mut this = Self {
+            problem,
+            survey,
+            sign,
+            is_definite: false,
+            factorisations: 0,
+            analysis,
+            options,
+            factors: None,
+            factored: None,
+            indices: Vec::new(),
+        };
         if survey.kind == Kind::Buckling {
             if this.negative_eigenvalues(0.0)? != Some(0) {
                 return Err(indefinite_stiffness("this one is indefinite, or singular in this precision"));
@@ -71,7 +88,7 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         Ok(factors.is_some_and(|factors| factors.negative_pivots() == 0 && factors.perturbed_pivots() == 0))
     }
 
-    /// There are no factors if they overflow.
+    /// Factors a matrix with the pencil's pattern. It gives `None` if the factors overflow.
     fn factor(&mut self, matrix: &Csr<T>) -> Result<Option<&Direct<T>>> {
         (self.factored, self.factorisations) = (None, self.factorisations + 1);
         let outcome = match &mut self.factors {
@@ -85,7 +102,7 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         }
     }
 
-    /// Those of K − σ M, unless its factors are too inexact to tell.
+    /// Counts the negative eigenvalues of K − σ M, unless its factors are too inexact to tell.
     fn negative_eigenvalues(&mut self, shift: f64) -> Result<Option<usize>> {
         let (problem, Survey { stiffnesses, masses, .. }) = (self.problem, self.survey);
         let Some(factors) = self.factor(&shifted(problem, self.sign, shift)?)? else { return Ok(None) };
@@ -97,8 +114,8 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         Ok(count)
     }
 
-    /// A number that rises by one at each eigenvalue. For a definite M it counts those below the shift. It is `None` where
-    /// the factors are too inexact, as they are at an eigenvalue.
+    /// The *index* of a shift is a number that rises by one at each eigenvalue. For a definite M it counts those below the
+    /// shift. It is `None` where the factors are too inexact, as they are at an eigenvalue.
     pub(super) fn index(&mut self, shift: f64) -> Result<Option<isize>> {
         let (is_buckling, rows) = (self.survey.kind == Kind::Buckling, self.survey.rows() as isize);
         let decides = |&&(other, index): &&(f64, Option<isize>)| {
@@ -127,7 +144,7 @@ impl<'a, T: Scalar> Pencil<'a, T> {
     pub(super) fn invert(
         &mut self,
         rec: &mut Recorder<'_>,
-        (shift, scale): (f64, f64),
+        Transformation { shift, scale }: Transformation,
         x: &Array<T>,
     ) -> Result<Array<T>> {
         if self.factored != Some(shift) {
@@ -139,7 +156,8 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         let (mut loads, mut result) = (rec.unwritten(x.len())?, rec.unwritten(x.len())?);
         self.problem.mass.multiply_add_block(rec, x.len() / self.survey.rows(), real(scale), x, T::ZERO, &mut loads)?;
         rec.flush()?;
-        factors.solve_unjudged(loads.view(), result.view_mut()).map(|()| result)
+        factors.solve_unjudged(loads.view(), result.view_mut())?;
+        Ok(result)
     }
 
     /// The matrix of the inner product.

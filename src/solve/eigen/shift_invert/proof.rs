@@ -28,6 +28,7 @@ pub(super) enum Verdict {
     Unsure,
 }
 
+/// A count of the eigenvalues around those that were found, by the inertia of K − σ M.
 pub(super) struct Census<'a> {
     pub(super) target: Target,
     pub(super) found: &'a [Found],
@@ -63,7 +64,7 @@ impl Census<'_> {
         Ok(outer)
     }
 
-    /// For a range that ends about `margin` beyond the last value, or short of it if that is negative.
+    /// Counts in a range that ends about `margin` beyond the last value, or short of it if that is negative.
     fn count<T: Scalar>(&self, pencil: &mut Pencil<'_, T>, mut margin: f64, widest: f64) -> Result<Verdict> {
         let rank = |found: &Found| self.target.rank(found.pair.value);
         for _ in 0..=MOST_MOVES {

@@ -26,7 +26,7 @@ const TIE: f64 = 2e-3;
 /// A group of tiny values is taken for rigid motions if the next value is this many times larger.
 const RIGID_GAP: f64 = 1e3;
 
-/// The same for values that rounding could account for.
+/// Values that rounding could account for are taken for zeros if the next value is this many times larger.
 const ZERO_GAP: f64 = 100.0;
 
 /// Negative load factors slow a search if they are this many times nearer to the shift than the one that is sought.
@@ -55,8 +55,9 @@ impl<T: Scalar> Search<'_, '_, T> {
         if let Some(kept) = self.seeds.take() {
             self.rec.copy(&kept, seeds.slice_mut(..kept.len())?)?;
         }
-        let operator = (&mut self.pencil, self.shift);
-        let mut lanczos = Lanczos::new(&mut self.rec, operator, &self.vectors, seeds, capacity(count, width))?;
+
+        let mut lanczos =
+            Lanczos::new(&mut self.rec, &mut self.pencil, self.shift, &self.vectors, seeds, capacity(count, width))?;
         let (mut next_look, mut restarts, mut idle, mut least_error) = (2 * count, 0, 0, f64::INFINITY);
         while !lanczos.is_closed() {
             self.count_iteration()?;
@@ -66,7 +67,7 @@ impl<T: Scalar> Search<'_, '_, T> {
                 continue;
             }
             next_look = next_look.max(lanczos.size() + lanczos.size() / 6);
-            let (pairs, largest) = lanczos.ritz_pairs((self.target, limit), count + count / 8 + 2 * width);
+            let (pairs, largest) = lanczos.ritz_pairs(self.target, limit, count + count / 8 + 2 * width);
             // The rounding errors of a much larger θ spoil a pair, until a round leaves that one out.
             let is_in_reach = |pair: &&Ritz| {
                 pair.theta.abs() >= epsilon::<T>().cbrt() * largest && self.target.rank(pair.value) < limit
@@ -80,11 +81,12 @@ impl<T: Scalar> Search<'_, '_, T> {
             self.error = pairs[..sought].iter().map(|pair| pair.residual.min(1.0)).fold(0.0, f64::max);
 
             let is_slow = lanczos.is_full() && restarts >= self.patience && converged < sought;
-            let hindrance = is_slow.then(|| {
+            let hindrance = if is_slow {
                 self.cluster(&pairs[converged..], sought - converged)
                     .or_else(|| self.shadow(&pairs[converged], largest))
-            });
-            let hindrance = hindrance.flatten();
+            } else {
+                None
+            };
             if converged >= sought || hindrance.is_some() {
                 let kept = self.keep(&lanczos, &pairs, converged)?;
                 let rest = &pairs[kept..pairs.len().min(kept + width / 2)];

@@ -7,8 +7,9 @@ use super::proof::{Census, Verdict};
 use super::target::Target;
 use crate::solve::eigen::accuracy::{Accuracy, Pair};
 use crate::solve::eigen::choice::Tally;
-use crate::solve::eigen::tall::{Columns, most_columns};
+use crate::solve::eigen::tall::{VectorList, most_columns};
 use crate::solve::eigen::{EigenMethod, EigenSettings, Modes, Proof};
+use crate::solve::krylov::default_iteration_limit;
 use crate::solve::{Preconditioning, Report, Status};
 use crate::{Array, Error, Recorder, Result, Scalar};
 
@@ -41,7 +42,7 @@ pub(super) struct Search<'a, 's, T: Scalar> {
     pub(super) count: usize,
     pub(super) width: usize,
     pub(super) found: Vec<Found>,
-    pub(super) vectors: Columns<T>,
+    pub(super) vectors: VectorList<T>,
     /// Approximations that the next round starts from.
     pub(super) seeds: Option<Array<T>>,
     /// The restarts before a round gives way to a better shift.
@@ -72,7 +73,7 @@ impl<'a, 's, T: Scalar> Search<'a, 's, T> {
             count,
             width,
             found: Vec::new(),
-            vectors: Columns::new(gpu, rows, count + 4),
+            vectors: VectorList::new(gpu, rows, count + 4),
             seeds: None,
             patience: 0,
             fruitless: 0,
@@ -141,7 +142,7 @@ impl<'a, 's, T: Scalar> Search<'a, 's, T> {
     /// Notes that an iteration is about to start, unless the search must end.
     pub(super) fn count_iteration(&mut self) -> Result<()> {
         let (tally, rows) = (&mut *self.tally, self.pencil.survey.rows());
-        if tally.iterations >= tally.stopping.max_iterations.unwrap_or(rows.saturating_mul(10).max(1000)) {
+        if tally.iterations >= tally.stopping.max_iterations.unwrap_or(default_iteration_limit(rows)) {
             return Err(self.failure(Status::IterationLimit));
         } else if tally.stopping.cancels_at(tally.iterations, self.error) {
             return Err(self.failure(Status::Cancelled));

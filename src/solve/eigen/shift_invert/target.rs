@@ -76,20 +76,21 @@ impl Target {
         let from = (pencil.sign * scales.quotients[usize::from(pencil.sign < 0.0)]).min(0.0);
         let (first, index) = descend(pencil, (from, clearance::<T>(scales, from).max(-from)), |_| true)?;
         // Constraints with Lagrange multipliers give negative pivots at every shift.
-        let (floor, base) = match index == 0 || pencil.is_definite {
-            true => (f64::NEG_INFINITY, 0),
-            false => index_at_horizon(pencil, -1.0)?.ok_or_else(|| {
+        let (floor, base) = if index == 0 || pencil.is_definite {
+            (f64::NEG_INFINITY, 0)
+        } else {
+            index_at_horizon(pencil, -1.0)?.ok_or_else(|| {
                 Error::invalid(
                     "the end of the spectrum cannot be told in this precision; ask for the values near a shift",
                 )
-            })?,
+            })?
         };
         let floor = if base == 0 { f64::NEG_INFINITY } else { floor };
         let start = descend(pencil, (from, from - first), |index| index <= base)?.0;
         Ok((Self::Lowest { floor, base, start }, start))
     }
 
-    /// The values that are wanted most have the least of this.
+    /// How much a value is wanted: the lower its rank, the sooner it is returned. An unwanted value has an infinite rank.
     pub(super) fn rank(self, value: f64) -> f64 {
         match self {
             _ if value.is_nan() => f64::INFINITY,

@@ -63,7 +63,8 @@ fn invert<T: Scalar>(matrix: &Csr<T>, pattern: &Arc<Pattern>) -> Result<Csr<T>> 
 impl<T: Scalar> Preconditioner<T> for BlockJacobi<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        invert(matrix, &self.inverse.pattern).map(|inverse| self.inverse = inverse)
+        self.inverse = invert(matrix, &self.inverse.pattern)?;
+        Ok(())
     }
 }
 

@@ -78,7 +78,8 @@ fn factors<T: Scalar>(matrix: &Csr<T>, pattern: &Arc<Pattern>) -> Result<[Csr<T>
 impl<T: Scalar> Preconditioner<T> for Fsai<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        factors(matrix, &self.factors[0].pattern).map(|factors| self.factors = factors)
+        self.factors = factors(matrix, &self.factors[0].pattern)?;
+        Ok(())
     }
 }
 

@@ -106,5 +106,8 @@ fn solve_rows<T: Scalar>(
             rec.flush()
         })
     }))?;
-    singular.map_or(Ok(Csr { pattern: pattern.clone(), values }), |row| Err(fault(row)))
+    match singular {
+        Some(row) => Err(fault(row)),
+        None => Ok(Csr { pattern: pattern.clone(), values }),
+    }
 }

@@ -62,7 +62,8 @@ fn scaled_rows<T: Scalar>(rec: &mut Recorder<'_>, matrix: &Csr<T>) -> Result<(Cs
         (matrix.largest(rec, 1, false)?.row_sums(rec)?, matrix.holding(rec.copied(matrix.values())?));
     block_on(rec.invert(&mut scales))?;
     scaled.scale_rows(rec, &scales)?;
-    rec.flush().map(|()| (scaled, scales))
+    rec.flush()?;
+    Ok((scaled, scales))
 }
 
 /// Each row solves its normal equations, whose matrix is a part of A Aᴴ.
@@ -77,13 +78,15 @@ fn invert<T: Scalar>(matrix: &Csr<T>, pattern: &Arc<Pattern>) -> Result<Csr<T>> 
         ),
     })?;
     inverse.scale_columns(&mut rec, &scales)?;
-    rec.submit().map(|()| inverse)
+    rec.submit()?;
+    Ok(inverse)
 }
 
 impl<T: Scalar> Preconditioner<T> for Spai<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        invert(matrix, &self.inverse.pattern).map(|inverse| self.inverse = inverse)
+        self.inverse = invert(matrix, &self.inverse.pattern)?;
+        Ok(())
     }
 }
 

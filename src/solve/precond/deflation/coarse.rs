@@ -58,5 +58,6 @@ pub(super) fn dense_product<T: Scalar>(rec: &mut Recorder<'_>, wide: &Csr<T>, ta
             wide.apply(rec, column.view(), output)?;
         }
     }
-    rec.flush().map(|()| product)
+    rec.flush()?;
+    Ok(product)
 }

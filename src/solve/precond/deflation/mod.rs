@@ -92,7 +92,9 @@ impl<T: Scalar, P: Preconditioner<T>> Preconditioner<T> for Deflated<T, P> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
         let coarse = CoarseSpace::new(matrix, &self.coarse.z_adjoint.adjoint()?)?;
-        self.inner.update(matrix).map(|()| self.coarse = coarse)
+        self.inner.update(matrix)?;
+        self.coarse = coarse;
+        Ok(())
     }
 }
 

@@ -50,7 +50,8 @@ impl<T: Scalar> DeflationVectors<'_, T> {
         if let Some((_, vector)) = vectors.find_non_finite()? {
             return Err(Error::NonFinite { message: fault(vector, "holds an infinity or a NaN") });
         }
-        check_independent(&vectors).map(|()| vectors)
+        check_independent(&vectors)?;
+        Ok(vectors)
     }
 
     fn count(self, rows: usize) -> Result<usize> {

@@ -41,7 +41,8 @@ impl Elimination {
         let (rows, stages) = (rec.gathered(rows.view(), groups.order())?, Stages::new(gpu, &groups)?);
         let levels =
             is_symmetric.then(|| steps.reversed(&mut rec)).transpose()?.map(|upper| [steps, upper].map(Arc::new));
-        rec.submit().map(|()| Self { by_column, stages, entries: groups.into_order(), rows, levels })
+        rec.submit()?;
+        Ok(Self { by_column, stages, entries: groups.into_order(), rows, levels })
     }
 
     /// Turns a matrix with that pattern into its factors. It submits work as it goes.

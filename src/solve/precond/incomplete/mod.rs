@@ -11,7 +11,8 @@ use options::Kept;
 pub use options::{IcOptions, IluOptions};
 
 use super::rearrangement::Rearrangement;
-use super::triangles::{RowOrder, Triangles, TriangularSolve};
+use super::row_order::RowOrder;
+use super::triangles::{Triangles, TriangularSolve};
 use super::{Preconditioner, first_bad_pivot, square_operator};
 use crate::sparse::{Csr, Origin, Region};
 use crate::{Error, Recorder, Result, Scalar, View, ViewMut};
@@ -60,7 +61,8 @@ impl<T: Scalar> Ilu<T> {
 impl<T: Scalar> Preconditioner<T> for Ilu<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        self.plan.factor(matrix, Some(&self.triangles)).map(|triangles| self.triangles = triangles)
+        self.triangles = self.plan.factor(matrix, Some(&self.triangles))?;
+        Ok(())
     }
 }
 
@@ -106,7 +108,8 @@ impl<T: Scalar> Preconditioner<T> for Ic<T> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         let Ilu { origin, plan, triangles } = &mut self.0;
         origin.check(matrix)?;
-        plan.factor(&from_lower_triangle(matrix)?, Some(triangles)).map(|new| *triangles = new)
+        *triangles = plan.factor(&from_lower_triangle(matrix)?, Some(triangles))?;
+        Ok(())
     }
 }
 
@@ -116,7 +119,7 @@ fn from_lower_triangle<T: Scalar>(matrix: &Csr<T>) -> Result<Csr<T>> {
     matrix.region(Region::Lower)?.add(T::ONE, T::ONE, &matrix.region(Region::StrictlyLower)?.adjoint()?)
 }
 
-/// What stays when the values change.
+/// The order and the pattern of the factors, which stay when the values change.
 struct Plan {
     options: IluOptions,
     is_cholesky: bool,
@@ -143,9 +146,10 @@ impl Plan {
                 _ => entries.add(1, 0, &fill::pattern(&entries, fill_levels, &options)?),
             }
         };
-        let filled = match lacks_diagonal || fill_levels > 0 || options.solve == TriangularSolve::Colours {
-            true => Rearrangement::new(&matrix.pattern, rearrange)?,
-            false => Rearrangement::none(&matrix.pattern),
+        let filled = if order.is_natural() && !lacks_diagonal && fill_levels == 0 {
+            Rearrangement::none(&matrix.pattern)
+        } else {
+            Rearrangement::new(&matrix.pattern, rearrange)?
         };
         let elimination = matches!(options.kept, Kept::Levels(_)).then(|| Elimination::new(&filled.pattern));
         Ok(Self { options, is_cholesky, order, filled, elimination: elimination.transpose()? })
@@ -168,7 +172,9 @@ impl Plan {
         let rec = &mut matrix.gpu().record();
         let mut factors = self.filled.of(rec, matrix)?;
         factors.scale(rec, Region::Diagonal, T::from_parts(1.0 + self.options.shift, 0.0))?;
-        self.elimination.iter().try_for_each(|elimination| elimination.record(rec, &mut factors))?;
+        if let Some(elimination) = &self.elimination {
+            elimination.record(rec, &mut factors)?;
+        }
         if let Kept::Largest { tolerance, count } = self.options.kept {
             rec.flush()?;
             factors = threshold::factors(&factors, tolerance, count, &self.options)?;

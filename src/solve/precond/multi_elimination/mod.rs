@@ -7,7 +7,7 @@ pub(super) use level::{CANDIDATES, SIGNIFICANT};
 use level::{Level, Reduction};
 pub use options::MultiEliminationOptions;
 
-use super::triangles::renumbered;
+use super::row_order::renumbered;
 use super::{Ilu, IluOptions, Preconditioner, SetupProgress, TriangularSolve, check_inner, square_operator};
 use crate::sparse::{Csr, Origin};
 use crate::{Error, Operator, Recorder, Result, Scalar, View, ViewMut};
@@ -44,7 +44,7 @@ pub struct MultiElimination<T: Scalar, P = Ilu<T>> {
 struct Factors<T: Scalar, P> {
     levels: Vec<Level<T>>,
     last: P,
-    /// Those of the matrix that `last` was made of.
+    /// The entries of the matrix that `last` was made of.
     last_entries: usize,
 }
 
@@ -112,6 +112,7 @@ impl<T: Scalar, P: Operator<T>> Factors<T, P> {
             reduced = Some(schur_complement);
         }
         let reduced = reduced.as_ref().unwrap_or(matrix);
+        // An error of the last preconditioner names a row of its own matrix, so it is traced back through the levels.
         let in_callers_rows = |error| rests.iter().rev().fold(error, |error, rest| renumbered(error, rest.view()));
         let last = last(reduced).map_err(in_callers_rows)?;
         check_inner("the preconditioner of the last level", &last, reduced.rows())?;
@@ -129,7 +130,8 @@ impl<T: Scalar, P: Operator<T>> Factors<T, P> {
 impl<T: Scalar, P: Operator<T>> Preconditioner<T> for MultiElimination<T, P> {
     fn update(&mut self, matrix: &Csr<T>) -> Result<()> {
         self.origin.check(matrix)?;
-        Factors::new(matrix, &self.options, &self.make_last).map(|factors| self.factors = factors)
+        self.factors = Factors::new(matrix, &self.options, &self.make_last)?;
+        Ok(())
     }
 }
 

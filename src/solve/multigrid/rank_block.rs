@@ -13,7 +13,7 @@ pub(crate) struct CoarsenedBlock<T: Scalar> {
     pub(crate) smoother: Smoother<T>,
     /// A 1 for each row, in the column of its aggregate.
     pub(crate) tentative: Csr<T>,
-    /// The same after a Jacobi step, with the smoother's weights times `damping`.
+    /// The tentative prolongation after a Jacobi step, with the smoother's weights times `damping`.
     pub(crate) prolongation: Csr<T>,
     pub(crate) damping: f64,
 }
