@@ -2,6 +2,7 @@
 
 use super::rearrangement::Rearrangement;
 use super::row_order::renumbered;
+use super::work::WorkVectors;
 use super::{Ilu, Preconditioner, square_operator};
 use crate::error::check_limit;
 use crate::primitives::gather;
@@ -48,6 +49,7 @@ impl SchwarzOptions {
 /// Solves on overlapping blocks of rows, and joins the results.
 ///
 /// The blocks lie along the diagonal of one larger matrix, so one preconditioner of that serves them all at once.
+/// Blocks are ranges of consecutive rows, so reorder the matrix first if its neighbours are far apart.
 ///
 /// ```
 /// use lanework::{Operator, io::Triplets, solve::{Ilu, Schwarz, SchwarzOptions}, sparse::Csr};
@@ -70,6 +72,8 @@ pub struct Schwarz<T: Scalar, P = Ilu<T>> {
     local: P,
     /// From the blocks' rows to the matrix's.
     join: Csr<T>,
+    /// The blocks' right-hand sides and solutions.
+    work: WorkVectors<T, 2>,
 }
 
 impl<T: Scalar> Schwarz<T> {
@@ -85,7 +89,8 @@ impl<T: Scalar, P: Preconditioner<T>> Schwarz<T, P> {
         let (members, blocks, join) = partition(matrix, &options)?;
         let local = local(&blocks.of(&mut matrix.gpu().record(), matrix)?);
         let local = local.map_err(|error| renumbered(error, members.view()))?;
-        Ok(Self { origin: Origin::of(&matrix.pattern), members, blocks, local, join })
+        let work = WorkVectors::new(matrix.gpu(), [members.len(); 2])?;
+        Ok(Self { origin: Origin::of(&matrix.pattern), members, blocks, local, join, work })
     }
 
     fn size(&self) -> usize {
@@ -93,8 +98,8 @@ impl<T: Scalar, P: Preconditioner<T>> Schwarz<T, P> {
     }
 
     fn solve(&self, rec: &mut Recorder<'_>, x: View<'_, T>, y: ViewMut<'_, T>) -> Result<()> {
-        let (mut sides, mut solutions) = (rec.scratch(self.members.len())?, rec.scratch(self.members.len())?);
-        gather(rec, x, &self.members, &mut sides)?;
+        let [sides, solutions] = &mut *self.work.lock();
+        gather(rec, x, &self.members, sides.view_mut())?;
         self.local.apply(rec, sides.view(), solutions.view_mut())?;
         self.join.apply(rec, solutions.view(), y)
     }

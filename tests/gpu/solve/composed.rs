@@ -2,10 +2,11 @@
 
 use lanework::io::Triplets;
 use lanework::solve::{
-    BlockForm, Blocks, Gmres, Minres, Polynomial, PolynomialOptions, Preconditioner, Preconditioning,
+    BlockForm, Blocks, Gmres, Ilu, Minres, Polynomial, PolynomialOptions, Preconditioner, Preconditioning, Schwarz,
+    SchwarzOptions,
 };
 use lanework::sparse::Csr;
-use lanework::{Complex, Operator, Result};
+use lanework::{Complex, Operator, Recorder, Result, View, ViewMut};
 
 use super::{convection, run_method};
 use crate::support::{assert_close, gpu};
@@ -26,6 +27,39 @@ fn matrix<const N: usize>(rows: [[f64; N]; N]) -> Csr<f64> {
 
 fn exact(_: usize, block: &Csr<f64>) -> Result<Box<dyn Operator<f64>>> {
     Preconditioning::Inverse.build(block)
+}
+
+/// A user's preconditioner that submits work while it is applied.
+struct Flushing(Ilu<f64>);
+
+impl Operator<f64> for Flushing {
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    fn columns(&self) -> usize {
+        self.0.columns()
+    }
+
+    fn apply(&self, rec: &mut Recorder<'_>, x: View<'_, f64>, y: ViewMut<'_, f64>) -> Result<()> {
+        rec.flush()?;
+        self.0.apply(rec, x, y)?;
+        rec.flush()
+    }
+}
+
+impl Preconditioner<f64> for Flushing {
+    fn update(&mut self, matrix: &Csr<f64>) -> Result<()> {
+        self.0.update(matrix)
+    }
+}
+
+#[test]
+fn schwarz_takes_a_local_preconditioner_that_flushes() {
+    // Each block reaches the whole matrix, whose ILU(0) is exact, and it maps (1, 2) to (4, 5).
+    let (a, options) = (matrix([[2.0, 1.0], [1.0, 2.0]]), SchwarzOptions::new().block_rows(1).restricted(true));
+    let schwarz = Schwarz::with(&a, options, |blocks| Ilu::new(blocks).map(Flushing)).unwrap();
+    assert_close(&applied(&schwarz, &[4.0, 5.0]), [(1.0.into(), 1e-14), (2.0.into(), 1e-14)], "the solution");
 }
 
 #[test]
