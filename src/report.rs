@@ -10,17 +10,21 @@ pub enum Status {
     Converged,
     /// The iteration limit was reached.
     IterationLimit,
-    /// The method would have divided by zero.
+    /// The method would have divided by zero, or an operator that had to be definite is not.
     Breakdown,
-    /// The residual grew to 10⁸ times its starting size.
+    /// The residual grew to about 10⁸ times its starting size.
     Diverged,
-    /// The residual has stopped falling, as it does when rounding keeps it above the tolerance.
+    /// The residual has stopped falling, as it does when rounding keeps it above the tolerance. Three restarts in a row failed
+    /// to halve it, or a cycle of GMRES gained nothing.
     Stagnated,
     /// An infinity or a NaN appeared.
     NonFinite,
     /// The progress callback asked to stop.
     Cancelled,
     /// The matrix maps some vector to zero, at least in this precision, and no x was found that matches b.
+    ///
+    /// Either rows of zeros cannot match b, or a failed solve took a step that the matrix maps to rounding errors, or x is so
+    /// large that the rounding errors of A x exceed a hundredth of b.
     Singular,
     /// Some rows of a least-squares problem are so heavy that their rounding errors hide rows which x depends on.
     HeavyRows,
@@ -56,6 +60,13 @@ pub struct Report {
     /// ‖b − Ax‖ / ‖b‖, computed afresh from the x that the caller holds. It is 0 when b is 0.
     pub relative_residual: f64,
     /// The same with the rows scaled alike, for a stored matrix whose rows differ in size. It must meet the tolerance too.
+    ///
+    /// It is ‖W r‖ / ‖W b‖, where W divides each row by its largest entry, to a power of two. While the rows are within 2¹⁶
+    /// of each other, the method runs on the system as it is. Beyond that it runs on the scaled system, which holds two more
+    /// vectors and is scaled on both sides for a Hermitian method. The scales then stand in for a missing preconditioner.
+    ///
+    /// If some column lies 2¹² below the sizes of all its rows, the unknowns differ in their units too. Sixteen sweeps then
+    /// balance the rows and the columns, and this is the larger of the two scaled residuals.
     pub scaled_residual: Option<f64>,
     /// For least squares, ‖Aᴴr‖ / (‖A‖ ‖r‖) with r = b − Ax, which may meet the tolerance in place of the residual.
     /// A stored matrix has its columns scaled alike for it.
@@ -63,8 +74,12 @@ pub struct Report {
     /// For a stored matrix, a bound on the relative change of A and b that would make x exact: ‖b − Ax‖ / (‖A‖ ‖x‖ + ‖b‖),
     /// with rows and columns scaled alike. For least squares, the normal residual if that is less.
     pub backward_error: Option<f64>,
-    /// Whether the solve has converged short of the default tolerance. Then the backward error is that of rounding, and
-    /// a further correction changed x by less than a thousandth.
+    /// Whether the solve has converged short of the default tolerance, because rounding allows no better. That needs a stored
+    /// matrix, no tolerance set, and all of these:
+    ///
+    /// - The [`backward_error`](Self::backward_error) is within 64 rounding units.
+    /// - The scaled residual is at most 0.01.
+    /// - Solving for that residual to three digits changes x by less than a thousandth, so x has meaningful digits.
     pub limited_by_rounding: bool,
     /// For least squares, the columns that were found to depend on the others, to working precision. The solution is then
     /// one of many. Plain iterations that need no scaling don't look for them.
@@ -73,7 +88,7 @@ pub struct Report {
     pub null_part: f64,
     /// The relative residual of the first guess, and then the method's own estimate of it after each iteration,
     /// which is of the scaled residual while it runs on scaled rows.
-    /// A direct solver leaves it empty.
+    /// For the direct solver, it has the residual after each solve with the factors. A banded solve leaves it empty.
     pub history: Vec<f64>,
 }
 

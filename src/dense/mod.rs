@@ -14,6 +14,23 @@
 //! assert!((length.to_vec()?[0] - 5.0).abs() < 1e-6);
 //! # Ok::<(), lanework::Error>(())
 //! ```
+//!
+//! # From PARALUTION
+//!
+//! | `LocalVector` | Here |
+//! |---|---|
+//! | `Zeros`, `Ones`, `SetValues` | `Recorder::fill` |
+//! | `SetRandom` | `primitives::Random` |
+//! | `CopyFrom`, with or without offsets | `Recorder::copy`, on views of any range |
+//! | `CopyFromFloat`, `CopyFromDouble` | `Recorder::convert`, between real types or between complex ones |
+//! | `Permute`, `PermuteBackward` | `primitives::scatter`, `primitives::gather` |
+//! | `Restriction`, `Prolongation` | `Aggregates` |
+//! | `AddScale`, `ScaleAdd`, `ScaleAddScale`, `ScaleAdd2`, `Scale` | `axpy`, `xpay`, `axpby`, `axpbypcz`, `scale` |
+//! | `Dot`, `DotNonConj` | `dot`, `dot_unconjugated` |
+//! | `Norm`, `Asum`, `Amax` | `norm`, `one_norm`, and `max_norm` with `arg_max_abs` |
+//! | `Reduce` | `primitives::reduce` with `Sum` |
+//! | `PointWiseMult`, `Power` | `multiply`, `multiply_in_place`, `power` |
+//! | `ExclusiveScan` | `primitives::scan::exclusive` with `Sum` |
 
 mod aggregates;
 mod combine;

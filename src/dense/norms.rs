@@ -68,7 +68,7 @@ pub fn norm<'v, T: Value>(
     real_norm(rec, x.cast(), result)
 }
 
-/// Records `result[0] = Σ |x[i]|`.
+/// Records `result[0] = Σ |x[i]|`. A complex magnitude is the modulus, which is found without overflow.
 pub fn one_norm<'v, T: Value>(
     rec: &mut Recorder<'_>,
     x: impl Into<View<'v, T>>,

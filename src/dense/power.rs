@@ -11,6 +11,10 @@ pub(super) static POWER: Kernel = with_magnitudes("dense/power");
 /// A negative real number to a power that is not whole gives NaN, zero to a negative power gives infinity, and
 /// anything to the power 0 gives 1. Integers take only whole exponents from 0 up, and wrap.
 ///
+/// It uses only multiplication, division and square roots, since WGSL has no `exp` or `log` for `f64`. An exponent with a
+/// long binary fraction, such as 1/3, takes up to 65 roots for each element. In tests with exponents up to 7.3, the error is
+/// within 20 units in the last place of `f32`, and within 80 of `f64`, which includes the reference's own error.
+///
 /// ```
 /// let gpu = lanework::Gpu::open()?;
 /// let mut diagonal = gpu.upload(&[4.0f64, 0.25])?;

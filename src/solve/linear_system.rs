@@ -16,7 +16,7 @@ use crate::{Array, Error, Gpu, Operator, Result, Scalar, View, ViewMut};
 ///
 /// What the [`Settings`] leave open is chosen from the matrix, and when a choice stalls or fails, others are tried. What
 /// worked is kept for later right-hand sides, and follows [new values](Self::update). A matrix that is not square is
-/// solved in the sense of least squares.
+/// solved in the sense of least squares. [`Auto`](super::Auto) lists what is tried.
 ///
 /// It borrows nothing, so it can be stored anywhere, and outside a browser it can be sent to another thread.
 ///
@@ -141,7 +141,8 @@ impl<T: Scalar> LinearSystem<T> {
     ///
     /// The next solve keeps the method, unless the matrix no longer suits it, and
     /// [updates](super::Preconditioner::update) the preconditioner, so that orders and aggregates are not found again.
-    /// If that serves the new values badly, it is built afresh.
+    /// If that serves the new values badly, it is built afresh. Dense factors, `saddle-point` and the
+    /// preconditioners of least squares are always built afresh.
     pub fn update<'v>(&mut self, values: impl Into<View<'v, T>>) -> Result<()> {
         let matrix = self.matrix.with_values(values)?;
         matrix.check_finite()?;
@@ -204,12 +205,12 @@ impl<T: Scalar> LinearSystem<T> {
         self.adopt(Settings { tolerance: tolerance.into(), ..self.settings.clone() })
     }
 
-    /// The same for the [`absolute_tolerance`](field@Settings::absolute_tolerance).
+    /// Changes the [`absolute_tolerance`](field@Settings::absolute_tolerance), and keeps all that was built.
     pub fn set_absolute_tolerance(&mut self, tolerance: f64) -> Result<()> {
         self.adopt(self.settings.clone().absolute_tolerance(tolerance))
     }
 
-    /// The same for [`max_iterations`](field@Settings::max_iterations).
+    /// Changes [`max_iterations`](field@Settings::max_iterations), and keeps all that was built.
     pub fn set_max_iterations(&mut self, limit: impl Into<Option<usize>>) {
         self.settings.max_iterations = limit.into();
     }

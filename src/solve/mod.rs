@@ -12,6 +12,56 @@
 //! Any solver but [`LinearSystem`] borrows its operators, and its methods set its options. A preconditioner owns what it
 //! needs, and is built by `new`, or by `with` from options. Solving and building block, and those that can take long have
 //! `on_progress`.
+//!
+//! # From PARALUTION
+//!
+//! | PARALUTION | lanework |
+//! |---|---|
+//! | `CG`, `FCG`, `CR` | `Cg`, `FlexibleCg`, `Cr` |
+//! | `BiCGStab`, `BiCGStabl` | `BiCgStab` with `degree(1)` and `degree(l)` |
+//! | `QMRCGStab`, `GMRES`, `FGMRES`, `IDR` | `QmrCgStab`, `Gmres`, `Fgmres`, `Idr` |
+//! | `Chebyshev`, `FixedPoint` | The same names |
+//! | `MixedPrecisionDC` | `DefectCorrection` |
+//! | `LU`, `QR`, `Inversion` | `dense::Lu`, `dense::Qr`, `dense::Inverse` |
+//! | `DPCG`, which is deflated CG | `Cg` with a `Deflated` preconditioner |
+//! | SIRA | `EigenProblem` and `Lobpcg` |
+//! | `SetOperator`, `SetPreconditioner`, `Build`, `Solve` | `new`, `precondition`, `solve` |
+//! | `Init` | `tolerance` and `max_iterations`. The tolerance is relative to ‖b‖ and not to the first residual. |
+//! | `SetResidualNorm` | The norm is always L2. An `absolute_tolerance` of t also bounds the L∞ norm by t, and one of t / √rows bounds the L1 norm by t. |
+//! | `RecordResidualHistory`, `GetSolverStatus`, `GetIterationCount` | The `Report` |
+//! | A solver as a preconditioner | `into_preconditioner` |
+//! | `Jacobi` | `Jacobi` |
+//! | `GS`, `SGS` | `GaussSeidel` with `TriangularSolve::Levels` |
+//! | `MultiColoredGS`, `MultiColoredSGS` | `GaussSeidel` |
+//! | `ILU`, `ILUT`, `IC` | `Ilu`, with `fill` or `threshold`; `Ic` |
+//! | `MultiColoredILU` | `Ilu` with `fill(p)` and `colours_of_power(q)` |
+//! | `MultiElimination` | `MultiElimination`, whose threshold is relative to the diagonal |
+//! | `FSAI`, `SPAI` | `Fsai`, `Spai` |
+//! | `AS`, `RAS` | `Schwarz`, whose overlap is in steps through the graph and not in rows |
+//! | `AIChebyshev`, `TNS` | `Polynomial` |
+//! | `BlockPreconditioner`, `DiagJacobiSaddlePointPrecond` | `Blocks::new`, `Blocks::saddle_point` |
+//! | `VariablePreconditioner` | `Alternating` |
+//! | `LSolve`, `USolve`, `LUSolve`, `LLSolve` | `sparse::Triangular` |
+//! | `ReBuildNumeric` | `Preconditioner::update` |
+//! | `AMG` with `SmoothedAggregation` or `Aggregation` | `Coarsening::SmoothedAggregation`, `Coarsening::PlainAggregation` |
+//! | `RugeStuebenAMG` | `Coarsening::Classical` |
+//! | `PairwiseAMG` | `Coarsening::Pairwise` with `Cycle::K` |
+//! | `MultiGrid` | `AmgOptions::levels`. The smoothers and the coarsest solver are always lanework's. |
+//! | `Vcycle`, `Wcycle`, `Kcycle` | `Cycle` |
+//! | Multigrid as a solver | `FixedPoint`, preconditioned by `Amg` |
+//!
+//! # From SpikeGPU
+//!
+//! | SpikeGPU | lanework |
+//! |---|---|
+//! | `setup`, `update`, `solve` | `Spike::with`, `Spike::update`, `Spike::solver` |
+//! | The statistics | `Spike::report`, and the solve's `Report` |
+//! | Spike and Block preconditioners | `Method::Truncated`, `Method::BlockDiagonal` |
+//! | LU_UL and LU_only | `Tips::LuUl`, `Tips::LuOnly` |
+//! | Drop-off fraction, bandwidth cap, variable bandwidth | `drop_off`, `max_bandwidth`, `reorder_partitions` |
+//! | Safe factorisation, tracking the reordering, a preconditioner for each component | Always on |
+//! | A single-precision preconditioner | `single_precision` |
+//! | BiCGStab and BiCGStab(l) | `BiCgStab` with `degree(1)` and `degree(l)` |
 
 mod ahead;
 mod algorithm;

@@ -13,6 +13,8 @@ const MOST_VECTORS: u64 = 1024;
 /// The vectors that a matrix maps to zero, such as the constants for the pressure in a closed domain.
 ///
 /// A solver that is given one leaves out the part of b that lies in it, and returns the x that is orthogonal to it.
+/// The true residual doesn't project A x, so wrong vectors end in [`Stagnated`](super::Status::Stagnated) and not in success.
+/// For an unsymmetric matrix, b must be in its range, or its left null space must be the same.
 ///
 /// ```
 /// use lanework::solve::{Cg, NullSpace};

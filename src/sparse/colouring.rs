@@ -75,6 +75,7 @@ impl<T: Value> Csr<T> {
     /// Colours the graph in which rows i and j are neighbours if (i, j) or (j, i) is stored, and waits for that.
     ///
     /// It is the greedy colouring in a fixed scrambled order, so a row's colour is at most its number of neighbours.
+    /// Each round reads every entry. A mesh takes tens of rounds, and a clique of k rows takes k.
     ///
     /// ```
     /// use lanework::sparse::{Csr, Stencil};

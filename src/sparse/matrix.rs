@@ -98,8 +98,23 @@ impl<T: Value> Summand<T> {
 impl<T: Value> Matrix<T> {
     /// Converts a matrix on the device, and waits to learn the result's size.
     ///
-    /// A format that cannot hold the matrix, or that would be mostly padding, is [`Error::FormatRefused`].
-    /// So is a value that overflows the type that it is to be stored in.
+    /// A format that cannot hold the matrix, or that would be mostly padding, is [`Error::FormatRefused`], which gives the
+    /// reason. A format is *wasteful* if it has more than five slots for each entry. CSR, COO, HYB and sliced ELL are never
+    /// refused for that.
+    ///
+    /// | Format | Refused if |
+    /// |---|---|
+    /// | `Mcsr` | The matrix is not square, or a diagonal entry is not stored |
+    /// | `Ell` | It is wasteful and has over 2¹⁶ slots |
+    /// | `Dia` | It is wasteful and has over 2¹⁶ slots, or over 2²⁴ with up to 200 diagonals |
+    /// | `Bcsr` | It is wasteful and has over 2²⁴ slots |
+    /// | `Dense` | It is wasteful and has over 2²⁸ slots |
+    /// | Any but `Csr` and `Coo` | The values are `i32` |
+    /// | Any with narrow values | A finite value is past the narrow type's range |
+    ///
+    /// Some matrices with uneven rows and 2¹⁷ columns or more have half of their entries in a sixteenth of the columns, as
+    /// power-law graphs do. Their entries in CSR or COO get a second column index, which puts those columns together in the
+    /// cache. That costs 4 bytes an entry, and doesn't change a bit of a product.
     pub fn new(matrix: &Csr<T>, storage: impl Into<Storage>) -> Result<Self> {
         block_on(Self::new_async(matrix, storage))
     }

@@ -38,6 +38,22 @@
 //! assert_eq!((diagonal.to_vec()?, column.to_vec()?), (vec![1.0, 1.0], vec![1.0, 1.5]));
 //! # Ok::<(), lanework::Error>(())
 //! ```
+//!
+//! # From PARALUTION
+//!
+//! | PARALUTION | lanework |
+//! |---|---|
+//! | `paralution_get_platform_ocl`, `paralution_get_device_ocl` | `Adapter::list`, `GpuBuilder::adapter` |
+//! | `paralution_info_ocl` | `Gpu::adapter`, `Gpu::capabilities`, `lanework info` |
+//! | `paralution_init_ocl`, `paralution_stop_ocl` | `Gpu::open`; dropping the last handle |
+//! | `paralution_set_kernels_ocl` | `Gpu::precompile::<T>(Family::Sparse)` |
+//! | `paralution_get_kernel_ocl` for double, float and int | The type `T` of a call: `f64`, `f32` or `i32`. Its kernel is compiled on first use. |
+//! | `_paralution_init_base_ocl_vector` | `Gpu::zeros`, `Gpu::upload` |
+//! | `_paralution_init_base_ocl_matrix` | `Matrix::new`, with a `Format` chosen at run time: `Csr`, `Mcsr`, `Bcsr`, `Coo`, `Dia`, `Ell`, `Hyb` or `Dense` |
+//! | Cuthill-McKee, its reverse and the connectivity order | `ordering::cuthill_mckee`, `reverse_cuthill_mckee`, `by_connectivity` |
+//!
+//! PARALUTION logs a refused conversion and leaves the matrix in CSR, while here it is an error. Its DIA and dense conversions
+//! keep one of several entries at a place, where these add them up. Its DIA must be square.
 
 mod add;
 mod apply;

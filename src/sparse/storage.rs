@@ -6,29 +6,41 @@ use std::str::FromStr;
 use crate::{Error, Result};
 
 /// How a [`Matrix`](super::Matrix) is laid out. It prints and parses as its name in lower case.
+///
+/// Below, n is the number of rows and indices count from 0. A *slot* holds an entry or padding. Padding adds nothing to a
+/// product, even where x holds an infinity. [`Matrix::new`](super::Matrix::new) says when a format is refused.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
     /// Whichever of the others should multiply fastest, judged by the matrix's structure.
+    ///
+    /// A matrix with under 2¹⁷ entries or 256 rows stays in CSR. For any other, it picks whichever of CSR, dense, DIA, BCSR
+    /// and sliced ELL reads the fewest bytes in a product. A byte of CSR counts as 1.2 and one of BCSR as 1.15, because
+    /// their loads are less regular. It times nothing, so a matrix always gets the same format.
     #[default]
     Auto,
-    /// Compressed rows.
+    /// Compressed rows: offsets, columns and values, with the columns ascending in each row.
     Csr,
-    /// A row and a column for each entry.
+    /// A row and a column for each entry, in the order of CSR.
     Coo,
-    /// The diagonal, and then the rest in compressed rows. The matrix is square, with every diagonal entry stored.
+    /// The diagonal in slots 0 to n − 1, and then the rest in compressed rows.
+    /// The matrix is square, with every diagonal entry stored.
     Mcsr,
-    /// Square blocks in compressed rows.
+    /// Compressed rows of d × d blocks. Element (r, c) of block k is in slot k·d² + c·d + r. Zeros fill the gaps and a
+    /// ragged edge.
     Bcsr,
-    /// Whole diagonals.
+    /// Whole diagonals, in ascending order of column − row. A value is in slot diagonal·n + row.
     Dia,
-    /// As many slots for every row as the longest has.
+    /// As many slots for every row as the longest has. An entry is in slot position·n + row, and padding has column −1.
     Ell,
-    /// ELL as wide as the average row, and COO for the rest.
+    /// ELL as wide as the average row, rounded up, and COO for the rest.
     Hyb,
-    /// Sliced ELL: a width for each 32 rows, 16-bit columns where those reach, and COO for the ends of outlying rows.
+    /// Sliced ELL, in which each slice of 32 rows has a width of its own. The entries past that width go to COO.
+    ///
+    /// A slice is as wide as its longest row. If that is over twice its average plus 8, it is as wide as its median row
+    /// instead, and it is never wider than 4,096. A slice that spans fewer than 65,535 columns has 16-bit column indices.
     Sell,
-    /// Every element, column by column.
+    /// Every element, column by column, in blocks of columns that each fit a binding.
     Dense,
 }
 
@@ -68,7 +80,7 @@ pub enum Precision {
     Full,
     /// `f32`, with about 7 digits.
     F32,
-    /// `f16`, with about 3 digits, and magnitudes from 6e-8 to 65,504.
+    /// `f16`, with about 3 digits and magnitudes up to 65,504. It loses digits below 6e-5, and gives 0 below 3e-8.
     F16,
 }
 
@@ -87,14 +99,14 @@ impl Storage {
         Self { format, ..Self::default() }
     }
 
-    /// The side of BCSR's blocks, which need not divide the matrix's. Other formats ignore it.
+    /// The side of BCSR's blocks, from 1 to 4,096, which need not divide the matrix's. Other formats ignore it.
     /// The default is the side from 2 to 8 that needs the fewest bytes.
     pub fn block(mut self, side: usize) -> Self {
         self.block = Some(side);
         self
     }
 
-    /// Rounds the values to a narrower type, so that a product moves fewer bytes. The arithmetic stays as it is.
+    /// Rounds the values to the nearest of a narrower type, so that a product moves fewer bytes. The arithmetic stays as it is.
     pub fn values(mut self, precision: Precision) -> Self {
         self.values = precision;
         self

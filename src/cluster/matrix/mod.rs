@@ -22,6 +22,21 @@ pub(super) use partition::Partition;
 /// [`own_rows`](Self::own_rows), and x over [`own_columns`](Self::own_columns). So as an [`Operator`] it has those
 /// sizes, and every solver takes it. Applying it is collective, and flushes the recorder.
 ///
+/// # Messages
+///
+/// A product multiplies by the rank's own block while the host exchanges the elements that the other columns need.
+/// [`Cluster::traffic`] counts what a rank has sent.
+///
+/// | Step, on P ranks | Messages that a rank sends | Bytes in each, in `f64` |
+/// |---|---|---|
+/// | A product | One to each rank that needs its elements | 8 for each element |
+/// | A sum | log₂ P, rounded up | 8 for each number. An iteration of CG has two sums, of 1 and 2 numbers. |
+/// | Every fourth iteration | At most twice log₂ P | Up to 352, to share the state and any cancelling |
+/// | A cycle of [`Multigrid`](super::Multigrid) | Those of 6 products on each spread level, and log₂ P to gather the last level | Gathering adds up to 8 for each of its rows. |
+/// | Leaving [`Cluster::together`] | P − 1 | None, or an error's message |
+///
+/// # Example
+///
 /// ```
 /// use lanework::cluster::{Matrix, Multigrid, on_threads};
 /// use lanework::{Gpu, solve::Cg, sparse::Stencil};

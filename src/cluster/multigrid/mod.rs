@@ -48,6 +48,9 @@ impl<'a, T: Scalar> MultigridOptions<'a, T> {
 ///
 /// Applying it is one V cycle, and is collective. It can also be the coarse correction of
 /// [`BlockJacobi`](super::BlockJacobi). [`Matrix`] has an example.
+///
+/// An aggregate stays within a rank, but its smoothing crosses to the neighbouring ranks. The coarse levels are spread like
+/// the matrix, down to a [small one](MultigridOptions::gathered_rows) that every rank holds and treats with [`Amg`].
 pub struct Multigrid<T: Scalar> {
     levels: Vec<Level<T>>,
     /// The level under those, unless coarsening stalled above it.

@@ -9,6 +9,8 @@ use crate::{Array, Operator, Recorder, Result, Scalar, View, ViewMut};
 
 /// The LU factors of a dense square matrix, with partial pivoting. As an [`Operator`], they are its inverse.
 ///
+/// A solve takes about one launch for every four rows. For many solves, [`Inverse`](super::Inverse) takes one in all.
+///
 /// ```
 /// let gpu = lanework::Gpu::open()?;
 /// // [[0, 2], [4, 1]], column by column
@@ -32,7 +34,7 @@ impl<T: Scalar> Lu<T> {
     /// that makes the matrix first.
     ///
     /// A pivot of exactly zero is [`Error::Singular`](crate::Error::Singular), and an infinity or a NaN is
-    /// [`Error::NonFinite`](crate::Error::NonFinite).
+    /// [`Error::NonFinite`](crate::Error::NonFinite). Both name the column. Rounding can hide that a matrix is singular.
     pub fn new<'v>(size: usize, matrix: impl Into<View<'v, T>>) -> Result<Self> {
         check_can_block()?;
         let matrix = matrix.into();

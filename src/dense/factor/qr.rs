@@ -65,7 +65,8 @@ impl<T: Scalar> Qr<T> {
 
     /// Records the x that minimises ‖b − A x‖, for each of the right-hand sides that lie one after another in `b`.
     ///
-    /// It is [`Error::Singular`] if a column is, to within rounding, a combination of those before it.
+    /// It is [`Error::Singular`] if a column is a combination of those before it, to within about 8 rounding units.
+    /// [`q`](Self::q) and [`r`](Self::r) still work then.
     pub fn solve<'v>(
         &self,
         rec: &mut Recorder<'_>,

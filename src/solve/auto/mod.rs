@@ -49,6 +49,44 @@ use crate::{Result, Scalar, View, ViewMut};
 /// It solves as a [`LinearSystem`](super::LinearSystem) does, but borrows its matrix, which may be
 /// [spread over ranks](crate::cluster::Matrix::auto).
 ///
+/// # What is tried
+///
+/// It reads the diagonal, and tests for symmetry with two random products. It then tries the rows of this table that
+/// apply, in order, each from the guess. Large means 50,000 rows or more.
+///
+/// | The matrix | Method | Preconditioner |
+/// |---|---|---|
+/// | Square, with up to 2,000 rows or a zero on the diagonal, unless a format is named | The direct solver | |
+/// | Hermitian, with a diagonal of one sign | CG | Multigrid if large; Jacobi; IC(0) if large |
+/// | Hermitian and large, with a positive diagonal | MINRES | Jacobi |
+/// | Hermitian, with a zero or both signs on the diagonal | MINRES | None |
+/// | Unsymmetric, with no zero on the diagonal | BiCGStab(2) | Multigrid if large and the diagonal has one sign; Jacobi |
+/// | Unsymmetric, with a zero there | GMRES(30) | None |
+/// | Large, with no zero on the diagonal, and not for CG | GMRES(30) | ILU(0) |
+/// | Any square one | The direct solver | |
+/// | The same, if there can be no factors | BiCGStab(2) | SPIKE |
+/// | Not square, with up to 2²⁴ numbers, and up to 64 columns or up to 256 and rows that differ by over 2⁸ | LSQR | QR |
+/// | Any other that is not square | LSQR | None; QR for up to 256 columns, or for more the sparse factors of AᴴA, unless A is wide or that is nearly singular |
+///
+/// Without native `f64`, the first iteration that applies is tried in mixed precision beforehand, on a copy that is scaled
+/// into the range of `f32`. The direct solver, if it comes first, chooses its own precision.
+///
+/// # When an attempt ends
+///
+/// An attempt ends when it fails, when its preconditioner cannot be built, or when it stalls. It has stalled if 2 √rows
+/// iterations don't halve the least residual. That count is at least 100, or 1,000 for CG, and it is 50 with multigrid or
+/// exact factors. If all attempts fail and the best was only slow, that one goes on with ten times the patience.
+///
+/// Iterations also run against the estimated time of factoring, which is shared among the right-hand sides. CG gets a
+/// quarter of that time, and other methods a tenth. After that they go on only while their rate would end the solve within
+/// the whole of it. At first the estimate is the time of the analysis. If the analysis shows that the factors cost far more,
+/// the iterations get another turn, and if there can be no factors, an unhurried one. Several ranks don't factor.
+///
+/// Two kinds of singular system are [`Error::Singular`](crate::Error::Singular) without the other attempts. One has rows of
+/// zeros that cannot match b. The other has a Hermitian matrix that maps the constants to zero, while b has a constant part.
+///
+/// # Example
+///
 /// ```
 /// use lanework::{io::Triplets, solve::Auto, sparse::Csr};
 ///

@@ -18,6 +18,10 @@ macro_rules! preconditionings {
     ($($(#[$doc:meta])* $variant:ident = $name:literal,)*) => {
         /// A preconditioner with fixed settings, for [`Settings`](crate::solve::Settings) or for choosing one at run time.
         /// It parses from its name.
+        ///
+        /// For least squares each is built from AᴴA, so the squares of the entries must be in range. The exception is `qr`
+        /// for up to 256 columns, which factors A itself and keeps the least norm at any rank. For `lu`, `qr` and `inverse`
+        /// of a square matrix, its n² numbers must fit in a binding.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Preconditioning {

@@ -100,6 +100,10 @@ impl<T: Scalar> Direct<T> {
     }
 
     /// Waits for the inertia of a Hermitian or real symmetric matrix.
+    ///
+    /// Like [`log_determinant`](Self::log_determinant) and [`condition`](Self::condition), it first checks that the factors
+    /// match the matrix, in its full precision unless you asked for single. A matrix that is singular only to within rounding
+    /// may show as a tiny pivot of either sign, and not as a zero.
     pub fn inertia(&mut self) -> Result<Inertia> {
         let factoring = self.analysis().factoring();
         if factoring == Factoring::Lu || T::COMPLEX && !factoring.conjugates() {

@@ -11,7 +11,8 @@ use crate::progress::Watcher;
 pub enum Factoring {
     /// L D Lᴴ with a positive D. Any other matrix is [`Error::NotPositiveDefinite`](crate::Error::NotPositiveDefinite).
     Cholesky,
-    /// L D Lᴴ with 2 × 2 pivots, for any Hermitian or real symmetric matrix.
+    /// L D Lᴴ with 2 × 2 pivots, for any Hermitian or real symmetric matrix. On a definite one, this is Cholesky's
+    /// method without its square roots.
     Hermitian,
     /// L D Lᵀ with 2 × 2 pivots, for a complex symmetric matrix.
     Symmetric,
@@ -97,12 +98,19 @@ impl DirectOptions {
     }
 
     /// Fixes the order. By default it is the one that is predicted to be faster.
+    ///
+    /// Nested dissection is always tried. Minimum degree is tried too for up to 200,000 entries off the diagonal, and for a
+    /// graph that is unlike a mesh and whose factors are dear. Even in an order that you give, a row of a symmetric matrix waits
+    /// for a neighbour if its diagonal entry is weak.
     pub fn order(self, order: FillOrder) -> Self {
         Self { order: Some(order), ..self }
     }
 
     /// Whether a double-precision matrix gets single-precision factors, whose solutions are refined. By default it does
     /// where that is faster, and is factored again in double precision if refinement is slow.
+    ///
+    /// They count as faster on a device without native `f64`, and otherwise from 5 × 10¹⁰ operations on. On data-centre cards,
+    /// which are known by their names, and on software adapters, that is 2 × 10¹³.
     pub fn single_precision(self, single: bool) -> Self {
         Self { single_precision: Some(single), ..self }
     }

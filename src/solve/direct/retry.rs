@@ -1,4 +1,4 @@
-//! More careful factors, for a solve that has failed.
+//! More careful factors, for a solve that has failed. They are tried in the order of [`Retry`], and the first that work are kept.
 
 use super::host::HostMatrix;
 use super::{Analysis, Care, Direct, Factoring};

@@ -38,6 +38,8 @@ pub struct Modes<T: Scalar> {
 ///
 /// It holds every value that is returned, and may hold a few more. If very many tie with the last, as for the identity, it
 /// ends just short of those instead.
+///
+/// A count is used only if iterative refinement with its factors converges, which shows that rounding changed no sign.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Proof {

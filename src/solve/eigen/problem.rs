@@ -16,8 +16,8 @@ use crate::{Error, Gpu, Result, Scalar};
 
 /// K x = λ M x for sparse symmetric or Hermitian matrices, with the choice of method made for you.
 ///
-/// Give each matrix whole, with both triangles. Mirrored entries that differ by rounding are averaged. It borrows nothing, and
-/// it blocks, so a browser cannot use it.
+/// Give each matrix whole, with both triangles. Mirrored entries are averaged, and may differ by 2e-5 times the largest
+/// of their magnitudes and √|aᵢᵢ aⱼⱼ|. It borrows nothing, and it blocks, so a browser cannot use it.
 ///
 /// ```
 /// use lanework::io::Triplets;

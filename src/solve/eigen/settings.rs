@@ -12,11 +12,20 @@ use crate::{Error, Result};
 #[non_exhaustive]
 pub enum EigenMethod {
     /// Whichever is predicted to be faster, and the other if that fails. Naming a preconditioner picks LOBPCG.
+    ///
+    /// It estimates the time of factoring from the pattern, and lets LOBPCG run for that long first, if that is enough
+    /// iterations to be worth starting. LOBPCG also takes over if the factors don't fit, and gets 300 iterations if they are
+    /// too inexact.
     #[default]
     Auto,
     /// [`Lobpcg`](super::Lobpcg), which needs no factors. It finds up to 64 values at an end of the spectrum, and gives no proof.
     Lobpcg,
     /// Block Lanczos on the inverse of K − σ M, from [sparse factors](crate::solve::Direct). It proves that no value was missed.
+    ///
+    /// It usually factors three times: M to check it, unless that is diagonal, then at the shift, and then for the proof. A
+    /// shift inside the spectrum takes one more. Buckling with parts in strong tension takes one more for each factor of 4 by
+    /// which the lowest positive load factor exceeds the nearest negative one. For k values, the host solves a dense problem of
+    /// up to 2 k + 192 rows.
     ShiftInvert,
 }
 
@@ -55,10 +64,19 @@ pub struct EigenSettings {
     pub near: Option<f64>,
     /// The method.
     pub method: EigenMethod,
-    /// LOBPCG's preconditioner.
+    /// LOBPCG's preconditioner. By default it has one only for the smallest values of a matrix with a positive diagonal. It
+    /// then tries Jacobi, or multigrid from 10,000 rows on, and then SPIKE, for 300 iterations each, and ends with Jacobi.
     pub preconditioner: Option<Preconditioning>,
     /// The [residual](super::Modes::residuals) to reach, over the size of the value. The default is 1e-8, or 1e-5 in single
     /// precision. Where rounding keeps a residual above that, the tolerance's square root is enough, or that the value is zero.
+    ///
+    /// The scale of that rounding is one unit in the last place of the terms of K x, for that x, so a few huge rows don't raise
+    /// it for the rest. A residual must be within 32 such units, and a value counts as zero within 4. For shift and invert, the
+    /// values above a group of zeros must also be 100 times larger. Otherwise they are a structure's own modes, which rounding
+    /// hides.
+    ///
+    /// A later mode can inherit the rounding of an earlier one, as is usual in buckling. Shift and invert accepts the square
+    /// root there too, once a stricter search has failed to lower the residual.
     pub tolerance: Option<f64>,
     /// The limit over all methods. An iteration works on a whole block of vectors.
     pub max_iterations: Option<usize>,

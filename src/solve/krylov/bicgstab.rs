@@ -45,7 +45,8 @@ solver! {
     /// BiCGStab(l), for any nonsingular matrix. The preconditioner is applied on the right.
     ///
     /// An iteration applies the matrix and the preconditioner twice, whatever l is. Beside b and x it holds 2 l + 5 vectors,
-    /// and one more with a preconditioner.
+    /// and one more with a preconditioner. An iteration is one step of BiCG, and every l-th also applies the polynomial
+    /// that minimises the residual.
     ///
     /// ```
     /// use lanework::solve::BiCgStab;

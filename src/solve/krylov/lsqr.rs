@@ -34,10 +34,31 @@ solver! {
     ///
     /// It has converged when ‖r‖ / ‖b‖ or ‖Aᴴ r‖ / (‖A‖ ‖r‖) meets the tolerance, or when Aᴴ r has stopped falling
     /// within the rounding errors of r. For a stored matrix and adjoint, that is with the columns scaled alike.
-    /// Without a tolerance it goes on until Aᴴ r is down to rounding.
+    /// ‖A‖ is estimated from below. The error of x is the second ratio times the square of the condition number, so without
+    /// a tolerance it goes on until Aᴴ r is down to rounding.
     ///
-    /// Of several solutions it finds the nearest to the guess, unless it has a
-    /// preconditioner. That approximates the inverse of Aᴴ A, and must be Hermitian and positive definite.
+    /// A preconditioner approximates the inverse of Aᴴ A, and must be Hermitian and positive definite.
+    ///
+    /// # Several solutions
+    ///
+    /// Without a preconditioner it finds the solution that is nearest to the guess, or fails. Scaling the columns would
+    /// change that. So a scaled solve is followed by a search for null vectors, at two solves each, and they are taken out
+    /// of x. With more than 16 of them it first tries the columns as they are, and then looks for up to 512. A wide matrix
+    /// keeps its columns as they are. [`dependent_columns`](crate::solve::Report::dependent_columns) counts what was found.
+    ///
+    /// # Rows with huge weights
+    ///
+    /// Rows keep the weights that you gave them. The rounding errors of a very heavy row can hide the other rows, which is
+    /// dealt with in three ways:
+    ///
+    /// - Without a preconditioner, it first tries to match all the rows, which their weights don't affect.
+    /// - The automatic choice, on one device, lowers each row to 2²¹ times the medians of its columns, or 2⁹ in single
+    ///   precision. It keeps that x if those rows are met to half their digits, and its report is then of the lighter system.
+    /// - Any other fit whose rows differ by more than 2¹³, or 2⁹ in single precision, is tested: x is disturbed and solved
+    ///   for again. Unless every row comes back to within a thousandth, the status is
+    ///   [`HeavyRows`](Status::HeavyRows).
+    ///
+    /// # Example
     ///
     /// ```
     /// use lanework::{io::Triplets, solve::Lsqr, sparse::Csr};

@@ -21,6 +21,7 @@ use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut, den
 ///
 /// A correction ends at the inner solver's tolerance or its limit. The iterations that are counted and limited here are
 /// those of all corrections together. It converges while the condition number is well under 10⁷, and often beyond.
+/// The entries of the matrix must be in the range of `f32`.
 ///
 /// ```
 /// use lanework::solve::{Cg, DefectCorrection};

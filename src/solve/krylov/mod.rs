@@ -1,4 +1,11 @@
 //! Iterative solvers. A method records its iterations, and one driver decides when they stop.
+//!
+//! A method's scalars and its stop flag stay on the device, so up to 16 iterations go in one submission, and fewer as the end
+//! comes near. When the method's own residual meets the tolerance, the driver computes the true one, and restarts from that
+//! if it falls short. It also restarts after a breakdown that followed some progress.
+//!
+//! The residual and the products are scaled by powers of two to norms near 1, so a huge or tiny system takes the same steps.
+//! Only a fixed-point iteration with no preconditioner depends on the scale, by its nature.
 
 mod batches;
 mod bicgstab;

@@ -54,7 +54,11 @@ pub(crate) static KERNELS: &[&Kernel] = &[
 /// Algebraic multigrid, whose iterations barely grow with the size of an elliptic problem. Applying it is one cycle.
 ///
 /// It is built on the device, and holds its own copy of the matrix. For a Hermitian definite matrix, a V or W cycle is
-/// Hermitian and definite too, so it suits [`Cg`](super::Cg).
+/// Hermitian and definite too, so it suits [`Cg`](super::Cg). The smoother is a Chebyshev polynomial, or damped
+/// Jacobi for an unsymmetric matrix.
+///
+/// The same matrix always gives the same levels. An [update](Preconditioner::update) keeps the aggregates or the coarse
+/// points, and computes everything else again.
 ///
 /// ```
 /// use lanework::solve::{Amg, Cg};

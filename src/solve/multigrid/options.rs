@@ -20,10 +20,22 @@ pub(super) const THRESHOLD: f64 = 0.25;
 pub(super) const SWEEPS: usize = 2;
 
 /// How coarse levels are made.
+///
+/// Aggregation groups each row with the nearest of some roots, which are over two strong couplings apart. The prolongation P
+/// starts as the near-null space, orthonormalised on each group. A coarse matrix is R A P, where R is Pᴴ except for
+/// `IdealRestriction`. A row is left to the smoother if it has over 4,096 entries, or if the rest of it is under 5% of its
+/// diagonal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Coarsening {
-    /// Whichever of the others suits the matrix, judged from a sample of its rows.
+    /// Whichever of the others suits the matrix, judged from 1,024 of its rows. It takes the first line that applies:
+    ///
+    /// | The matrix | Coarsening |
+    /// |---|---|
+    /// | Over 1% of the rows are unsymmetric | `IdealRestriction`, or `SmoothedAggregation` if you gave a block or a near-null space |
+    /// | It has nodes, or you gave a near-null space | `EnergyMinimising` |
+    /// | In a third of the rows, the entries of the diagonal's sign add up to a tenth of the others, as with stretched elements | `EnergyMinimising` |
+    /// | Any other | `SmoothedAggregation` |
     #[default]
     Auto,
     /// Groups of neighbours, whose coarse functions overlap after a Jacobi step. It suits diffusion.
@@ -38,6 +50,7 @@ pub enum Coarsening {
     /// An independent set of the rows (PMIS), with interpolation from up to four of them within two steps.
     Classical,
     /// The same, with a restriction that follows the flow, as an approximation of the ideal one (AIR). It suits convection.
+    /// The restriction reaches three steps against the flow. Like `Classical`, it takes no block or near-null space.
     IdealRestriction,
 }
 
@@ -62,6 +75,8 @@ impl Coarsening {
 }
 
 /// How often a cycle visits the coarse levels.
+///
+/// W and K cycles visit a level twice only if it has at most a third of the rows of the one above.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cycle {
@@ -180,6 +195,10 @@ impl<'a, T: Scalar> AmgOptions<'a, T> {
     }
 
     /// Sets the cycle. The default is a V cycle that visits some small levels twice, where that is cheap.
+    ///
+    /// With energy minimisation, those are the levels with at most an eighth of the rows of the one above. Otherwise it is the
+    /// first level for which that costs under an eighth of the finest level's time, so only a problem with tens of millions of
+    /// entries has one.
     pub fn cycle(mut self, cycle: Cycle) -> Self {
         self.cycle = Some(cycle);
         self
@@ -200,6 +219,9 @@ impl<'a, T: Scalar> AmgOptions<'a, T> {
     }
 
     /// Ends coarsening at this many rows, at most 2,048. The default is 400.
+    ///
+    /// Coarsening also ends at a level that would keep over 80% of its rows. A last level of up to 2,048 rows is inverted
+    /// densely, and a larger one is only smoothed.
     pub fn coarsest_rows(mut self, rows: usize) -> Self {
         self.coarsest_rows = rows;
         self
@@ -221,6 +243,8 @@ impl<'a, T: Scalar> AmgOptions<'a, T> {
     }
 
     /// Declares the matrix's null space, which the coarsest level then leaves out. Give it to the solver too.
+    ///
+    /// That level's diagonal is always raised by 64 rounding units, so a consistent singular system usually solves without this.
     pub fn null_space(mut self, null_space: &'a NullSpace<T>) -> Self {
         self.null_space = Some(null_space);
         self

@@ -31,7 +31,7 @@ impl Default for PolynomialOptions {
 
 impl PolynomialOptions {
     /// Chebyshev's polynomial of a degree up to 1,000, for a matrix that is Hermitian and definite, or nearly so.
-    /// The default has degree 4.
+    /// The default has degree 4. Twenty steps of CG and Gershgorin's discs estimate its bounds.
     pub fn chebyshev(degree: usize) -> Self {
         Self { degree, bounds: None }
     }

@@ -29,6 +29,22 @@ pub(super) const SPIKE_ITERATIONS: usize = 500;
 /// [`SpikeOptions`] has the settings. With the defaults nothing is dropped unless the band is too large for the device,
 /// and a solve takes an iteration or two.
 ///
+/// [`SpikePhase`] lists the phases of the set-up, of which all but the last run on the host. The band is then factored by a
+/// [`Method`](crate::banded::Method):
+///
+/// | Method | The factors |
+/// |---|---|
+/// | `BlockDiagonal`, `Truncated`, `Exact` | Partitions side by side, without row exchanges. Tiny pivots are boosted. |
+/// | `PivotedPartitions` | Exact, with row exchanges inside each partition, in about 3 K n numbers for a half-bandwidth K |
+/// | `Pivoted` | Each connected component whole, with row exchanges, one column after another |
+///
+/// The default tries `Truncated` if the [dominance](SpikeReport::dominance) is at least 1.05, then `Exact`, and then the two
+/// pivoted methods. It moves on if a pivot was boosted or a trial solve leaves a residual over 1e-7, or 1e-3 in single
+/// precision, provided that the next method fits.
+///
+/// Each array of the factors has at most 2³¹ elements. All of them must fit in [`max_bytes`](SpikeOptions::max_bytes) and,
+/// with room for 20 vectors, in the device's memory.
+///
 /// ```
 /// use lanework::solve::Spike;
 /// use lanework::{io::Triplets, sparse::Csr};
@@ -73,7 +89,7 @@ impl<T: Scalar> Spike<T> {
     /// Reorders a square matrix on the host, factors its band on the device, and waits for that.
     ///
     /// It is [`Error::Singular`] if there is no matching, if two rows or columns are equal, or if the whole matrix has
-    /// a zero pivot despite row exchanges.
+    /// a zero pivot despite row exchanges. An infinity or a NaN is [`Error::NonFinite`], which names the entry.
     pub fn new(gpu: &Gpu, matrix: &Triplets<T>) -> Result<Self> {
         Self::with(gpu, matrix, SpikeOptions::new())
     }
@@ -109,6 +125,7 @@ impl<T: Scalar> Spike<T> {
     }
 
     /// Factors new values of the same pattern, and waits for that. The order, the scales and the partitions stay.
+    /// So store zeros where values will appear later. They count in the bandwidth.
     ///
     /// If the pattern differs or a value is not finite, the old factors stay too. After any other error, or
     /// cancelling, there are none until an update succeeds.

@@ -77,6 +77,7 @@ impl SpikeOptions {
     }
 
     /// Whether each partition is reordered again on its own, where that saves a quarter of the factors.
+    /// That is done only if a binding holds 16 bytes for each row.
     pub fn reorder_partitions(self, reorder_partitions: bool) -> Self {
         Self { reorder_partitions, ..self }
     }

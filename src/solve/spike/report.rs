@@ -57,7 +57,7 @@ pub struct SpikeReport {
     pub method: Method,
     /// The parts of the band that no entry joins.
     pub components: usize,
-    /// The blocks that are factored side by side. Small components share one.
+    /// The blocks that are factored side by side. Small components share one, of up to 64 rows.
     pub partitions: usize,
     /// The stored entries that were left out of the band.
     pub dropped_entries: usize,

@@ -1,6 +1,17 @@
 //! The product of two sparse matrices.
 //!
-//! A light row of the result is merged by one invocation or one subgroup, with no scratch. Heavy rows go in batches.
+//! A row of A B adds up some rows of B, which are its *ways*. A *light* row is merged from its ways with no scratch, and
+//! the others are *heavy*. Each row takes the first method that suits it. Numbers in brackets are for a small adapter.
+//!
+//! | Row | Method |
+//! |---|---|
+//! | At most 2,048 products, if no row of A has over 32 (8) entries | One invocation merges the ways, with their cursors in registers. |
+//! | At most 2,048 entries in the result, and eight ways for each lane of a subgroup | A subgroup merges them, with the cursors shared out. |
+//! | Without subgroups: at most 128 (64) ways and 2,048 entries in the result, whose product is under about 12,000 | One invocation merges them, with the cursors in memory. |
+//! | At most 8,192 ways that are not far shorter than the result, and a product for each 512 columns | A bit marks each column that is reached, and a workgroup sums each piece of 1,024 (512) entries. |
+//! | Any other | The products are written out, sorted and added up, in batches of 2²³ (2²¹) or of one row. |
+//!
+//! A row is never merged if one of its ways has at least 64 entries and fills 1/512 of B's width, since marking is then faster.
 
 mod heavy;
 
@@ -121,6 +132,10 @@ impl<'a> Factors<'a> {
 
 impl<T: Value> Csr<T> {
     /// The product A B. Rows may have any length, and an entry whose terms cancel stays as a stored zero.
+    ///
+    /// Short rows need no scratch. Long rows that are fairly dense take 2 bits for each of their columns, up to 256 MiB at a
+    /// time. Long and very sparse rows are many times slower: they take about 80 bytes for each product in a batch of up to
+    /// 2²³, and a second copy of their result. The products of one such row must fit in a binding.
     ///
     /// ```
     /// use lanework::sparse::{Csr, Stencil};

@@ -11,6 +11,9 @@ use crate::{Result, Scalar};
 /// After scaling, the matched entries have magnitude 1 and no other is larger. Where that would take scales past the
 /// fourth root of the type's range, beyond those that level the rows, they only bring the largest entry of each row and column to 1.
 ///
+/// It takes one pass if the largest entries already lie in different rows and columns, and otherwise searches for shortest
+/// augmenting paths.
+///
 /// ```
 /// use lanework::{io::Triplets, sparse::ordering::Matching};
 ///

@@ -2,6 +2,7 @@
 //!
 //! An order lists the old indices in their new sequence: new row `i` is old row `order[i]`. All but
 //! [`Matching`] look only at where A + Aᵀ has stored entries, and are meant for rows and columns alike.
+//! They take about linear time. None can be cancelled, and a matrix with over 2²⁵ more rows than entries is refused.
 //!
 //! ```
 //! use lanework::{io::Triplets, sparse::ordering};
@@ -29,7 +30,7 @@ use crate::io::Triplets;
 use crate::{Error, Result, Scalar};
 
 /// The Cuthill-McKee order, which narrows the band. Each connected component is contiguous, and keeps its natural
-/// order unless the best of several breadth-first searches is narrower.
+/// order unless the best of up to six breadth-first searches is narrower.
 pub fn cuthill_mckee<T: Scalar>(matrix: &Triplets<T>) -> Result<Vec<u32>> {
     Ok(graph_of(matrix)?.cuthill_mckee(false))
 }

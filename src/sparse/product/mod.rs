@@ -1,4 +1,10 @@
 //! y = alpha A x + beta y, in the two ways that the formats share it out.
+//!
+//! - By `rows`, a team of 1 to 32 invocations takes each row, and the same launch can make a solver's dot product. CSR goes
+//!   this way if its longest row is within four times the average and has at most 2,048 entries. So do all the other formats
+//!   but COO.
+//! - By `tiles`, each workgroup takes the same number of entries, and a second launch finishes the rows that were split. This
+//!   serves any other CSR, all CSR of `i32`, COO, and the COO within HYB and sliced ELL.
 
 pub(super) mod popular;
 pub(super) mod rows;

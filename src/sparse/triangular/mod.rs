@@ -90,6 +90,11 @@ pub struct Triangular<T: Scalar> {
 impl<T: Scalar> Triangular<T> {
     /// Prepares exact solves, level by level, and waits for that.
     /// A zero or missing diagonal entry is [`Error::ZeroDiagonal`](crate::Error::ZeroDiagonal).
+    ///
+    /// A row's level is one more than that of any row that it needs. Each level takes a launch, but consecutive levels that
+    /// each fit a workgroup share one. With over 32 narrow levels, neighbouring ones are also merged, while a merge makes at
+    /// most eight terms for each entry of the triangle. That changes only the rounding. On the 7-point stencil it merges four
+    /// levels into one, and stores about four times the entries.
     pub fn new(matrix: &Csr<T>, triangle: Triangle) -> Result<Self> {
         Self::build(matrix, triangle, None)
     }

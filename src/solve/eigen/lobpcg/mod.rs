@@ -46,7 +46,16 @@ pub struct Eigenvalues {
 ///
 /// It takes any operator. For a stored matrix, [`EigenProblem`](super::EigenProblem) does more, and chooses for you.
 ///
-/// For k of them it holds 6 k + 13 vectors. The host solves a problem of up to 3 k + 6 rows in each iteration.
+/// For k of them it iterates on k + 2 vectors, and holds 6 k + 13. An iteration takes up to 5 k + 10 products and two
+/// read-backs, and the host solves a dense problem of up to 3 k + 6 rows. So it suits a few eigenvalues of a large matrix.
+/// Vectors that have converged stay in the search space, but get no new directions.
+///
+/// It has stagnated when 200 iterations lower neither the residual nor the values. Symmetry is not checked, but a matrix
+/// without it cannot give a false eigenpair.
+///
+/// The search keeps out of huge rows, where an eigenvalue of the other sign could hide. So if the rows differ by over 1/√ε
+/// and the values all lie on one side of zero, CG on the scaled matrix must confirm that it is definite. Otherwise the
+/// status is [`Status::Breakdown`].
 ///
 /// ```
 /// use lanework::solve::{Lobpcg, Which};

@@ -25,6 +25,9 @@ const LONGEST_ROW: usize = 32;
 const BATCH_BYTES: usize = 64 << 20;
 
 /// The options of [`Fsai::with`] and [`Spai::with`], which choose the inverse's pattern.
+///
+/// The pattern is that of a power of the matrix, with the diagonal: its lower triangle for FSAI, and its transpose for SPAI.
+/// An update keeps it.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct InverseOptions {
@@ -49,7 +52,8 @@ impl InverseOptions {
         Self { power, ..self }
     }
 
-    /// Keeps only this many of the largest entries in each row of the pattern, from 1 to 32.
+    /// Keeps only this many of the largest entries in each row of the pattern, from 1 to 32. In a very long row,
+    /// only the 2,048 entries nearest the diagonal compete.
     pub fn longest_row(self, longest_row: usize) -> Self {
         Self { longest_row, ..self }
     }

@@ -11,7 +11,8 @@ use crate::{Array, Error, Operator, Recorder, Result, Scalar, View, ViewMut};
 
 /// The matrix M with a given pattern that brings M A nearest to the identity, in the Frobenius norm.
 ///
-/// It needs no diagonal, and is not symmetric.
+/// It needs no diagonal, and is not symmetric. Each row solves its normal equations, so the set-up forms A Aᴴ, which
+/// one dense column makes dense.
 ///
 /// ```
 /// use lanework::{Operator, io::Triplets, solve::Spai, sparse::Csr};

@@ -18,6 +18,7 @@ use crate::sparse::{Csr, Origin, Region};
 use crate::{Error, Recorder, Result, Scalar, View, ViewMut};
 
 /// An incomplete LU factorisation without row exchanges: ILU(0), ILU(p) or ILUT.
+/// A diagonal entry that is not stored counts as 0.
 ///
 /// ```
 /// use lanework::solve::{BiCgStab, Ilu, IluOptions};

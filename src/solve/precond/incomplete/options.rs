@@ -46,13 +46,15 @@ impl IluOptions {
         }
     }
 
-    /// ILU(p): keeps the fill that at most `level` steps of elimination lead to, up to 100. The host finds the pattern.
+    /// ILU(p): keeps the fill that at most `level` steps of elimination lead to, up to 100. The host finds the pattern,
+    /// whose column indices must fit in a binding.
     pub fn fill(self, level: usize) -> Self {
         Self { kept: Kept::Levels(level), ..self }
     }
 
     /// ILUT, which the host factors: drops what is under `tolerance` times the norm of its row of the matrix, and keeps
-    /// the `count` largest entries of the rest on each side of the diagonal.
+    /// the `count` largest entries of the rest on each side of the diagonal. An entry of L is judged before it is
+    /// divided by the pivot, so the matrix's scale makes no difference.
     pub fn threshold(self, tolerance: f64, count: usize) -> Self {
         Self { kept: Kept::Largest { tolerance, count }, ..self }
     }
@@ -70,7 +72,7 @@ impl IluOptions {
     /// Solves by [colours](TriangularSolve::Colours), and takes those of this power of the matrix, from 1 to 8.
     ///
     /// With `fill(p)` that is ILU(p, `power`). From a power of p + 1 on, no fill joins two rows of one colour, so a solve
-    /// takes no more launches than there are colours.
+    /// takes no more launches than there are colours. That order may take more iterations, though.
     ///
     /// ```
     /// use lanework::solve::{Gmres, Ilu, IluOptions};

@@ -17,8 +17,25 @@ type Make<T, P> = Box<dyn Fn(&Csr<T>) -> Result<P> + Send + Sync>;
 /// Multi-elimination ILU (ILUM): a threshold factorisation that is built and applied by sparse products on the device.
 ///
 /// Each level eliminates a set of rows that don't touch each other, and drops the small entries of the Schur complement.
-/// Another preconditioner solves what the last level leaves. A row with a zero or small diagonal entry waits for a later
-/// level, so the matrix may have such rows.
+/// Another preconditioner solves what the last level leaves. A level is applied by two sparse products and a scaling.
+///
+/// A row waits for a later level if its diagonal entry is under 1/100 of its largest, or if it is over twice as long as the
+/// average. Elimination often fills a zero on the diagonal meanwhile. No rows are exchanged, so a zero that stays is an error
+/// of the last preconditioner.
+///
+/// These are the iterations of GMRES(30) to 1e-8 in `f64`, for a random b and the default options. The grids have central
+/// differences, whose entries beside the diagonal are −1 ± s. The other matrices are from the SuiteSparse collection.
+///
+/// | Matrix | ILU(0) | ILUM | ILUM's [`entries`](Self::entries) over the matrix's |
+/// |---|--:|--:|--:|
+/// | Convection and diffusion on 100², s = 5 | Stagnates | 11 | 4.8 |
+/// | Poisson on 20³ | 27 | 20 | 2.6 |
+/// | sherman5 | 49 | 16 | 1.4 |
+/// | olm1000 | 22 | 4 | 1.6 |
+/// | 494_bus | Over 200 | 11 | 2.1 |
+///
+/// It is no cure for every matrix. With the defaults it fails on cryg2500, hangGlider_2, adder_dcop_05 and west0479, as
+/// ILU(0) does.
 ///
 /// ```
 /// use lanework::solve::{Direct, Gmres, MultiElimination, MultiEliminationOptions};
