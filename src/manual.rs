@@ -17,4 +17,10 @@ pages! {
     cuda: "docs/guide/cuda.md",
     lattice: "docs/guide/lattice.md",
     files: "docs/reference/files.md",
+    sparse: "docs/guide/sparse.md",
+    solving: "docs/guide/solving.md",
+    preconditioners: "docs/guide/preconditioners.md",
+    direct: "docs/guide/direct.md",
+    eigenvalues: "docs/guide/eigenvalues.md",
+    cluster: "docs/guide/cluster.md",
 }
