@@ -5,7 +5,7 @@ use crate::{Array, Result};
 
 /// The state of a rank's replicates between steps.
 pub(in crate::lattice) struct Saved {
-    /// The counts and the events' memory of each section.
+    /// The counts and the events' memory of each cohort.
     arrays: Vec<[Array<u32>; 2]>,
     is_unsettled: bool,
 }
@@ -18,15 +18,15 @@ impl Mixed {
             let mut copy = rec.unwritten(array.len())?;
             rec.copy(array, &mut copy).map(|()| copy)
         };
-        let arrays = self.sections.iter().map(|section| Ok([copy_of(&section.counts)?, copy_of(&section.memory)?]));
+        let arrays = self.cohorts.iter().map(|cohort| Ok([copy_of(&cohort.counts)?, copy_of(&cohort.memory)?]));
         let arrays = arrays.collect::<Result<_>>()?;
         rec.flush()?;
         Ok(Saved { arrays, is_unsettled: self.is_unsettled })
     }
 
     pub(in crate::lattice) fn roll_back(&mut self, saved: Saved) {
-        for (section, [counts, memory]) in self.sections.iter_mut().zip(saved.arrays) {
-            (section.counts, section.memory) = (counts, memory);
+        for (cohort, [counts, memory]) in self.cohorts.iter_mut().zip(saved.arrays) {
+            (cohort.counts, cohort.memory) = (counts, memory);
         }
         self.is_unsettled = saved.is_unsettled;
     }
