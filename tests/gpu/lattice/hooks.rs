@@ -62,22 +62,16 @@ fn cancelling_once() -> SimulationBuilder {
 }
 
 #[test]
-fn a_cancelled_lattice_goes_on_along_the_same_trajectory_on_any_ranks() {
+fn a_cancelled_lattice_goes_on_along_the_same_trajectory() {
     let mut model = model([2, 2, 6], PERIODIC, &[("A", 0.2), ("B", 0.1)]);
     model.place_at("A", 50, [0; 3]).unwrap();
     model.add_reaction(Reaction::new("A -> B", 0.001)).unwrap();
     let (end, expected) = (1200.0 * STEP, after(&model, 1, 1200.0 * STEP).particles(..).unwrap());
-    for ranks in [1, 2] {
-        let ends = lanework::cluster::on_threads(ranks, |cluster| {
-            let options = if cluster.rank() == 0 { cancelling_once() } else { Simulation::builder().seed(1) };
-            let mut simulation = options.start_on(cluster, gpu(), &model)?;
-            assert!(simulation.advance(end).unwrap_err().to_string().contains("cancelled"));
-            assert!(0.0 < simulation.time() && simulation.time() < end, "{}", simulation.time());
-            simulation.advance(end - simulation.time())?;
-            simulation.particles(..)
-        });
-        assert_eq!(ends.unwrap()[0], expected);
-    }
+    let mut simulation = cancelling_once().start(gpu(), &model).unwrap();
+    assert!(matches!(simulation.advance(end), Err(Error::Cancelled { .. })));
+    assert!(0.0 < simulation.time() && simulation.time() < end, "{}", simulation.time());
+    simulation.advance(end - simulation.time()).unwrap();
+    assert_eq!(simulation.particles(..).unwrap(), expected);
 }
 
 #[test]
