@@ -41,6 +41,14 @@ ensure_adapter() {
     message=$(lanework info 2>&1) || { echo "$message" >&2 && return 1; }
 }
 
+# Debian's Python makes no environments without a further package.
+ensure_python() {
+    if command -v apt-get >/dev/null && ! python3 -c 'import ensurepip' 2>/dev/null; then
+        echo "Installing Python with its environments (python3, python3-venv)." >&2
+        install_packages python3 python3-venv
+    fi
+}
+
 # Scripts that build with the same features share one build.
 export LANEWORK_FEATURES=${LANEWORK_FEATURES:-}
 
