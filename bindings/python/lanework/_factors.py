@@ -81,7 +81,7 @@ class Factors(DeviceOperator):
     def update(self, A: MatrixLike) -> None:
         """Factors another matrix of this shape. If its entries are stored in the same places, the ordering is kept.
 
-        If that fails or is interrupted, the old factors stay.
+        If that fails, the old factors stay. So they do after an interrupt, unless it came as the update ended.
         """
         matrix = compressed(A)
         if matrix.shape != self.shape:

@@ -175,7 +175,7 @@ impl Analysis {
     }
 }
 
-fn lacks(symmetry: &str) -> Error {
+pub(super) fn lacks(symmetry: &str) -> Error {
     Error::invalid(format!("the matrix is not {symmetry}, as these factors need; give both its triangles, or use LU"))
 }
 

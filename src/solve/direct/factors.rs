@@ -47,7 +47,7 @@ pub(super) struct Perturbation {
 }
 
 /// The word that `key_of` in `shaders/lib/size.wgsl` gives.
-fn key_of<F: Scalar>(size: f64) -> u32 {
+pub(super) fn key_of<F: Scalar>(size: f64) -> u32 {
     if is_single::<F>() { (size as f32).to_bits() } else { (size.to_bits() >> 32) as u32 }
 }
 
@@ -139,6 +139,8 @@ impl<F: Scalar> Factoriser<'_, F> {
             self.hand_up(index)?;
         }
         let counts = self.rec.wait_for(self.counts.view())?;
+        // A small factorisation waits only here, so this may be its first chance to hear of a cancellation.
+        self.submitter.watcher.tell(DirectProgress::Factoring(1.0))?;
         self.factors.counts = PivotCounts {
             perturbed: counts[0] as usize,
             negative: counts[1] as usize,

@@ -18,6 +18,7 @@ static SWEEP_WORKGROUP: Tunable = Tunable::new("DIRECT_SWEEP_WORKGROUP", SWEEP_L
 pub(super) static SCALE_ENTRIES: Kernel = Kernel::new("solve/direct/scale_entries").types(&[SCALARS]);
 pub(super) static RESCALE: Kernel = Kernel::new("solve/direct/rescale");
 pub(super) static LOCATE: Kernel = Kernel::new("solve/direct/locate");
+pub(super) static ASYMMETRY: Kernel = Kernel::new("solve/direct/asymmetry").types(&[SCALARS]);
 pub(super) static LOAD: Kernel = Kernel::new("solve/direct/load").types(&[SCALARS]);
 pub(super) static ASSEMBLE: Kernel = Kernel::new("solve/direct/assemble").types(&[SCALARS]);
 pub(super) static PIVOT: Kernel = Kernel::new("solve/direct/pivot").types(&[SCALARS]);
@@ -33,6 +34,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &SCALE_ENTRIES,
     &RESCALE,
     &LOCATE,
+    &ASYMMETRY,
     &LOAD,
     &ASSEMBLE,
     &PIVOT,

@@ -21,6 +21,7 @@ mod retry;
 mod scaled;
 mod solving;
 mod sweeps;
+mod symmetry;
 mod tasks;
 mod tree;
 
@@ -107,7 +108,7 @@ impl<T: Scalar> Direct<T> {
     }
 
     pub(super) fn with_own_analysis(matrix: &Csr<T>, analysis: &Analysis, options: DirectOptions) -> Result<Self> {
-        Ok(Self { has_own_analysis: true, ..Self::with_analysis(matrix, analysis, options)? })
+        Ok(Self { has_own_analysis: true, ..Self::with_analysis_unchecked(matrix, analysis, options)? })
     }
 
     pub(super) fn analyse(matrix: &Csr<T>, options: &DirectOptions) -> Result<Analysis> {
@@ -116,7 +117,21 @@ impl<T: Scalar> Direct<T> {
     }
 
     /// Factors a matrix with the analysis of another, or of itself. The kind of factors and the order are those of the analysis.
+    /// It is an error if the matrix lacks the symmetry that those factors need.
     pub fn with_analysis(matrix: &Csr<T>, analysis: &Analysis, options: DirectOptions) -> Result<Self> {
+        let this = Self::with_analysis_unchecked(matrix, analysis, options)?;
+        if !this.has_assumed_symmetry()? {
+            return Err(analysis::lacks(if analysis.factoring().conjugates() { "Hermitian" } else { "symmetric" }));
+        }
+        Ok(this)
+    }
+
+    /// The same for a matrix that is known to have that symmetry.
+    pub(super) fn with_analysis_unchecked(
+        matrix: &Csr<T>,
+        analysis: &Analysis,
+        options: DirectOptions,
+    ) -> Result<Self> {
         Self::factored(matrix, analysis, options, Care::Usual)
     }
 
@@ -137,13 +152,20 @@ impl<T: Scalar> Direct<T> {
     }
 
     /// Factors new values with the same analysis, and waits for that. They stay on the device.
+    /// Values that have lost the symmetry of the old ones are analysed afresh.
     ///
     /// If that fails or is cancelled, these are still the factors of the old values. Memory never holds both sets, so
     /// the old ones are then computed again before the error is returned.
     pub fn refactor(&mut self, matrix: &Csr<T>) -> Result<()> {
         let (in_single, has_own_analysis) = (self.in_single, self.has_own_analysis);
         let old_matrix = self.replace_matrix(matrix)?;
-        let outcome = self.factor();
+        let outcome = self.factor().and_then(|()| {
+            if !self.has_assumed_symmetry()? {
+                self.factors = None;
+                *self = Self::with(matrix, self.options.clone())?;
+            }
+            Ok(())
+        });
         if outcome.is_err() {
             (self.matrix, self.in_single, self.has_own_analysis) = (old_matrix, in_single, has_own_analysis);
             let on_progress = std::mem::take(&mut self.options.on_progress);

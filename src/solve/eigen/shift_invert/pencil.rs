@@ -93,7 +93,7 @@ impl<'a, T: Scalar> Pencil<'a, T> {
         (self.factored, self.factorisations) = (None, self.factorisations + 1);
         let outcome = match &mut self.factors {
             Some(factors) => factors.overwrite_factors(matrix),
-            None => Direct::with_analysis(matrix, self.analysis, self.options.clone())
+            None => Direct::with_analysis_unchecked(matrix, self.analysis, self.options.clone())
                 .map(|factors| self.factors = Some(factors)),
         };
         match outcome {

@@ -119,14 +119,31 @@ fn new_values_in_other_units_are_factored_with_the_old_analysis() {
 }
 
 #[test]
-fn new_values_that_lose_their_symmetry_are_still_solved() {
-    let [first, second] =
-        [Mirror::Equal, Mirror::Unrelated].map(|mirror| dominant::<f32>(36, &grid(6), mirror, &mut Random(9)));
-    let (mut factors, b, mut x) = (factored(&first, full()), Random(1).scalars(36), gpu().zeros(36).unwrap());
-    factors.refactor(&Csr::new(gpu(), &second).unwrap()).unwrap();
-    assert!(factors.inertia().unwrap_err().to_string().contains("too far from the matrix"));
-    factors.solve(&gpu().upload(&b).unwrap(), &mut x).unwrap();
-    assert!(host_residual(&second, &b, &x.to_vec().unwrap()) < 1e-5);
+fn new_values_that_lose_their_symmetry_are_analysed_afresh() {
+    type Single = Complex<f32>;
+    let matrix = |mirror, seed| dominant::<Single>(36, &grid(6), mirror, &mut Random(seed));
+    for (before, after, kind) in [
+        (Mirror::Conjugate, Mirror::Conjugate, Factoring::Hermitian),
+        (Mirror::Conjugate, Mirror::Unrelated, Factoring::Lu),
+        (Mirror::Equal, Mirror::Equal, Factoring::Symmetric),
+        (Mirror::Equal, Mirror::Conjugate, Factoring::Hermitian),
+    ] {
+        let (mut factors, new) = (factored(&matrix(before, 8), full()), matrix(after, 9));
+        let (on_device, old) = (Csr::new(gpu(), &new).unwrap(), factors.analysis().clone());
+        assert_eq!(Direct::with_analysis(&on_device, &old, full()).is_ok(), old.factoring() == kind);
+        factors.refactor(&on_device).unwrap();
+        assert_eq!(factors.analysis().factoring(), kind);
+        assert_inverts(gpu(), &factors, &new, 1e-5);
+    }
+}
+
+#[test]
+fn one_unsymmetric_entry_is_noticed_in_a_row_of_tiny_units() {
+    let matrix =
+        |corner: f32| Triplets::from_entries(2, 2, [(0, 0, 2.0), (0, 1, corner), (1, 0, 1e-15), (1, 1, 2e-30)]);
+    let mut factors = factored(&matrix(1e-15).unwrap(), full());
+    factors.refactor(&Csr::new(gpu(), &matrix(3e-15).unwrap()).unwrap()).unwrap();
+    assert_eq!(factors.analysis().factoring(), Factoring::Lu);
 }
 
 #[test]

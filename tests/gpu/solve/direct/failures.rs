@@ -103,7 +103,12 @@ fn a_cancelled_refactoring_leaves_the_old_factors() {
 #[test]
 fn each_phase_can_be_cancelled() {
     let matrix = Stencil::Poisson2d.triplets(6).unwrap();
-    for phase in [DirectProgress::Analysing, DirectProgress::Factoring(0.0), DirectProgress::Refining] {
+    for phase in [
+        DirectProgress::Analysing,
+        DirectProgress::Factoring(0.0),
+        DirectProgress::Factoring(1.0),
+        DirectProgress::Refining,
+    ] {
         let options = full()
             .on_progress(move |now| if now == phase { ControlFlow::Break(()) } else { ControlFlow::Continue(()) });
         assert!(matches!(solve(&matrix, options, &[1.0; 36]), Err(Error::Cancelled { .. })), "{phase:?}");
