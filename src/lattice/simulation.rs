@@ -117,30 +117,37 @@ impl<R: Ranks + Clone> Simulation<R> {
             self.make_due_changes();
             let latest = self.course.model.next_change().latest;
             let whole = (((latest - self.course.time) / seconds) as u64).min(left);
-            match whole {
+            let is_cancelled = match whole {
                 0 => self.take_step_with_changes(seconds).await?,
                 _ => self.take_plain_steps(whole, seconds).await?,
+            };
+            if is_cancelled {
+                // An error ends the other ranks' waits, so they must have finished the step first.
+                meet(&self.ranks)?;
+                return Err(Error::Cancelled {});
             }
             left -= whole.max(1);
         }
         Ok(())
     }
 
-    /// Cuts a step at each change of the model that falls within it.
-    async fn take_step_with_changes(&mut self, seconds: f64) -> Result<()> {
-        let end = self.course.time + seconds;
+    /// Cuts a step at each change of the model that falls within it. Returns whether the callback cancelled, which
+    /// doesn't end the step early.
+    async fn take_step_with_changes(&mut self, seconds: f64) -> Result<bool> {
+        let (end, mut is_cancelled) = (self.course.time + seconds, false);
         loop {
             let change = self.course.model.next_change();
             if change.latest >= end {
-                return self.take_plain_steps(1, end - self.course.time).await;
+                return Ok(self.take_plain_steps(1, end - self.course.time).await? || is_cancelled);
             }
-            self.take_plain_steps(1, change.seconds - self.course.time).await?;
+            is_cancelled |= self.take_plain_steps(1, change.seconds - self.course.time).await?;
             self.make_due_changes();
         }
     }
 
-    async fn take_plain_steps(&mut self, steps: u64, seconds: f64) -> Result<()> {
-        let Engine::Lattice(sites, known) = &mut self.engine else { return Ok(()) };
+    /// Returns whether the callback cancelled, and so fewer steps may have been taken.
+    async fn take_plain_steps(&mut self, steps: u64, seconds: f64) -> Result<bool> {
+        let Engine::Lattice(sites, known) = &mut self.engine else { return Ok(false) };
         let end = self.course.step + steps;
         while self.course.step < end {
             let tables = tables_for(known, sites, &self.course, seconds)?;
@@ -150,12 +157,10 @@ impl<R: Ranks + Clone> Simulation<R> {
             self.phase = Phase::BetweenSteps;
             self.course.pass(taken.steps, seconds);
             if taken.is_cancelled {
-                // An error ends the other ranks' waits, so they must have finished the step first.
-                meet(&self.ranks)?;
-                return Err(Error::Cancelled {});
+                return Ok(true);
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Makes the changes that a model on a lattice has for this time or an earlier one.

@@ -155,6 +155,24 @@ fn a_run_with_waiting_events_is_the_same_when_resumed_in_cohorts_on_ranks() {
 }
 
 #[test]
+fn a_step_that_an_event_cuts_is_finished_before_a_cancellation() {
+    let model = from_text(
+        r#"
+        lattice = { size = [2, 2, 2], spacing = "1 um" }
+        run.timestep = "0.125 s"
+        parameters.decay = "0 /s"
+        species.A.count = 4000
+        reaction = [{ equation = "A ->", rate = "decay" }]
+        event = [{ at = "0.05 s", set = { decay = "0.5 /s" } }]"#,
+    );
+    let mut simulation = super::hooks::cancelling_once().start(gpu(), &model).unwrap();
+    assert!(simulation.advance(1.0).is_err());
+    assert_eq!(simulation.time(), 0.125);
+    simulation.advance(0.875).unwrap();
+    assert_eq!(simulation.counts().unwrap(), after(&model, 1, 1.0).counts().unwrap());
+}
+
+#[test]
 fn a_pulse_on_a_lattice_changes_rates_and_held_concentrations_on_time() {
     let model = from_text(
         r#"

@@ -54,7 +54,7 @@ fn a_progress_callback_cancels_a_long_run() {
 }
 
 /// Options whose callback cancels once, at its first call.
-fn cancelling_once() -> SimulationBuilder {
+pub(super) fn cancelling_once() -> SimulationBuilder {
     let has_cancelled = AtomicBool::new(false);
     Simulation::builder()
         .seed(1)
