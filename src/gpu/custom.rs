@@ -50,7 +50,7 @@ const MOST_INVOCATIONS: u64 = 1 << 31;
 /// | `#write y: Type` | The same, and `y_set(i, value)`, which does nothing past the end |
 ///
 /// `Type` is `u32`, `i32`, `f32`, `T` or `Real`. `Real` is the type of a complex `T`'s parts, and otherwise `T` itself.
-/// There may be 7 arrays and 128 bytes of parameters, of which a `T` or a `Real` takes 32.
+/// A name may not start with `user_` or `lanework_`. There may be 7 arrays and 128 bytes of parameters, of which a `T` or a `Real` takes 32.
 ///
 /// WGSL's operators don't work on `T` and `Real`. Call these, with the prefix `t_` or `real_`:
 ///
@@ -72,7 +72,8 @@ pub struct CustomKernel<T: Scalar> {
 }
 
 impl<T: Scalar> CustomKernel<T> {
-    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line.
+    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line. For a value of the wrong
+    /// type, that may be the line which declares the value.
     pub fn new(gpu: &Gpu, text: &str) -> Result<Self> {
         let variant = CUSTOM.of::<T>();
         let programs = CustomPrograms::new(gpu, &variant, text)?;

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::aliases::{self, words};
 use super::assemble::{Line, Origin};
-use super::user::{Renamer, declared_names, without_comments};
+use super::user::{PREFIX, Renamer, declared_names, without_comments};
 use super::validate::validate;
 use super::{Target, Variant};
 use crate::{Error, Result};
@@ -48,8 +48,8 @@ const OF_REALS: [&str; 9] = [
 
 const TYPES: [&str; 5] = ["T", "Real", "u32", "i32", "f32"];
 
-/// The parameters that every launch has.
-const RESERVED: [&str; 5] = ["groups", "grid_width", "grid_height", "first_group", "steps_gap"];
+/// The types, and the parameters that every launch has.
+const RESERVED: [&str; 7] = ["T", "Real", "groups", "grid_width", "grid_height", "first_group", "steps_gap"];
 
 /// WebGPU promises eight storage bindings, and `gpu/check_loops` may take one.
 const MOST_ARRAYS: usize = 7;
@@ -156,7 +156,7 @@ pub(super) fn lines(text: &str, variant: &Variant, target: &Target) -> Result<Ve
     let mut lines = Vec::from_iter(directives.iter().map(Directive::as_line));
     for directive in &directives {
         for (signature, body) in directive.accessors() {
-            lines.push((format!("fn user_{signature} {{ {body} }}"), directive.origin));
+            lines.push((format!("fn {PREFIX}{signature} {{ {body} }}"), directive.origin));
             names.extend(signature.split('(').next().map(str::to_owned));
         }
     }
@@ -169,7 +169,8 @@ fn check_directives(directives: &[Directive], variant: &Variant) -> Result<()> {
     let (mut taken, mut arrays, mut bytes) = (HashSet::from(RESERVED.map(str::to_owned)), 0, 0);
     for directive in directives {
         let fail = |message: String| Err(directive.origin.error(variant, message));
-        if directive.name.starts_with("lanework_") || !directive.names().into_iter().all(|name| taken.insert(name)) {
+        let has_our_prefix = ["lanework_", PREFIX].iter().any(|prefix| directive.name.starts_with(prefix));
+        if has_our_prefix || !directive.names().into_iter().all(|name| taken.insert(name)) {
             return fail(format!("the name `{}` is taken; choose another", directive.name));
         }
         arrays += usize::from(directive.role != Role::Parameter);
@@ -239,7 +240,8 @@ fn check_among_stubs(directives: &[Directive], code: &[Line], variant: &Variant,
     }
     // The text must not depend on what only some adapters have.
     let plain = Target { f64: false, int64: false, subgroups: false, ..target.clone() };
-    let module = validate(&lines, variant, &plain).map_err(explain_operators)?.module;
+    let place_among_vectors = || validate(&with_vectors_for_numbers(&lines), variant, &plain).err();
+    let module = validate(&lines, variant, &plain).map_err(|error| explain(error, place_among_vectors))?.module;
     if module.global_variables.len() > 1 || !module.overrides.is_empty() || !module.entry_points.is_empty() {
         let message = "your kernel may declare types, constants and functions, but no `var`, `override` or entry point \
             outside them";
@@ -257,14 +259,37 @@ fn check_among_stubs(directives: &[Directive], code: &[Line], variant: &Variant,
     }
 }
 
-/// Replaces naga's account of an operator on the opaque structs, which is the commonest mistake.
-fn explain_operators(error: Error) -> Error {
-    match error.to_string().split_once(": ") {
-        Some((place, cause)) if cause.contains("lanework_bits") => {
-            Error::shader(format!("{place}: WGSL's operators don't work on `T` and `Real`; call `t_add` and its like"))
-        }
-        _ => error,
-    }
+/// naga gives no place for a product or a comparison of structs. It does for one of Boolean vectors.
+fn with_vectors_for_numbers(lines: &[Line]) -> Vec<Line> {
+    let replace = |line: &str| match line.strip_suffix(" { lanework_bits: array<vec4u, 1> }") {
+        Some(declaration) => format!("{} = vec2<bool>;", declaration.replace("struct", "alias")),
+        None => line.replace("@group(0) @binding(0) var<storage>", "var<private>"),
+    };
+    lines.iter().map(|(line, origin)| (replace(line), *origin)).collect()
+}
+
+/// Replaces naga's account of the commonest mistakes, which speaks of the stubs. An error with no line takes that of `other`.
+fn explain(error: Error, other: impl FnOnce() -> Option<Error>) -> Error {
+    const CONSTANTS: &str =
+        "a literal is not a `T` or a `Real`; call `real_from_i32` or `real_from_f32`, or pass a #param";
+    const OPERATORS: &str = "WGSL's operators don't work on `T` and `Real`; call `t_add`, `t_less` and their like";
+    const EXPLANATIONS: [(&str, &str); 7] = [
+        ("lanework_bits", OPERATORS),
+        ("Abstract types may only appear", OPERATORS),
+        ("}` to `T`", CONSTANTS),
+        ("}` to `Real`", CONSTANTS),
+        ("to `array<vec4<u32>, 1>`", CONSTANTS),
+        ("wgpu_f64", "not every adapter has `f64`; use `T` or `Real`"),
+        ("redefinition of `params`", "`params` holds the parameters; choose another name"),
+    ];
+    let message = error.to_string();
+    let Some((_, cause)) = message.split_once(": ") else { return error };
+    let line_of = |error: &Error| {
+        error.to_string().split(": ").next().filter(|place| place.starts_with("your")).map(str::to_owned)
+    };
+    let place = line_of(&error).or_else(|| line_of(&other()?)).unwrap_or("your kernel".into());
+    let explained = EXPLANATIONS.iter().find(|(sign, _)| cause.contains(sign));
+    Error::shader(format!("{place}: {}", explained.map_or(cause, |(_, explanation)| explanation)))
 }
 
 /// What the portability checks put in place of a user's text.

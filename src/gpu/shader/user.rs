@@ -127,23 +127,36 @@ pub(super) fn without_comments(text: &str) -> String {
     code
 }
 
-/// The names that follow a declaring keyword.
+/// The names that are declared outside any function.
 pub(super) fn declared_names(lines: &[Line]) -> HashSet<String> {
-    let all: Vec<_> =
-        lines.iter().flat_map(|(line, _)| words(line)).map(|(word, _)| word).filter(|word| !word.is_empty()).collect();
-    let declares = |pair: &&[&str]| matches!(pair[0], "fn" | "struct" | "alias" | "const");
-    all.windows(2).filter(declares).map(|pair| pair[1].to_owned()).collect()
+    let (mut names, mut depth, mut previous) = (HashSet::new(), 0, "");
+    for (word, after) in lines.iter().flat_map(|(line, _)| words(line)) {
+        if !word.is_empty() {
+            if depth == 0 && matches!(previous, "fn" | "struct" | "alias" | "const") {
+                names.insert(word.to_owned());
+            }
+            previous = word;
+        }
+        depth += i32::from(after == "{") - i32::from(after == "}");
+    }
+    names
 }
 
-/// Gives the names that a user declares the prefix `user_`.
+/// What every name that a user declares is given in front.
+pub(super) const PREFIX: &str = "user_";
+
+/// Gives the names that a user declares the [`PREFIX`]. So that none then meets a local variable's, any name that already
+/// starts so gets it too.
 pub(super) struct Renamer {
     names: HashSet<String>,
     in_struct: bool,
+    /// Whether the last thing so far, perhaps on an earlier line, was a `.` or an `@`.
+    expects_member: bool,
 }
 
 impl Renamer {
     pub(super) fn new(names: HashSet<String>) -> Self {
-        Self { names, in_struct: false }
+        Self { names, in_struct: false, expects_member: false }
     }
 
     /// Members, swizzles and attributes keep their names.
@@ -151,10 +164,13 @@ impl Renamer {
         let (mut result, mut rest) = (String::new(), line);
         for (word, after) in words(rest) {
             rest = &rest[word.len()..];
-            let is_member =
-                result.trim_end().ends_with(['.', '@']) || (self.in_struct && rest.trim_start().starts_with(':'));
-            result.extend([if self.names.contains(word) && !is_member { "user_" } else { "" }, word, after]);
+            let is_member = self.expects_member || (self.in_struct && rest.trim_start().starts_with(':'));
+            let is_renamed = !is_member && (self.names.contains(word) || word.starts_with(PREFIX));
+            result.extend([if is_renamed { PREFIX } else { "" }, word, after]);
             self.in_struct = (self.in_struct || word == "struct") && after != "}";
+            if !word.is_empty() || !after.trim().is_empty() {
+                self.expects_member = matches!(after, "." | "@");
+            }
             rest = &rest[after.len()..];
         }
         result

@@ -14,19 +14,25 @@ pub(super) struct Validated {
 
 pub(super) fn validate(lines: &[(String, Origin)], variant: &Variant, target: &Target) -> Result<Validated> {
     let text: String = lines.iter().flat_map(|(line, _)| [line, "\n"]).collect();
-    let located = |location: Option<naga::SourceLocation>, message: String| {
+    // The spans come with the most telling first, but a line of the user's tells them more than any of ours.
+    let located = |spans: Vec<naga::Span>, message: String| {
         // An unclosed bracket is found just past the last line.
-        let line = location.and_then(|at| lines.get(at.line_number as usize - 1).or(lines.last()));
-        line.map_or(Origin::Prelude, |&(_, origin)| origin).error(variant, message)
+        let line_of = |span: naga::Span| lines.get(span.location(&text).line_number as usize - 1).or(lines.last());
+        let origins =
+            Vec::from_iter(spans.into_iter().filter(naga::Span::is_defined).filter_map(line_of).map(|line| line.1));
+        let origin = origins.iter().find(|origin| origin.is_users()).or(origins.first());
+        origin.unwrap_or(&Origin::Prelude).error(variant, message)
     };
     let module = naga::front::wgsl::parse_str(&text)
-        .map_err(|error| located(error.location(&text), error.message().to_owned()))?;
+        .map_err(|error| located(error.labels().map(|(span, _)| span).collect(), error.message().to_owned()))?;
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), target.naga_capabilities());
     let info = validator.validate(&module).map_err(|error| {
         let causes = std::iter::successors(error.source(), |&cause| cause.source());
         let message = causes.fold(error.to_string(), |message, cause| format!("{message}: {cause}"));
         // The last span is the narrowest.
-        located(error.spans().last().map(|(span, _)| span.location(&text)), message)
+        let mut spans = Vec::from_iter(error.spans().map(|(span, _)| *span));
+        spans.reverse();
+        located(spans, message)
     })?;
     Ok(Validated { text, module, info })
 }

@@ -131,6 +131,16 @@ fn a_mistake_in_the_text_is_an_error_with_its_line() {
         in_run("let a = subgroupAdd(i);"),
         in_run("let a = f64(i);"),
         in_run("if i > 0u {"),
+        in_run("let a = y_at(i); let b = y_at(i);\n    y_set(i, a * b);"),
+        in_run("if y_at(i) < t_zero() {}"),
+        in_run("y_set(i, 2.0 * y_at(i));"),
+        in_run("y_set(i, T(1.0));"),
+        in_run("var a = 1;\n    y_set(i, y_at(a));"),
+        in_run("let a = 1i;\n    y_set(a, t_one());"),
+        in_run("y_set(i);"),
+        "\nconst params = 1u;".into(),
+        "#param T: T".into(),
+        "#write y: T\n#read user_y: T".into(),
         "fn t_add() {}\nfn run(i: u32) {}".into(),
         "\n#use lib/counting".into(),
         "#read x".into(),
@@ -195,4 +205,23 @@ fn a_long_loop_of_a_kernel_or_an_operator_gives_its_result_or_an_error() {
         rec.submit().unwrap();
         check(y.to_vec(), turns, if scramble(turns) > scramble(3) { turns } else { 3 });
     }
+}
+
+#[test]
+fn no_name_of_the_users_captures_another() {
+    let text = "
+        #write y: u32
+        struct Pair { scale: u32, user_scale: u32 }
+        const scale = 5u;
+        fn add(user_scale: u32) -> u32 { const max = 1000u; return scale + user_scale + max; }
+        fn run(i: u32) {
+            let pair = Pair(20u, 10000u);
+            y_set(i, add(100u) + pair.user_scale + max(0u, pair.
+                scale));
+        }";
+    let (kernel, mut y, mut rec) =
+        (CustomKernel::<f32>::new(gpu(), text).unwrap(), gpu().zeros::<u32>(1).unwrap(), gpu().record());
+    kernel.launch(&mut rec).write("y", &mut y).invocations(1).unwrap();
+    rec.submit().unwrap();
+    assert_eq!(y.to_vec().unwrap(), [11_125]);
 }
