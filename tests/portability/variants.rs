@@ -39,7 +39,8 @@ impl Situation {
     fn target(self) -> Target {
         let [f64, int64, subgroups, roomy, coherent, short_code] =
             [F64, INT64, SUBGROUPS, ROOMY, COHERENT, SHORT_CODE].map(|bit| self.0 & bit != 0);
-        Target { f64, int64, subgroups, roomy, coherent, short_code, ..Target::default() }
+        // The check of a user's loops only adds to a shader, so every back end is given it.
+        Target { f64, int64, subgroups, roomy, coherent, short_code, may_cut_loops: true, ..Target::default() }
     }
 
     fn languages(self) -> impl Iterator<Item = Language> {
