@@ -5,7 +5,7 @@ use lanework::lattice::files::read_model;
 use super::*;
 
 fn read(name: &str, settings: &[(&str, &str)]) -> Model {
-    read_model(format!("{}/tests/data/formats/{name}", env!("CARGO_MANIFEST_DIR")), settings).unwrap()
+    read_model(format!("tests/data/formats/{name}"), settings).unwrap()
 }
 
 /// The count of a species that starts as one pair, which reacts at this rate for a second.
