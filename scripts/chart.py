@@ -10,33 +10,43 @@ DOCS = Path(__file__).parent.parent / "docs"
 
 # Each bar's label, its peer, and the first cell of its row in a table with a column "Ratio".
 GROUPS = {
-    "Against GPU libraries": [
+    "Kernels, against GPU libraries": [
         ("Sum", "CUB", "`reduce`"),
         ("Scan", "CUB", "`scan`"),
-        ("Segmented scan", "CUB", "`scan/segmented`"),
         ("Compaction", "CUB", "`compact`"),
         ("Histogram", "CUB", "`histogram`"),
         ("Sort of keys", "CUB", "`sort/keys`"),
-        ("Sort of keys, cuda feature", "CUB", "`sort/keys` in CUDA"),
+        ("Sort of 64-bit keys", "CUB", "`sort/keys-64`"),
         ("Sort of pairs", "CUB", "`sort/pairs`"),
-        ("Sort of pairs, cuda feature", "CUB", "`sort/pairs` in CUDA"),
         ("Sparse product, stencil", "cuSPARSE", "`spmv/7pt/auto`"),
         ("Sparse product, power-law graph", "cuSPARSE", "`spmv/rmat/auto`"),
         ("Sparse square, stencil", "cuSPARSE", "`spgemm`"),
-        ("Sparse square, power-law graph", "cuSPARSE", "`spgemm/rmat`"),
         ("CG", "CuPy", "`cg/192`"),
         ("GMRES(30)", "CuPy", "`gmres/192`"),
         ("Building ILU(0)", "cuSPARSE", "`ilu/setup`"),
         ("Applying ILU(0)", "cuSPARSE", "`ilu/apply`"),
         ("Tridiagonal system", "cuSPARSE", "`tridiagonal/pivoted`"),
         ("GF(2) product", "cuBLAS int8", "`bits/gf2`"),
-        ("GF(2) product, cuda feature", "cuBLAS int8", "`bits/gf2` in CUDA"),
-        ("Reaction and diffusion", "Lattice Microbes", "`lattice/dense`"),
+        ("Reaction and diffusion", "Lattice Microbes †", "`lattice/dense`"),
+    ],
+    "Whole sparse solves, with no settings": [
+        ("Elasticity", "cuDSS", "elasticity"),
+        ("Oil reservoir", "cuDSS", "reservoir"),
+        ("Swirling flow", "cuDSS", "swirl"),
+        ("Circuit", "cuDSS", "circuit"),
+        ("Helmholtz", "cuDSS", "helmholtz"),
+        ("Stokes", "cuDSS", "stokes"),
+        ("Thin plate", "cuDSS", "plate"),
+    ],
+    "Factoring new values": [
+        ("Circuit", "cuDSS", "circuit refactored"),
+        ("Elasticity", "cuDSS", "elasticity refactored"),
+        ("Thin plate", "cuDSS", "plate refactored"),
     ],
     "Against CPU libraries": [
-        ("bzip2 compression", "lbzip2, 16 cores", "`bzip2/compress`"),
+        ("bzip2 compression", "lbzip2, 16 cores †", "`bzip2/compress`"),
         ("GF(2) echelon form", "M4RI", "`bits/echelon`"),
-        ("Banded system", "LAPACK", "`banded/k32`"),
+        ("Wide band", "LAPACK", "`banded/k200`"),
     ],
 }
 WIDTH, LINE, PARITY, DOUBLING = 860, 20, 470, 48
@@ -44,13 +54,13 @@ TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100]
 
 
 def ratios(markdown: str) -> dict[str, str]:
-    """The first ratio that each row's name has. In a table with a column "CUDA", "in CUDA" ends the name."""
+    """The ratio in each row, by its first cell. In the table with a column `refactor`, "refactored" ends that name."""
     found: dict[str, str] = {}
     for table in re.findall(r"(?:^\|.*\n)+", markdown, flags=re.MULTILINE):
         heading, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
-        tier = " in CUDA" if "CUDA" in heading else ""
-        for row in rows if "Ratio" in heading else []:
-            found.setdefault(row[0] + tier, row[heading.index("Ratio")])
+        ending = " refactored" if "`refactor`" in heading else ""
+        if "Ratio" in heading:
+            found |= {row[0] + ending: row[heading.index("Ratio")] for row in rows}
     return found
 
 
