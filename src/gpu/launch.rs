@@ -150,10 +150,15 @@ impl<'a> Launch<'a, '_> {
 
     /// Records the launch of a kernel that uses `lib/length`, over `capacity` items or the first `length[0]` of them.
     pub fn up_to(self, length: Option<View<'a, u32>>, items_per_group: usize, capacity: usize) -> Result<()> {
-        let (launch, groups) = (self.read_some("length", length), capacity.div_ceil(items_per_group));
+        self.read_some("length", length).covering(length, items_per_group, capacity)
+    }
+
+    /// The same for a kernel that learns the length in another way.
+    pub fn covering(self, length: Option<View<'_, u32>>, items_per_group: usize, capacity: usize) -> Result<()> {
+        let groups = capacity.div_ceil(items_per_group);
         match length {
-            Some(length) => launch.indirect(length, items_per_group as u32, groups),
-            None => launch.workgroups(groups),
+            Some(length) => self.indirect(length, items_per_group as u32, groups),
+            None => self.workgroups(groups),
         }
     }
 

@@ -64,10 +64,13 @@ fn exceeded_limits(survey: &Survey) -> Vec<String> {
         // The compact limits are WebGPU's defaults.
         let (invocations, bytes) = if shader.target.roomy { (1024, 32 << 10) } else { (256, 16 << 10) };
         let needs = &shader.interface;
+        // Any WGSL of a user's may have a loop, whose check takes a binding.
+        let calls_users = FILES.iter().any(|(path, text)| shader.sources.contains(path) && text.contains("#user "));
+        let reserved = u32::from(calls_users && !shader.sources.contains(&"gpu/check_loops"));
         for (what, needed, limit) in [
             ("invocations", needs.workgroup_size, invocations),
             ("bytes of workgroup memory", needs.workgroup_memory_bytes, bytes),
-            ("storage bindings", needs.bindings.len() as u32, 8),
+            ("storage bindings", needs.bindings.len() as u32 + reserved, 8),
         ] {
             faults.extend((needed > limit).then(|| format!("{} needs {needed} {what}, over {limit}", shader.name)));
         }

@@ -1,6 +1,5 @@
-// The pairs of sorted runs that a launch merges.
+// The pairs of sorted runs that a launch merges. The kernel defines `output_count()`.
 
-#use lib/length
 #use primitives/merge/by_$by
 
 // The length of each run in a pass of a sort, where `a` and `b` are the same array. With 0, they are the only two runs.
@@ -15,10 +14,6 @@ struct Pair {
     runs: vec4u,
     // Where their merge starts in the output.
     start: u32,
-}
-
-fn output_count() -> u32 {
-    return item_count(a_len() + select(0u, b_len(), params.run_length == 0u));
 }
 
 // The pair whose merge holds `place`, which is less than `output_count()`.

@@ -7,7 +7,12 @@
 #use primitives/merge/stage
 #use primitives/merge/$values
 
+// As merge/splits writes them.
 #read splits: u32
+
+fn output_count() -> u32 {
+    return splits_at(splits_len() - 1u);
+}
 
 fn key_at(place: u32) -> T {
     return stage[place];

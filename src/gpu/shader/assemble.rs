@@ -131,9 +131,7 @@ pub(super) fn assemble(variant: &Variant, generated: &[Line], target: &Target) -
     }
     let user_lines = super::user::lines(variant, target, &assembler.slots, &assembler.signatures)?;
     let mut users_text = user_lines.iter().chain(generated).filter(|(_, origin)| origin.is_users());
-    // WebGPU promises eight bindings. Only the merge of keys with values takes them all.
-    let has_room = assembler.output.arrays.len() < 8;
-    let checks_loops = target.may_cut_loops && has_room && users_text.any(|(line, _)| has_loop(line));
+    let checks_loops = target.may_cut_loops && users_text.any(|(line, _)| has_loop(line));
     if checks_loops {
         assembler.include("gpu/check_loops", Origin::Prelude)?;
     }

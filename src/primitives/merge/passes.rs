@@ -192,7 +192,8 @@ impl<'a> Comparison<'a> {
         length: Option<View<'_, u32>>,
     ) -> Result<()> {
         let (len, tile) = (output.keys.len(), tile::<T>(rec));
-        let mut splits = rec.scratch::<u32>(len.div_ceil(tile))?;
+        let tiles = len.div_ceil(tile);
+        let mut splits = rec.scratch::<u32>(tiles + 1)?;
         self.launch(rec, SPLITS.of::<T>().and::<u32>())
             .param("run_length", run_length as u32)
             .read("a", a.keys)
@@ -200,14 +201,14 @@ impl<'a> Comparison<'a> {
             .read_some("length", length)
             .write("splits", &mut splits)
             .steps(32 * self.steps())
-            .invocations(len.div_ceil(tile))?;
+            .invocations(tiles)?;
         self.launch_into(rec, &TILES, [a.values, b.values], output)
             .param("run_length", run_length as u32)
             .read("a", a.keys)
             .read("b", b.keys)
             .read("splits", &splits)
             .steps(MERGE_COMPARISONS * self.steps())
-            .up_to(length, tile, len)
+            .covering(length, tile, len)
     }
 
     /// Records sorting the items, or the first `length[0]`. They go back and forth between their arrays and one copy.

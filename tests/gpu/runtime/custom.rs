@@ -1,4 +1,4 @@
-use lanework::primitives::{Wgsl, reduce};
+use lanework::primitives::{Merge, Wgsl, reduce};
 use lanework::{Complex, CustomKernel, Error, Feature, Gpu, Limit, Scalar, internals};
 
 use crate::support::{Random, gpu, open};
@@ -182,7 +182,8 @@ fn a_long_loop_of_a_kernel_or_an_operator_gives_its_result_or_an_error() {
         return x;
     }
     fn combine(a: u32, b: u32) -> u32 { return select(a, b, scramble(b) > scramble(a)); }
-    fn identity() -> u32 { return 0u; }";
+    fn identity() -> u32 { return 0u; }
+    fn less(a: u32, b: u32) -> bool { return scramble(a) < scramble(b); }";
     let scramble = |turns: u32| (0..turns).fold(1u32, |x, k| (x ^ (x >> 7)).wrapping_mul(747_796_405).wrapping_add(k));
     let check = |outcome: lanework::Result<Vec<u32>>, turns: u32, expected: u32| match outcome {
         Ok(result) => assert_eq!(result, [expected], "{turns} turns"),
@@ -198,12 +199,24 @@ fn a_long_loop_of_a_kernel_or_an_operator_gives_its_result_or_an_error() {
         kernel.launch(&mut rec).write("y", &mut y).invocations(1).unwrap();
         rec.submit().unwrap();
         check(y.to_vec(), turns, scramble(turns));
+        let is_cut = y.to_vec().is_err();
 
         let gpu = open(Gpu::builder());
         let (x, mut y, mut rec) = (gpu.upload(&[turns, 3]).unwrap(), gpu.zeros(1).unwrap(), gpu.record());
         reduce(&mut rec, &x, &mut y, Wgsl::new(SCRAMBLE)).unwrap();
         rec.submit().unwrap();
         check(y.to_vec(), turns, if scramble(turns) > scramble(3) { turns } else { 3 });
+
+        // Of all kernels with a user's WGSL, this has the most arrays. Only the second tile compares the slow key.
+        let gpu = open(Gpu::builder().limit(Limit::StorageBindings, 8));
+        let keys = [[vec![0; 1999], vec![turns]].concat(), vec![0, 0]].map(|keys| gpu.upload(&keys).unwrap());
+        let values = [vec![1u32; 2000], vec![2, 3]].map(|values| gpu.upload(&values).unwrap());
+        let (mut merged, mut moved, mut rec) = (gpu.zeros(2002).unwrap(), gpu.zeros(2002).unwrap(), gpu.record());
+        let merge = Merge::by(Wgsl::new(SCRAMBLE));
+        merge.pairs(&mut rec, (&keys[0], &values[0]), (&keys[1], &values[1]), (&mut merged, &mut moved)).unwrap();
+        rec.submit().unwrap();
+        check(moved.slice(2001..).unwrap().to_vec(), turns, 1);
+        assert_eq!(moved.to_vec().is_err(), is_cut);
     }
 }
 
