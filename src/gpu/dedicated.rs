@@ -1,17 +1,21 @@
 //! Buffers that each have a dedicated allocation from Vulkan.
 //!
 //! NVIDIA's driver takes over 20 ms a GB to allocate the general memory that wgpu asks for, and as long to free it.
-//! Memory that is dedicated to one buffer takes a tenth of that.
+//! Memory that is dedicated to one buffer takes a tenth of that. wgpu would keep some freed memory for the next buffer,
+//! so this does too, and a repeated job then spares the driver its temporary arrays.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
-use super::ARRAY_USAGE;
+use super::pool::Pool;
+use super::{ARRAY_USAGE, traced};
 
 /// The source of one device's dedicated buffers.
 pub(crate) struct Dedicated {
+    /// Blocks that wgpu has finished with. They come first, to be freed before the device.
+    spare: Arc<Pool<Block>>,
     device: wgpu::Device,
     vulkan: Arc<ash::Device>,
     memory_types: vk::PhysicalDeviceMemoryProperties,
@@ -24,6 +28,22 @@ pub(crate) struct Block {
     pub(crate) memory: vk::DeviceMemory,
     /// The size of the memory.
     pub(crate) bytes: u64,
+    buffer_bytes: u64,
+}
+
+/// A block that wgpu has. It becomes spare when wgpu drops this.
+struct Loan {
+    block: Option<Block>,
+    spare: Weak<Pool<Block>>,
+    most_spare_bytes: u64,
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        if let Some((block, spare)) = self.block.take().zip(self.spare.upgrade()) {
+            spare.put_within(block, |block| block.bytes, self.most_spare_bytes);
+        }
+    }
 }
 
 impl Dedicated {
@@ -35,6 +55,7 @@ impl Dedicated {
             let (instance, card) = (raw.shared_instance(), raw.raw_physical_device());
             let version = instance.raw_instance().get_physical_device_properties(card).api_version;
             (version.min(instance.instance_api_version()) >= vk::API_VERSION_1_1).then(|| Self {
+                spare: Arc::default(),
                 device: device.clone(),
                 vulkan: Arc::new(raw.raw_device().clone()),
                 memory_types: instance.raw_instance().get_physical_device_memory_properties(card),
@@ -43,12 +64,23 @@ impl Dedicated {
     }
 
     /// A buffer that holds rubbish, if it is for an array and the driver has the memory.
-    pub(super) fn buffer(&self, wanted: &wgpu::BufferDescriptor<'_>) -> Option<wgpu::Buffer> {
-        // SAFETY: nothing is exported, and the block is this device's and has the size.
-        unsafe {
-            let block = self.allocate(wanted.size, vk::ExternalMemoryHandleTypeFlags::empty())?;
-            self.hand_over(block.buffer, wanted, block)
-        }
+    pub(super) fn buffer(&self, wanted: &wgpu::BufferDescriptor<'_>, most_spare_bytes: u64) -> Option<wgpu::Buffer> {
+        let suitable = wanted.size..=wanted.size + wanted.size / 8;
+        let spare = self.spare.take_cheapest(|block| Some(block.buffer_bytes).filter(|bytes| suitable.contains(bytes)));
+        // SAFETY: nothing is exported.
+        let allocate = || unsafe { self.allocate(wanted.size, vk::ExternalMemoryHandleTypeFlags::empty()) };
+        let Some(block) = spare.or_else(|| traced(format_args!("dedicating {} bytes", wanted.size), allocate)) else {
+            self.trim();
+            return None;
+        };
+        let (buffer, spare) = (block.buffer, Arc::downgrade(&self.spare));
+        // SAFETY: the block is this device's, is large enough, and lives as long as its loan.
+        unsafe { self.hand_over(buffer, wanted, Loan { block: Some(block), spare, most_spare_bytes }) }
+    }
+
+    /// Frees the spare blocks.
+    pub(super) fn trim(&self) {
+        self.spare.clear();
     }
 
     /// Memory on the device, which can be exported as these `handles`.
@@ -69,7 +101,8 @@ impl Dedicated {
         unsafe {
             let (vulkan, buffer) = (self.vulkan.clone(), self.vulkan.create_buffer(&description, None).ok()?);
             let needs = vulkan.get_buffer_memory_requirements(buffer);
-            let mut block = Block { vulkan, buffer, memory: vk::DeviceMemory::null(), bytes: needs.size };
+            let mut block =
+                Block { vulkan, buffer, memory: vk::DeviceMemory::null(), bytes: needs.size, buffer_bytes: bytes };
             let is_suitable = |&(index, kind): &(u32, &vk::MemoryType)| {
                 needs.memory_type_bits >> index & 1 == 1
                     && kind.property_flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL)
@@ -86,7 +119,7 @@ impl Dedicated {
     /// the buffer, and before the device.
     ///
     /// # Safety
-    /// The block came from [`allocate`](Self::allocate) with the wanted size, and lives as long as the `owner`.
+    /// The block came from [`allocate`](Self::allocate) with at least the wanted size, and lives as long as the `owner`.
     pub(crate) unsafe fn hand_over(
         &self,
         buffer: vk::Buffer,

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use wgpu::BufferUsages;
 
+use super::dedicated::Dedicated;
 use super::recycle::Claim;
 use super::{Gpu, Tunable, traced};
 use crate::cuda::Cuda;
@@ -12,6 +13,9 @@ use crate::{Error, Result};
 
 /// From this size, an array has an allocation of its own where the driver is quicker with those.
 static SMALLEST_DEDICATED: Tunable = Tunable::new("SMALLEST_DEDICATED", 4 << 20, 4 << 20);
+
+/// The bytes of such allocations that are kept once their arrays are gone. It is the size of wgpu's largest block.
+static MOST_SPARE: Tunable = Tunable::new("MOST_SPARE", 256 << 20, 256 << 20);
 
 /// 1 gives such arrays their own allocations on any Vulkan driver.
 static DEDICATED_ON_ANY_ADAPTER: Tunable = Tunable::new("DEDICATED_ON_ANY_ADAPTER", 0, 0);
@@ -23,7 +27,7 @@ enum Contents {
     Rubbish,
 }
 
-/// The memory that a [`Gpu`] holds. Buffers borrowed from the caller are not counted.
+/// The memory that a [`Gpu`] holds. Buffers borrowed from the caller are not counted, and nor is the allocator's spare room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {
@@ -94,6 +98,7 @@ impl Gpu {
         self.0.staging.clear();
         self.0.lent_scratch.clear();
         self.0.cuda.iter().for_each(Cuda::trim);
+        self.0.dedicated.iter().for_each(Dedicated::trim);
     }
 
     /// A new buffer of zeros. One that the host writes starts out mapped.
@@ -143,7 +148,10 @@ impl Gpu {
     fn create(&self, wanted: &wgpu::BufferDescriptor<'_>, contents: Contents) -> Result<wgpu::Buffer> {
         let device = self.device();
         let shared = || self.cuda().ok()?.shared_buffer(wanted);
-        let dedicated = || self.0.dedicated.as_ref().filter(|_| self.is_worth_dedicating(wanted))?.buffer(wanted);
+        let dedicated = || {
+            let source = self.0.dedicated.as_ref().filter(|_| self.is_worth_dedicating(wanted))?;
+            source.buffer(wanted, self.tuned(&MOST_SPARE) as u64)
+        };
         let Some(buffer) = device.guarded(|_| shared().or_else(dedicated))? else {
             return device.guarded(|device| device.create_buffer(wanted));
         };

@@ -7,7 +7,9 @@ impl Dedicated {
         None
     }
 
-    pub(super) fn buffer(&self, _: &wgpu::BufferDescriptor<'_>) -> Option<wgpu::Buffer> {
+    pub(super) fn buffer(&self, _: &wgpu::BufferDescriptor<'_>, _: u64) -> Option<wgpu::Buffer> {
         match *self {}
     }
+
+    pub(super) fn trim(&self) {}
 }

@@ -31,14 +31,37 @@ impl<T> Pool<T> {
 
     /// Adds an item, and drops the oldest if more than `most` are idle.
     pub(super) fn put(&self, item: T, most: usize) {
+        self.put_within(item, |_| 1, most as u64);
+    }
+
+    /// Adds an item that is no larger than `most`, and drops the oldest until all together are not.
+    pub(super) fn put_within(&self, item: T, size: impl Fn(&T) -> u64, most: u64) {
+        if size(&item) > most {
+            return;
+        }
         let mut items = lock(&self.0);
         items.push(item);
-        if items.len() > most {
-            items.remove(0);
+        let mut total: u64 = items.iter().map(&size).sum();
+        while total > most {
+            total -= size(&items.remove(0));
         }
     }
 
     pub(super) fn clear(&self) {
         lock(&self.0).clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Pool, lock};
+
+    #[test]
+    fn the_oldest_items_make_room_unless_the_new_one_could_never_fit() {
+        let pool = Pool::default();
+        for size in [4, 3, 2, 5, 11] {
+            pool.put_within(size, |&size| size, 10);
+        }
+        assert_eq!(*lock(&pool.0), [3, 2, 5]);
     }
 }

@@ -34,7 +34,10 @@ fn arrays_with_allocations_of_their_own_start_as_zeros_and_hold_their_data() {
         rec.copy(&source, &mut scratch).unwrap();
         rec.copy(&scratch, &mut copy).unwrap();
         drop(source);
+        // This may not take the memory of `source`, which recorded work has yet to read.
+        let other = gpu.upload(&vec![7u32; data.len() - 100]).unwrap();
         rec.submit().unwrap();
+        assert_eq!(other.to_vec().unwrap(), vec![7; data.len() - 100]);
         assert_eq!(copy.to_vec().unwrap(), data);
     }
 }
