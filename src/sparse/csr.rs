@@ -112,6 +112,11 @@ impl<T: Value> Csr<T> {
         Self { pattern: self.pattern.clone(), values }
     }
 
+    /// The same matrix in the same memory, which must not be written while this is in use.
+    pub(crate) fn shared(&self) -> Self {
+        self.holding(self.values.shared(0..self.entries()))
+    }
+
     /// The device that holds the matrix.
     pub fn gpu(&self) -> &Gpu {
         self.pattern.gpu()

@@ -158,9 +158,12 @@ impl<T: Scalar> Direct<T> {
     /// the old ones are then computed again before the error is returned.
     pub fn refactor(&mut self, matrix: &Csr<T>) -> Result<()> {
         let (in_single, has_own_analysis) = (self.in_single, self.has_own_analysis);
-        let old_matrix = self.replace_matrix(matrix)?;
+        // The values are copied last, when the factorisation has left room for them.
+        let old_matrix = self.replace_matrix(matrix.shared())?;
         let outcome = self.factor().and_then(|()| {
-            if !self.has_assumed_symmetry()? {
+            if self.has_assumed_symmetry()? {
+                self.matrix = matrix.with_values(matrix.values())?;
+            } else {
                 self.factors = None;
                 *self = Self::with(matrix, self.options.clone())?;
             }
@@ -178,17 +181,16 @@ impl<T: Scalar> Direct<T> {
 
     /// The same for a caller that has no use for the old factors. After an error there are none until a call succeeds.
     pub(super) fn overwrite_factors(&mut self, matrix: &Csr<T>) -> Result<()> {
-        self.replace_matrix(matrix)?;
+        self.replace_matrix(matrix.with_values(matrix.values())?)?;
         self.factor()
     }
 
-    /// Takes a copy of a matrix, drops what was made from the old one, and returns that.
-    fn replace_matrix(&mut self, matrix: &Csr<T>) -> Result<Csr<T>> {
-        check_size(matrix, self.analysis())?;
+    /// Drops what was made from the old matrix, and returns that.
+    fn replace_matrix(&mut self, matrix: Csr<T>) -> Result<Csr<T>> {
+        check_size(&matrix, self.analysis())?;
         matrix.values().check_on(self.matrix.gpu(), "the matrix")?;
-        let copy = matrix.with_values(matrix.values())?;
         (self.factors, self.units, self.has_own_analysis) = Default::default();
-        Ok(std::mem::replace(&mut self.matrix, copy))
+        Ok(std::mem::replace(&mut self.matrix, matrix))
     }
 
     fn factor(&mut self) -> Result<()> {

@@ -42,9 +42,7 @@ impl<T: Scalar> Direct<T> {
     /// The matrix in a form, and the units that are known of it.
     pub(super) fn in_form(&self, form: Form) -> Result<(Csr<T>, KnownUnits)> {
         Ok(match form {
-            Form::Plain => {
-                (self.matrix.holding(self.matrix.values.shared(0..self.matrix.entries())), self.units.clone())
-            }
+            Form::Plain => (self.matrix.shared(), self.units.clone()),
             Form::Transposed => (self.matrix.transpose()?, KnownUnits::default()),
             Form::Adjoint => (self.matrix.adjoint()?, KnownUnits::default()),
         })

@@ -54,7 +54,8 @@ impl<T: Scalar> Direct<T> {
     }
 
     /// Solves for the vectors in `b` up to the first that fails, and gives their reports. If that is the very first, and the
-    /// cause is a singular matrix, it is an error. ///
+    /// cause is a singular matrix, it is an error.
+    ///
     /// If the first guesses in `x` are good enough already, it reports only those, and leaves the rest to another call.
     pub(in crate::solve) fn solve_each(
         &mut self,

@@ -17,15 +17,12 @@ impl<T: Scalar> Direct<T> {
             return Ok(true);
         }
         let rec = &mut matrix.gpu().record();
-        let rows = rec.entry_rows(matrix.offsets(), matrix.entries())?;
-        let images = matrix.pattern.find(rec, matrix.column_indices(), rows.view())?;
         let mut is_asymmetric = rec.filled(0u32, 1)?;
-        rec.launch(ASYMMETRY.of::<T>())
+        matrix
+            .pattern
+            .bind(rec.launch(ASYMMETRY.of::<T>()), "a")
             .flag("conjugates", factoring.conjugates())
             .param("tolerance", key_of::<T>(TOLERANCE * epsilon::<T>()))
-            .read("rows", &rows)
-            .read("columns", matrix.column_indices())
-            .read("images", &images)
             .read("values", matrix.values())
             .read("exponents", &self.factors()?.exponents)
             .write("is_asymmetric", &mut is_asymmetric)
