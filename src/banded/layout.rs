@@ -144,9 +144,9 @@ impl Layout {
             };
             check_window::<T>(gpu, parts.iter().map(window).max().unwrap_or(0), 4)?;
         }
-        let factor = tasks.add(parts.iter().map(|part| Task::factor_from(part.stored, part.source().block)));
+        let factor = tasks.add(&parts, |part| Task::factor_from(part.stored, part.source().block));
         let sides = |part: &Part| Block::of_vectors(part.rows.start, part.rows.len(), rows);
-        let sweep = tasks.add(parts.iter().map(|part| Task::sweep(part.stored, sides(part))));
+        let sweep = tasks.add(&parts, |part| Task::sweep(part.stored, sides(part)));
         let is_plain = form == Form::Lu && is_unpadded && tasks.is_small(shelf.len());
         let reads_band = is_plain && factor.iter().all(|group| reads_band::<T>(gpu, group));
         let copies = parts.iter().filter(|_| !reads_band).flat_map(|part| part.copies_from_band(tasks));

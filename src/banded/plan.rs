@@ -61,6 +61,21 @@ pub(super) struct Joint {
     c: Block,
 }
 
+impl Joint {
+    /// The task that fills B from a whole band.
+    fn copy_of_b(&self, before: &Part) -> Task {
+        let (end, width) = (before.rows.end, self.b.rows);
+        let [upper, side] = [before.given.upper, width].map(|count| count as i32);
+        Task::copy(before.in_band(end - width, end, width), self.b).only_diagonals(-side..=upper - side)
+    }
+
+    fn copy_of_c(&self, before: &Part) -> Task {
+        let (end, width) = (before.rows.end, self.c.rows);
+        let [lower, side] = [before.given.lower, width].map(|count| count as i32);
+        Task::copy(before.in_band(end, end - width, width), self.c).only_diagonals(side - lower..=side)
+    }
+}
+
 /// The diagonal blocks and the coupling blocks.
 #[derive(Debug)]
 pub(super) struct Blocks {
@@ -85,20 +100,16 @@ impl Blocks {
         let mut tasks = TableBuilder::new::<T>(gpu);
         let layout = Layout::new::<T>(gpu, &mut tasks, partitions, form)?;
         let vectors = Block::of_vectors(0, layout.rows, layout.rows);
-        let permute = tasks.add(places.is_some().then(|| Task::copy(vectors, vectors).scattering(0, vectors)));
+        let permute = tasks.add(places.as_slice(), |_| Task::copy(vectors, vectors).scattering(0, vectors));
 
         let (mut couplings, mut joints) = (Shelf::default(), Vec::with_capacity(layout.parts.len()));
-        let [mut copies, mut copies_of_c] = <[TaskList; 2]>::default();
         for (index, part) in layout.parts.iter().enumerate().filter(|(_, part)| coupled && part.given.coupling > 0) {
-            let (Partition { lower, upper, coupling: width, .. }, end) = (part.given, part.rows.end);
+            let width = part.given.coupling;
             debug_assert!(width <= part.rows.len().min(layout.parts[index + 1].rows.len()));
-            let (b, c) = (couplings.take(width, width), couplings.take(width, width));
-            let [lower, upper, side] = [lower, upper, width].map(|count| count as i32);
-            copies.push(Task::copy(part.in_band(end - width, end, width), b).only_diagonals(-side..=upper - side));
-            copies_of_c.push(Task::copy(part.in_band(end, end - width, width), c).only_diagonals(side - lower..=side));
-            joints.push(Joint { part: index, b, c });
+            joints.push(Joint { part: index, b: couplings.take(width, width), c: couplings.take(width, width) });
         }
-        copies.0.append(&mut copies_of_c.0);
+        let mut copies = TaskList::of(&joints, |joint| joint.copy_of_b(&layout.parts[joint.part]));
+        copies.0.extend(TaskList::of(&joints, |joint| joint.copy_of_c(&layout.parts[joint.part])).0);
         let couplings_from_band = tasks.add_list(copies);
         Ok(Self { tasks, layout, places, permute, joints, couplings, couplings_from_band })
     }
@@ -145,20 +156,25 @@ impl ReducedPlan {
         let (interfaces, unknowns) = interfaces(joints, exact, &mut tips);
 
         let (mut w, mut v) = (Vec::with_capacity(joints.len()), Vec::with_capacity(joints.len()));
-        let [mut gather, mut couple] = <[[TaskList; 2]; 2]>::default();
         for (index, (&Joint { part, b, c }, own)) in joints.iter().zip(&interfaces).enumerate() {
             let (before, after) = (&layout.parts[part], &layout.parts[part + 1]);
             let far_v = index.checked_sub(1).and_then(|previous| interfaces[previous].far_v);
             let far_w = interfaces.get(index + 1).and_then(|next| next.far_w);
             v.push(Spike { part: before, coupling: b, near: own.v, far: far_v });
             w.push(Spike { part: after, coupling: c, near: own.w, far: far_w });
-            let [last, first] =
-                [before.rows.end - b.rows, before.rows.end].map(|row| Block::of_vectors(row, b.rows, layout.rows));
-            gather[0].push(Task::copy(last, own.z));
-            gather[1].push(Task::copy(first, own.y));
-            couple[0].push(Task::product(b, own.y, last));
-            couple[1].push(Task::product(c, own.z, first));
         }
+        let joined = Vec::from_iter(joints.iter().zip(&interfaces));
+        let rows_from = |row: usize, joint: &Joint| Block::of_vectors(row, joint.b.rows, layout.rows);
+        let last = |joint: &Joint| rows_from(layout.parts[joint.part].rows.end - joint.b.rows, joint);
+        let first = |joint: &Joint| rows_from(layout.parts[joint.part].rows.end, joint);
+        let mut gather = [
+            TaskList::of(&joined, |(joint, own)| Task::copy(last(joint), own.z)),
+            TaskList::of(&joined, |(joint, own)| Task::copy(first(joint), own.y)),
+        ];
+        let mut couple = [
+            TaskList::of(&joined, |(joint, own)| Task::product(joint.b, own.y, last(joint))),
+            TaskList::of(&joined, |(joint, own)| Task::product(joint.c, own.z, first(joint))),
+        ];
 
         let is_inner =
             |index: usize| index > 0 && layout.parts[index - 1..=index].iter().all(|part| part.given.coupling > 0);
@@ -170,7 +186,7 @@ impl ReducedPlan {
         let factor =
             |spike: &Spike<'_>| Task::factor_from(ul(spike, spike.part.stored), ul(spike, spike.part.source()).block);
         let uses_ul = coupling == Coupling::Truncated(Tips::LuUl) && !permuted;
-        let factor_ul = uses_ul.then(|| tasks.add(w.iter().map(factor)));
+        let factor_ul = uses_ul.then(|| tasks.add(&w, factor));
         let top = match uses_ul {
             true => TipPlan::corner(&mut tasks, &w, End::Top, |spike| ul(spike, spike.part.stored)),
             false => TipPlan::whole(&mut tasks, &w, End::Top, permuted, layout.form),

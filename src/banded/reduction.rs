@@ -30,13 +30,13 @@ pub(super) struct Interface {
 /// The elimination of some interfaces that are not neighbours. Their unknowns become
 /// y = y₀ − Y (z_previous, y_next) and z = z₀ − Z (z_previous, y_next).
 #[derive(Debug)]
-pub(super) struct Level<B = TaskSet> {
-    pub(super) form_s: B,
-    pub(super) factor_s: B,
-    pub(super) start_y: B,
-    pub(super) sweep_y: B,
-    pub(super) find_z: B,
-    pub(super) merge_tips: B,
+pub(super) struct Level {
+    pub(super) form_s: TaskSet,
+    pub(super) factor_s: TaskSet,
+    pub(super) start_y: TaskSet,
+    pub(super) sweep_y: TaskSet,
+    pub(super) find_z: TaskSet,
+    pub(super) merge_tips: TaskSet,
 }
 
 /// A step of a solve. No two of its tasks share an operand, so it can also be run transposed.
@@ -54,12 +54,13 @@ pub(super) struct Reduction {
     pub(super) systems: Shelf,
 }
 
-/// The tasks of one level.
-struct Lists {
-    level: Level<TaskList>,
-    to_y: TaskList,
-    sweep: TaskList,
-    to_z: TaskList,
+/// The tasks of one level that link its interfaces to their neighbours.
+#[derive(Default)]
+struct Links {
+    start_y: TaskList,
+    sweep_y: TaskList,
+    find_z: TaskList,
+    merge_tips: TaskList,
     to_neighbours: TaskList,
     from_neighbours: [TaskList; 2],
 }
@@ -69,67 +70,58 @@ impl Reduction {
     pub(super) fn new(tasks: &mut TableBuilder, mut interfaces: Vec<Interface>, tips: &mut Shelf) -> Self {
         let (mut plan, mut back) = (Self::default(), Vec::new());
         while !interfaces.is_empty() {
-            let mut lists = Lists::new();
-            let mut kept: Vec<Interface> = Vec::new();
-            let mut follows_eliminated = false;
-            for index in 0..interfaces.len() {
-                let own = interfaces[index];
-                if follows_eliminated {
-                    kept.push(own);
-                    follows_eliminated = false;
-                    continue;
-                }
+            let (mut links, mut kept, mut eliminated) = (Links::default(), Vec::new(), Vec::new());
+            let mut rest = interfaces.iter_mut();
+            while let Some(own) = rest.next() {
+                let own = &*own;
+                // S has half as many rows as the interface has unknowns.
+                let s = Square::dense(plan.systems.take(own.v.rows, own.v.rows), own.z.base as usize / 2);
                 let previous = kept.last_mut().filter(|_| own.far_w.is_some());
-                let next = interfaces.get_mut(index + 1).filter(|_| own.far_v.is_some());
-                follows_eliminated = next.is_some();
-                lists.eliminate(own, previous, next, tips, &mut plan.systems);
+                let mut next = own.far_v.and_then(|_| rest.next());
+                links.eliminate(own, s, previous, next.as_deref_mut(), tips);
+                kept.extend(next.copied());
+                eliminated.push((own, s));
             }
-            interfaces = kept;
 
-            let Lists { level, to_y, sweep, to_z, to_neighbours, from_neighbours } = lists;
-            let Level { form_s, factor_s, start_y, sweep_y, find_z, merge_tips } = level;
-            let [form_s, factor_s, start_y, sweep_y, find_z, merge_tips] =
-                [form_s, factor_s, start_y, sweep_y, find_z, merge_tips].map(|list| tasks.add_list(list));
-            plan.levels.push(Level { form_s, factor_s, start_y, sweep_y, find_z, merge_tips });
-            plan.solve.extend([Step::Product(tasks.add_list(to_y)), Step::Sweep(tasks.add_list(sweep))]);
-            plan.solve.extend([to_z, to_neighbours].map(|list| Step::Product(tasks.add_list(list))));
+            let Links { start_y, sweep_y, find_z, merge_tips, to_neighbours, from_neighbours } = links;
+            plan.levels.push(Level {
+                form_s: tasks.add(&eliminated, |(own, s)| Task::product(own.w, own.v, s.block)),
+                factor_s: tasks.add(&eliminated, |&(_, s)| Task::factor(s)),
+                start_y: tasks.add_list(start_y),
+                sweep_y: tasks.add_list(sweep_y),
+                find_z: tasks.add_list(find_z),
+                merge_tips: tasks.add_list(merge_tips),
+            });
+            plan.solve.extend([
+                Step::Product(tasks.add(&eliminated, |(own, _)| Task::product(own.w, own.z, own.y))),
+                Step::Sweep(tasks.add(&eliminated, |&(own, s)| Task::sweep(s, own.y))),
+                Step::Product(tasks.add(&eliminated, |(own, _)| Task::product(own.v, own.y, own.z))),
+                Step::Product(tasks.add_list(to_neighbours)),
+            ]);
             back.extend(from_neighbours.map(|list| Step::Product(tasks.add_list(list))));
+            interfaces = kept;
         }
         plan.solve.extend(back.into_iter().rev());
         plan
     }
 }
 
-impl Lists {
-    fn new() -> Self {
-        let [form_s, factor_s, start_y, sweep_y, find_z, merge_tips] = Default::default();
-        let [to_y, sweep, to_z, to_neighbours] = Default::default();
-        let level = Level { form_s, factor_s, start_y, sweep_y, find_z, merge_tips };
-        Self { level, to_y, sweep, to_z, to_neighbours, from_neighbours: Default::default() }
-    }
-
+impl Links {
     /// Eliminates `own`, which leaves its neighbours' far tips linking them to each other.
     fn eliminate(
         &mut self,
-        own: Interface,
+        own: &Interface,
+        s: Square,
         previous: Option<&mut Interface>,
         next: Option<&mut Interface>,
         tips: &mut Shelf,
-        systems: &mut Shelf,
     ) {
-        let (Interface { z, y, v, w, far_w, far_v }, level) = (own, &mut self.level);
-        // S has half as many rows as the interface has unknowns.
-        let s = Square::dense(systems.take(v.rows, v.rows), z.base as usize / 2);
-        level.form_s.push(Task::product(w, v, s.block));
-        level.factor_s.push(Task::factor(s));
-        self.to_y.push(Task::product(w, z, y));
-        self.sweep.push(Task::sweep(s, y));
-        self.to_z.push(Task::product(v, y, z));
+        let Interface { z, y, v, w, far_w, far_v } = *own;
 
         // The columns of Y and Z for each neighbour. One of each pair takes the place of a far tip.
         let before = far_w.zip(previous.as_deref()).map(|(far_w, previous)| {
             let y_part = tips.take(far_w.rows, far_w.columns);
-            level.start_y.push(Task::product(w, far_w, y_part));
+            self.start_y.push(Task::product(w, far_w, y_part));
             self.from_neighbours[0].push(Task::product(y_part, previous.z, y));
             self.from_neighbours[1].push(Task::product(far_w, previous.z, z));
             (y_part, far_w)
@@ -141,16 +133,16 @@ impl Lists {
             (far_v, z_part)
         });
         for (y_part, z_part) in before.into_iter().chain(after) {
-            level.sweep_y.push(Task::sweep(s, y_part));
-            level.find_z.push(Task::product(v, y_part, z_part));
+            self.sweep_y.push(Task::sweep(s, y_part));
+            self.find_z.push(Task::product(v, y_part, z_part));
         }
 
         // A neighbour's far tip `link` brings its own columns into its near tip, and the others into a new far tip.
         let mut merge = |link: Option<Block>, own: Option<Block>, near: Block, other: Option<Block>| {
             let link = link?;
-            level.merge_tips.push(Task::product(link, own?, near));
+            self.merge_tips.push(Task::product(link, own?, near));
             let far = tips.take(link.rows, other?.columns);
-            level.merge_tips.push(Task::product(link, other?, far));
+            self.merge_tips.push(Task::product(link, other?, far));
             Some(far)
         };
         let ((y_before, z_before), (y_after, z_after)) = (before.unzip(), after.unzip());

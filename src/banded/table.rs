@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::block::Block;
 use super::sections::segment_len;
-use super::task::{Extent, Run, Task, TaskList};
+use super::task::{Extent, Run, TASKS_FOR_A_CORE, Task, TaskList};
 use super::widths::{Width, WidthRange};
 use crate::{Array, Gpu, Result, Scalar};
 
@@ -19,9 +21,14 @@ pub(super) struct Table {
 impl Table {
     /// For each vector of a task, a block that holds what it reaches.
     pub(super) fn operands(&self, task: usize) -> [Block; 3] {
-        let (first, run) = &self.runs[self.runs.partition_point(|(first, _)| *first <= task) - 1];
+        let (first, run) = &runs_from(&self.runs, task)[0];
         run.operands(task - first)
     }
+}
+
+/// The run that holds a task, and all later ones.
+fn runs_from(runs: &[(usize, Run)], task: usize) -> &[(usize, Run)] {
+    &runs[runs.partition_point(|(first, _)| *first <= task) - 1..]
 }
 
 /// Tasks of a similar size, which share a launch.
@@ -99,10 +106,9 @@ impl TableBuilder {
         self.runs.last().map_or(0, |(first, run)| first + run.count)
     }
 
-    pub(super) fn add(&mut self, tasks: impl IntoIterator<Item = Task>) -> TaskSet {
-        let mut list = TaskList::default();
-        list.extend(tasks);
-        self.add_list(list)
+    /// Adds the task of each item.
+    pub(super) fn add<I: Sync>(&mut self, items: &[I], task: impl Fn(&I) -> Task + Sync) -> TaskSet {
+        self.add_list(TaskList::of(items, task))
     }
 
     /// Adds tasks that don't depend on each other, and sorts them by size if they are too unlike to share a launch.
@@ -139,11 +145,18 @@ impl TableBuilder {
 
     /// Moves the table to the device.
     pub(super) fn upload(&mut self, gpu: &Gpu) -> Result<Table> {
-        let (mut words, mut on_host) = (gpu.zeros_in_rows(self.len(), Task::VECTORS)?, Vec::with_capacity(self.len()));
-        for (_, run) in &self.runs {
-            on_host.extend((0..run.count).map(|index| run.words(index)));
-        }
-        words.write(on_host.as_flattened())?;
-        Ok(Table { words, runs: std::mem::take(&mut self.runs) })
+        let (len, runs) = (self.len(), std::mem::take(&mut self.runs));
+        let mut table = Table { words: gpu.zeros_in_rows(len, Task::VECTORS)?, runs };
+        let mut on_host = vec![[[0; 4]; Task::VECTORS]; len];
+        on_host.par_chunks_mut(8 * TASKS_FOR_A_CORE).enumerate().for_each(|(chunk, places)| {
+            let start = chunk * 8 * TASKS_FOR_A_CORE;
+            let runs = runs_from(&table.runs, start);
+            let words = runs
+                .iter()
+                .flat_map(|(first, run)| (start.saturating_sub(*first)..run.count).map(|index| run.words(index)));
+            places.iter_mut().zip(words).for_each(|(place, words)| *place = words);
+        });
+        table.words.write(on_host.as_flattened())?;
+        Ok(table)
     }
 }

@@ -4,7 +4,12 @@
 use std::array::from_fn;
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
+
 use super::block::{Block, Square};
+
+/// Fewer tasks than this are not worth handing to another core.
+pub(super) const TASKS_FOR_A_CORE: usize = 512;
 
 /// The size of a task, or the largest sizes among several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -137,6 +142,16 @@ impl Run {
 pub(super) struct TaskList(pub(super) Vec<Run>);
 
 impl TaskList {
+    /// The task of each item. A narrow band has so many that they are made on all cores.
+    pub(super) fn of<I: Sync>(items: &[I], task: impl Fn(&I) -> Task + Sync) -> Self {
+        let runs_of = |items: &[I]| {
+            let mut list = Self::default();
+            list.extend(items.iter().map(&task));
+            list.0
+        };
+        Self(items.par_chunks(TASKS_FOR_A_CORE).flat_map_iter(runs_of).collect())
+    }
+
     pub(super) fn push(&mut self, task: Task) {
         if !self.0.last_mut().is_some_and(|run| run.admit(&task)) {
             self.0.push(Run { first: task, word_steps: Default::default(), base_steps: [0; 3], count: 1 });

@@ -50,13 +50,13 @@ impl TipPlan {
         tasks: &mut TableBuilder,
         spikes: &[Spike<'_>],
         end: End,
-        factored: impl Fn(&Spike<'_>) -> Square,
+        factored: impl Fn(&Spike<'_>) -> Square + Sync,
     ) -> Self {
-        let seed = tasks.add(spikes.iter().map(|spike| Task::copy(spike.coupling, spike.near)));
-        let sweep = tasks.add(spikes.iter().map(|spike| {
+        let seed = tasks.add(spikes, |spike| Task::copy(spike.coupling, spike.near));
+        let sweep = tasks.add(spikes, |spike| {
             let sides = if end == End::Top { spike.near.upside_down() } else { spike.near };
             Task::sweep(factored(spike).trailing(sides.rows), sides)
-        }));
+        });
         Self::Corner { seed, sweep }
     }
 
