@@ -6,8 +6,11 @@ use crate::{Error, Gpu, Readback, Recorder, Result, Timing};
 
 const RUNS: usize = 15;
 
-/// Work that takes over a second, and all work in a brief run, is timed this many times.
+/// The longest work, and all work in a brief run, is timed this many times.
 const FEW_RUNS: usize = 3;
+
+/// Long work is timed only as often as fits in about this time.
+const TIMED: Duration = Duration::from_secs(3);
 
 /// About how long a submission of repeated work runs.
 const BATCH: Duration = Duration::from_millis(20);
@@ -153,8 +156,9 @@ impl<'a> Stopwatch<'a> {
         Times::collect((0..self.runs_of(latest)).map(|_| run()))
     }
 
+    /// An odd number, so that one run is the median.
     fn runs_of(&self, time: Duration) -> usize {
-        if time > Duration::from_secs(1) { FEW_RUNS } else { self.runs }
+        (TIMED.div_duration_f64(time) as usize | 1).clamp(FEW_RUNS, self.runs)
     }
 }
 
