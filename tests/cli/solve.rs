@@ -41,6 +41,18 @@ fn errors_name_the_cause_and_the_way_out_and_write_nothing() {
 }
 
 #[test]
+fn a_method_for_symmetric_matrices_that_fails_on_another_names_an_entry() {
+    let folder = Folder::with_cases(&[]);
+    let entries = "3 3 6\n1 1 1\n1 2 5\n2 2 1\n2 3 -4\n3 1 7\n3 3 1\n";
+    folder.write("a.mtx", &format!("%%MatrixMarket matrix coordinate real general\n{entries}"));
+    for (method, is_named) in [("cg", true), ("minres", true), ("gmres", false)] {
+        let transcript = folder.transcript(&[&format!("solve a.mtx --method {method} --max-iter 1")]);
+        let cause = "a.mtx is not symmetric: entry (0, 1), counting from 0, is 5.0 and (1, 0) is 0.0";
+        assert!(transcript.contains("[exit status 1]") && transcript.contains(cause) == is_named, "{transcript}");
+    }
+}
+
+#[test]
 fn the_solution_of_a_given_right_hand_side_is_written() {
     let folder = Folder::with_cases(&["io05_symmetric_diagonal"]);
     folder.write("b.txt", "2\n4\n10\n");

@@ -102,7 +102,8 @@ impl Method {
         self.kind == other.kind
     }
 
-    pub(in crate::solve) fn needs_hermitian(self) -> bool {
+    /// Whether it is only for a Hermitian matrix, which is a symmetric one if it is real.
+    pub fn needs_hermitian(self) -> bool {
         matches!(self.kind, Kind::Cg | Kind::FlexibleCg | Kind::Cr | Kind::Minres | Kind::Chebyshev)
     }
 

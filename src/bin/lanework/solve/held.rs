@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use lanework::cluster::{self, Cluster};
-use lanework::solve::{Details, LinearSystem, NullSpace, Progress, Report, Settings};
+use lanework::solve::{Algorithm, Details, LinearSystem, NullSpace, Progress, Report, Settings};
 use lanework::sparse::Csr;
-use lanework::{Array, Operator, Scalar};
+use lanework::{Array, Error, Operator, Scalar};
 
 use super::multigrid::Mesh;
 use super::system;
@@ -38,6 +38,8 @@ pub struct Solved<T> {
     pub details: Details,
     /// This process's share of each solution.
     pub x: Array<T>,
+    /// Where the matrix is not Hermitian, if a method that needs that has failed on one device.
+    pub asymmetry: Option<String>,
 }
 
 impl<T: Scalar> Problem<T> {
@@ -92,10 +94,13 @@ impl<T: Scalar> Problem<T> {
 
     pub fn solve(
         self,
+        method: Algorithm,
         settings: Settings,
         on_progress: impl FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Solved<T>, Failure> {
         let Self { a, b, mut x, null_space, mesh, count, .. } = self;
+        let needs_hermitian = matches!(method, Algorithm::Iterative(method) if method.needs_hermitian());
+        let mut asymmetry = None;
         let (outcome, details) = match a {
             Held::Whole(a) => {
                 let mut system = LinearSystem::new(a, settings)?;
@@ -103,7 +108,11 @@ impl<T: Scalar> Problem<T> {
                 if let Some(mesh) = mesh {
                     mesh.describe(&mut system)?;
                 }
-                (system.solve_with_progress(&b, &mut x, on_progress), system.details().clone())
+                let outcome = system.solve_with_progress(&b, &mut x, on_progress);
+                if needs_hermitian && matches!(outcome, Err(Error::NotConverged { .. })) {
+                    asymmetry = system::describe_asymmetry(&system.matrix().to_triplets()?);
+                }
+                (outcome, system.details().clone())
             }
             Held::Spread(a) => {
                 let mut auto = a.auto().settings(settings).on_progress(on_progress);
@@ -113,7 +122,7 @@ impl<T: Scalar> Problem<T> {
                 (auto.solve_columns(count, &b, &mut x), auto.details().clone())
             }
         };
-        Ok(Solved { outcome, details, x })
+        Ok(Solved { outcome, details, x, asymmetry })
     }
 }
 

@@ -74,11 +74,11 @@ fn solve<T: Scalar>(
     let (gpu, (rows, columns, entries), count, start) = (context.gpu()?, problem.size(), problem.count, problem.start);
     let settings = multigrid::with_block(settings, &options.layout, columns);
     let bar = Convergence::new(tolerance);
-    let Solved { outcome, details, x } =
-        problem.solve(settings.direct(direct::options(&bar)).spike(options.spike.options(&bar)), move |progress| {
-            bar.show_of(count, progress);
-            ControlFlow::Continue(())
-        })?;
+    let settings = settings.direct(direct::options(&bar)).spike(options.spike.options(&bar));
+    let Solved { outcome, details, x, asymmetry } = problem.solve(options.method, settings, move |progress| {
+        bar.show_of(count, progress);
+        ControlFlow::Continue(())
+    })?;
     let seconds = start.elapsed().as_secs_f64();
 
     let mut json = json!({
@@ -143,7 +143,11 @@ fn solve<T: Scalar>(
         let caveat =
             used.spike.as_ref().and_then(spike::caveat).map(|caveat| format!(" ({caveat})")).unwrap_or_default();
         let advice = options.advice_if(report.status == Status::Singular);
-        let message = with_attempts(format!("{which}{report}{caveat}{advice}"));
+        let mut message = with_attempts(format!("{which}{report}{caveat}{advice}"));
+        if let Some(fault) = asymmetry {
+            message +=
+                &format!("\n  {} cannot be relied on, since {source} {fault}; leave out --method", report.method);
+        }
         return Err(Failure::not_done(report.status.name(), message).with(json));
     }
 

@@ -72,15 +72,21 @@ pub fn check_hermitian<T: Scalar>(source: &Source, matrix: &Triplets<T>) -> Resu
             "{source} is {rows} x {columns}, but eigenvalues need a square matrix"
         )));
     }
-    let fault = matches!(source, Source::File(_)).then(|| matrix.find_asymmetry(Symmetry::Hermitian, ROUNDING));
-    let Some((row, column)) = fault.flatten() else { return Ok(()) };
+    match matches!(source, Source::File(_)).then(|| describe_asymmetry(matrix)).flatten() {
+        Some(fault) => Err(Failure::not_done("unsymmetric", format!("{source} {fault}"))),
+        None => Ok(()),
+    }
+}
+
+/// Says where a square matrix is not Hermitian, in words that follow its name.
+pub fn describe_asymmetry<T: Scalar>(matrix: &Triplets<T>) -> Option<String> {
+    let (row, column) = matrix.find_asymmetry(Symmetry::Hermitian, ROUNDING)?;
     let at = |place| show(matrix.iter().find(|&(i, j, _)| (i, j) == place).map_or(T::ZERO, |(.., value)| value));
     let kind = if T::COMPLEX { "Hermitian" } else { "symmetric" };
     let contrast =
         if row == column { "is not real".into() } else { format!("({column}, {row}) is {}", at((column, row))) };
     let own = at((row, column));
-    let message = format!("{source} is not {kind}: entry ({row}, {column}), counting from 0, is {own} and {contrast}");
-    Err(Failure::not_done("unsymmetric", message))
+    Some(format!("is not {kind}: entry ({row}, {column}), counting from 0, is {own} and {contrast}"))
 }
 
 fn show<T: Scalar>(value: T) -> String {
