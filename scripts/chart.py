@@ -30,6 +30,7 @@ GROUPS = {
         ("Reaction and diffusion", "Lattice Microbes †", "`lattice/dense`"),
     ],
     "Whole sparse solves, with no settings": [
+        ("Tetrahedral mesh", "cuDSS", "tetrahedra"),
         ("Elasticity", "cuDSS", "elasticity"),
         ("Oil reservoir", "cuDSS", "reservoir"),
         ("Swirling flow", "cuDSS", "swirl"),
@@ -42,23 +43,26 @@ GROUPS = {
         ("Circuit", "cuDSS", "circuit refactored"),
         ("Elasticity", "cuDSS", "elasticity refactored"),
         ("Thin plate", "cuDSS", "plate refactored"),
+        ("Wide band", "cuDSS", "`banded/k200` in cuDSS"),
+        ("Band with row exchanges", "cuDSS", "`banded/exchanged` in cuDSS"),
     ],
     "Against CPU libraries": [
-        ("bzip2 compression", "lbzip2, 16 cores †", "`bzip2/compress`"),
+        ("bzip2 compression", "lbzip2, 16 cores", "`bzip2/compress`"),
         ("GF(2) echelon form", "M4RI", "`bits/echelon`"),
         ("Wide band", "LAPACK", "`banded/k200`"),
     ],
 }
+ENDINGS = {"`refactor`": " refactored", "Band": " in cuDSS"}
 WIDTH, LINE, PARITY, DOUBLING = 860, 20, 470, 48
 TICKS = [0.5, 1, 2, 5, 10, 20, 50, 100]
 
 
 def ratios(markdown: str) -> dict[str, str]:
-    """The ratio in each row, by its first cell. In the table with a column `refactor`, "refactored" ends that name."""
+    """The ratio in each row, by its first cell. In a table that repeats another's rows, that name gets an ending."""
     found: dict[str, str] = {}
     for table in re.findall(r"(?:^\|.*\n)+", markdown, flags=re.MULTILINE):
         heading, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
-        ending = " refactored" if "`refactor`" in heading else ""
+        ending = "".join(ENDINGS.get(title, "") for title in heading)
         if "Ratio" in heading:
             found |= {row[0] + ending: row[heading.index("Ratio")] for row in rows}
     return found
