@@ -41,6 +41,12 @@ fn one_partition_is_a_plain_lu() {
 }
 
 #[test]
+fn a_plan_with_so_many_partitions_that_cores_share_it_is_exact() {
+    let host = slowly_decaying::<f64>(2, 7001, 2, 1);
+    assert_is_exact(&host, &Options::new().method(Method::Exact).partitions(1300));
+}
+
+#[test]
 fn bands_on_both_sides_of_each_window_are_factored() {
     for width in [8, 16, 32, 48, 80, 112].into_iter().flat_map(|widest| [widest, widest + 1]) {
         let (host, b) =
