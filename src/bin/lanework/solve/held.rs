@@ -110,7 +110,8 @@ impl<T: Scalar> Problem<T> {
                 }
                 let outcome = system.solve_with_progress(&b, &mut x, on_progress);
                 if needs_hermitian && matches!(outcome, Err(Error::NotConverged { .. })) {
-                    asymmetry = system::describe_asymmetry(&system.matrix().to_triplets()?);
+                    // The report matters more than this hint, so a failed download doesn't replace it.
+                    asymmetry = system.matrix().to_triplets().ok().as_ref().and_then(system::describe_asymmetry);
                 }
                 (outcome, system.details().clone())
             }
