@@ -7,9 +7,12 @@ use rayon::prelude::*;
 
 use super::block::Block;
 use super::sections::segment_len;
-use super::task::{Extent, Run, TASKS_FOR_A_CORE, Task, TaskList};
+use super::task::{Extent, Run, Task, TaskList};
 use super::widths::{Width, WidthRange};
 use crate::{Array, Gpu, Result, Scalar};
+
+/// The tasks whose words one core writes at a time.
+const WRITTEN_BY_A_CORE: usize = 4096;
 
 /// The tasks on the device.
 pub(super) struct Table {
@@ -148,8 +151,8 @@ impl TableBuilder {
         let (len, runs) = (self.len(), std::mem::take(&mut self.runs));
         let mut table = Table { words: gpu.zeros_in_rows(len, Task::VECTORS)?, runs };
         let mut on_host = vec![[[0; 4]; Task::VECTORS]; len];
-        on_host.par_chunks_mut(8 * TASKS_FOR_A_CORE).enumerate().for_each(|(chunk, places)| {
-            let start = chunk * 8 * TASKS_FOR_A_CORE;
+        on_host.par_chunks_mut(WRITTEN_BY_A_CORE).enumerate().for_each(|(chunk, places)| {
+            let start = chunk * WRITTEN_BY_A_CORE;
             let runs = runs_from(&table.runs, start);
             let words = runs
                 .iter()

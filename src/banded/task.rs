@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::block::{Block, Square};
 
 /// Fewer tasks than this are not worth handing to another core.
-pub(super) const TASKS_FOR_A_CORE: usize = 512;
+const TASKS_FOR_A_CORE: usize = 512;
 
 /// The size of a task, or the largest sizes among several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
