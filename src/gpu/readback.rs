@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Waker, ready};
 use rayon::prelude::*;
 
 use super::marks::Counts;
-use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
+use super::staging::{CHUNKS_IN_FLIGHT, LARGE_CHUNK_BYTES, Mapping, piece_bytes};
 use super::{Gpu, Recorder, View, Work};
 use crate::error::check_length;
 use crate::{Element, Error, Result, io};
@@ -77,9 +77,9 @@ impl Recorder<'_> {
         span.regions().for_each(|region| self.claim(&region));
         let mut chunks = Vec::new();
         for (region, start) in
-            span.regions().flat_map(|region| repeat(region.clone()).zip(region.bytes.step_by(CHUNK_BYTES)))
+            span.regions().flat_map(|region| repeat(region.clone()).zip(region.bytes.step_by(LARGE_CHUNK_BYTES)))
         {
-            let end = region.bytes.end.min(start + CHUNK_BYTES as u64);
+            let end = region.bytes.end.min(start + LARGE_CHUNK_BYTES as u64);
             chunks.push(self.read_chunk(Some(region.buffer), start..end)?);
         }
         Ok(Readback::new(gpu, chunks, source.len()))
@@ -151,7 +151,7 @@ impl<T: Element> View<'_, T> {
     /// Like [`to_vec`](Self::to_vec), into memory of the same length that the caller already has.
     pub fn read_into(&self, destination: &mut [T]) -> Result<()> {
         check_length("the destination of the read-back", destination.len(), self.len())?;
-        let step = (CHUNK_BYTES / size_of::<T>()).max(1);
+        let step = (self.gpu().start_download(size_of_val(destination)) / size_of::<T>()).max(1);
         let mut in_flight = VecDeque::new();
         let finish = |(mut readback, part): (Readback<T>, &mut [T])| {
             readback.block()?;
@@ -234,10 +234,11 @@ impl<T: Element> Readback<T> {
         self.empty(|source| {
             let part;
             (part, rest) = std::mem::take(&mut rest).split_at_mut(source.len());
-            if source.len() <= PIECE_BYTES {
+            let piece = piece_bytes(source.len());
+            if source.len() <= piece {
                 part.copy_from_slice(source);
             } else {
-                let pieces = part.par_chunks_mut(PIECE_BYTES).zip(source.par_chunks(PIECE_BYTES));
+                let pieces = part.par_chunks_mut(piece).zip(source.par_chunks(piece));
                 pieces.for_each(|(to, from)| to.copy_from_slice(from));
             }
             Ok(())

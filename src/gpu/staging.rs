@@ -1,6 +1,7 @@
 //! Host-visible buffers that transfers reuse.
 
 use std::pin::Pin;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -8,22 +9,24 @@ use futures_intrusive::channel::shared::oneshot_channel;
 use web_time::Instant;
 use wgpu::{BufferUsages, MapMode};
 
-use super::Gpu;
 use super::device::ready;
 use super::marks::Counts;
 use super::memory::Allocation;
 use super::parts::Ticket;
 use super::pool::Pool;
+use super::{Gpu, Tunable};
 use crate::{Error, Result};
 
-/// A large transfer moves in chunks of this size, so that the host's copy overlaps the device's.
-pub(super) const CHUNK_BYTES: usize = 32 << 20;
+/// A transfer moves in chunks, so that the host's copy overlaps the device's. Large ones move fastest.
+pub(super) const LARGE_CHUNK_BYTES: usize = 32 << 20;
+
+/// But NVIDIA's driver takes ten times as long to allocate a staging buffer as a chunk takes to pass through it. So
+/// chunks have this size until enough bytes have moved their way to repay large buffers.
+static SMALL_CHUNK_BYTES: Tunable = Tunable::new("SMALL_CHUNK_BYTES", 4 << 20, 4 << 20);
+static BYTES_FOR_LARGE_CHUNKS: Tunable = Tunable::new("BYTES_FOR_LARGE_CHUNKS", 512 << 20, 512 << 20);
 
 /// The chunks of one transfer that are under way at a time.
 pub(super) const CHUNKS_IN_FLIGHT: usize = 3;
-
-/// The bytes that one thread copies between host memory and a staging buffer.
-pub(super) const PIECE_BYTES: usize = 2 << 20;
 
 const MOST_IDLE: usize = 8;
 
@@ -36,12 +39,17 @@ pub(super) struct Staging {
     uploads: Pool<Mapping>,
     /// Unmapped, with the counts that each still holds.
     downloads: Pool<(Allocation, Counts)>,
+    /// The bytes that have moved in chunks since the pools were cleared.
+    uploaded: AtomicU64,
+    downloaded: AtomicU64,
 }
 
 impl Staging {
     pub(super) fn clear(&self) {
         self.uploads.clear();
         self.downloads.clear();
+        self.uploaded.store(0, Relaxed);
+        self.downloaded.store(0, Relaxed);
     }
 }
 
@@ -49,7 +57,33 @@ fn size_class(bytes: u64) -> u64 {
     bytes.next_power_of_two().max(4096)
 }
 
+/// The bytes of a chunk that one thread copies between host memory and a staging buffer.
+pub(super) fn piece_bytes(chunk_bytes: usize) -> usize {
+    const WHOLE_UP_TO: usize = 2 << 20;
+    const MOST_PIECES: usize = 16;
+    if chunk_bytes <= WHOLE_UP_TO { WHOLE_UP_TO } else { (chunk_bytes / MOST_PIECES).next_power_of_two() }
+}
+
 impl Gpu {
+    /// Counts an upload of `bytes` bytes, and gives the size of its chunks.
+    pub(super) fn start_upload(&self, bytes: usize) -> usize {
+        self.start_transfer(&self.0.staging.uploaded, bytes as u64)
+    }
+
+    /// The same for a read-back that reuses its staging buffers as it goes.
+    pub(super) fn start_download(&self, bytes: usize) -> usize {
+        self.start_transfer(&self.0.staging.downloaded, bytes as u64)
+    }
+
+    fn start_transfer(&self, moved: &AtomicU64, bytes: u64) -> usize {
+        let total = moved.fetch_add(bytes, Relaxed) + bytes;
+        if total < self.tuned(&BYTES_FOR_LARGE_CHUNKS) as u64 {
+            self.tuned(&SMALL_CHUNK_BYTES)
+        } else {
+            LARGE_CHUNK_BYTES
+        }
+    }
+
     /// A buffer of at least `bytes` bytes, mapped for writing. Reusing one may wait for its last upload.
     pub(super) fn upload_buffer(&self, bytes: u64) -> Result<Allocation> {
         let size = size_class(bytes);

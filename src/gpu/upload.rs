@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 
 use super::memory::Allocation;
-use super::staging::{CHUNK_BYTES, CHUNKS_IN_FLIGHT, Mapping, PIECE_BYTES};
+use super::staging::{CHUNKS_IN_FLIGHT, Mapping, piece_bytes};
 use super::{Gpu, Recorder, Sections, ViewMut};
 use crate::error::check_length;
 use crate::{Element, Result};
@@ -73,8 +73,8 @@ impl Gpu {
             device.guarded(|_| device.queue.write_buffer(buffer, offset, bytes))?;
             return self.record().submit_upload();
         }
-        let mut in_flight = VecDeque::new();
-        for (chunk, offset) in bytes.chunks(CHUNK_BYTES).zip((offset..).step_by(CHUNK_BYTES)) {
+        let (chunk_bytes, mut in_flight) = (self.start_upload(bytes.len()), VecDeque::new());
+        for (chunk, offset) in bytes.chunks(chunk_bytes).zip((offset..).step_by(chunk_bytes)) {
             if in_flight.len() == CHUNKS_IN_FLIGHT {
                 in_flight.drain(..1).for_each(|oldest| self.recycle_upload(oldest));
             }
@@ -96,7 +96,7 @@ impl Gpu {
         let mut mapped = mapped.map_err(|error| self.device().failure(error.to_string()))?;
         let mut rest = mapped.slice(..);
         let mut pieces = Vec::new();
-        for source in chunk.chunks(PIECE_BYTES) {
+        for source in chunk.chunks(piece_bytes(chunk.len())) {
             let (destination, after) = rest.split_at(source.len());
             pieces.push((destination, source));
             rest = after;

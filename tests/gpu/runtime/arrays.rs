@@ -7,7 +7,7 @@ use crate::support::{Random, assert_same, gpu, seeded};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-struct Triple([u32; 3]);
+pub(super) struct Triple([u32; 3]);
 
 impl Element for Triple {
     const WGSL: WgslType = WgslType::new::<Self>("Triple", "struct Triple { a: u32, b: u32, c: u32 } // $x #use y");
@@ -15,8 +15,7 @@ impl Element for Triple {
 
 #[test]
 fn uploads_come_back_unchanged() {
-    // The last length needs more staging chunks than are in flight at once.
-    for len in [0, 1, 5, 262_144, 262_145, (24 << 20) + 3] {
+    for len in [0, 1, 5, 262_144, 262_145, 524_289, (4 << 20) + 3] {
         let data = Random(len as u64).words(len);
         let array = gpu().upload(&data).unwrap();
         assert_same(&array.to_vec().unwrap(), &data, "streamed");

@@ -8,4 +8,5 @@ mod memory;
 mod segments;
 mod shaders;
 mod subgroups;
+mod transfers;
 mod watchdog;
