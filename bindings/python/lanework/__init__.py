@@ -33,7 +33,7 @@ from ._primitives import (
     take,
     unique,
 )
-from ._running import adapter, show_progress
+from ._running import adapter, show_progress, trim
 from ._solver import Solver, solve
 
 __version__ = _native.VERSION
@@ -74,5 +74,6 @@ __all__ = [
     "sum",
     "take",
     "to_device",
+    "trim",
     "unique",
 ]

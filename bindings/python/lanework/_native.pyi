@@ -43,6 +43,7 @@ __all__ = [
     "solve_band",
     "sort",
     "take_warnings",
+    "trim",
 ]
 
 VERSION: Final[str]
@@ -50,6 +51,7 @@ VERSION: Final[str]
 def adapter() -> str: ...
 def settle() -> None: ...
 def take_warnings() -> list[str]: ...
+def trim() -> int: ...
 
 @final
 class Watch:

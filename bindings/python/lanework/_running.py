@@ -28,6 +28,11 @@ def adapter() -> str:
     return description
 
 
+def trim() -> int:
+    """Frees the buffers that earlier calls left for reuse, and returns their bytes. Your objects keep their data."""
+    return _native.trim()
+
+
 def show_progress(shown: bool | None) -> None:
     """Whether calls that last over a second show a line on stderr. With None, they do in a terminal or notebook."""
     global _is_shown

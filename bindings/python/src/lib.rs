@@ -36,7 +36,7 @@ mod _native {
         primitives::{
             argsort, compress, extreme_place, gather, histogram, reduce, repeat, run_lengths, scan, search, sort,
         },
-        process::{adapter, settle, take_warnings},
+        process::{adapter, settle, take_warnings, trim},
         report::Report,
         simulation::Simulation,
         system::System,

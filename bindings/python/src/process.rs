@@ -14,6 +14,9 @@ use pyo3::prelude::*;
 
 use crate::errors::to_python;
 
+/// It is never closed: drivers have crashed when that happened during exit.
+static GPU: OnceLock<Gpu> = OnceLock::new();
+
 /// The process that first used the library. A forked child lacks its threads and those of its driver.
 static OWNER: OnceLock<u32> = OnceLock::new();
 
@@ -42,9 +45,8 @@ pub fn is_abandoned() -> bool {
     EXITING.get().is_some_and(|&exiting| exiting != thread::current().id())
 }
 
-/// It is opened at its first use, and never closed: drivers have crashed when that happened during exit.
+/// The device, which is opened at its first use.
 pub fn gpu() -> Result<&'static Gpu> {
-    static GPU: OnceLock<Gpu> = OnceLock::new();
     static OPENING: Mutex<()> = Mutex::new(());
     let _turn = lock(&OPENING);
     match GPU.get() {
@@ -192,4 +194,19 @@ pub fn take_warnings() -> Vec<String> {
 #[pyfunction]
 pub fn adapter(py: Python<'_>) -> PyResult<String> {
     detached(py, || Ok(gpu()?.adapter().to_string()))
+}
+
+/// Frees the idle buffers, and gives their bytes.
+#[pyfunction]
+pub fn trim(py: Python<'_>) -> PyResult<u64> {
+    // Without a device there is nothing to free, and a later `fork` stays harmless.
+    let Some(gpu) = GPU.get() else { return Ok(0) };
+    detached(py, || {
+        let held = || gpu.memory().device_bytes + gpu.memory().staging_bytes;
+        let before = held();
+        // The driver gets a buffer back only once the work on it has ended.
+        gpu.wait()?;
+        gpu.trim();
+        Ok(before.saturating_sub(held()))
+    })
 }

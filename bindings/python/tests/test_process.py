@@ -16,6 +16,8 @@ import lanework
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither fork nor SIGINT for a child")
 
+WITHOUT_ADAPTER = {**os.environ, "WGPU_BACKEND": "metal" if sys.platform != "darwin" else "dx12"}
+
 ENDLESS = """
         import lanework
         model = lanework.lattice.Model()
@@ -105,6 +107,23 @@ def test_threads_share_a_solver(random):
     assert_allclose(found, np.linalg.solve(A.toarray(), loads.T).T)
 
 
+def test_trimming_frees_what_calls_left_and_no_data(random):
+    A, b, keys = grid(4), random.normal(size=16), random.integers(1 << 32, size=1 << 19, dtype=np.uint32)
+    solver, on_device = lanework.Solver(A), lanework.to_device(keys)
+    solver.solve(b)
+    ordered = lanework.sort(on_device)
+    # The keys passed through a staging buffer, and were sorted through as much scratch.
+    assert lanework.trim() >= 2 * keys.nbytes
+    assert lanework.trim() == 0
+    assert (on_device.numpy() == keys).all() and (ordered.numpy() == np.sort(keys)).all()
+    assert_allclose(solver.solve(b), np.linalg.solve(A.toarray(), b))
+
+
+def test_trimming_opens_no_device(python):
+    process = python("import lanework; print(lanework.trim())", env=WITHOUT_ADAPTER)
+    assert process.communicate(timeout=120) == ("0\n", "")
+
+
 @posix
 def test_a_forked_child_gets_an_error_unless_it_is_the_first_to_use_the_device(python):
     script = """
@@ -130,7 +149,6 @@ def test_a_forked_child_gets_an_error_unless_it_is_the_first_to_use_the_device(p
 
 
 def test_with_no_adapter_the_error_says_how_to_get_one(python):
-    absent = "metal" if sys.platform != "darwin" else "dx12"
-    process = python("import lanework; lanework.sort([1])", env={**os.environ, "WGPU_BACKEND": absent})
+    process = python("import lanework; lanework.sort([1])", env=WITHOUT_ADAPTER)
     last_line = process.communicate(timeout=120)[1].splitlines()[-1]
     assert "NoAdapterError: no GPU adapter was found" in last_line and "install" in last_line
