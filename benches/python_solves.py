@@ -1,6 +1,7 @@
 """Times `lanework.solve` from Python beside the same solve from Rust, and beside SciPy and CuPy.
 
 Each line of output is a JSON object. Every time is from a CSR matrix and b on the host to an x whose residual is 1e-8.
+"python" is timed as "rust" is, with the device's idle buffers freed before each run, and "python_kept" with them kept.
 A peer's seconds are "missed" if its x is not that good, and "stopped" if it ran past the limit.
 FOLDER has what benches/peers/systems.py writes. The package and its command must be installed.
 """
@@ -26,6 +27,7 @@ import lanework
 
 TOLERANCE = 1e-8
 RUNS = 5
+WARM_UP_SECONDS = 2
 
 # Which are Hermitian and definite, and so get CG. A zero on the diagonal rules Jacobi out.
 DEFINITE = ["tetrahedra", "elasticity", "reservoir", "plate"]
@@ -55,6 +57,13 @@ def median_time(solve: Callable[[Any, Any], Any], A: Any, b: Any) -> float:
     return statistics.median(timed(solve, A, b) or np.inf for _ in range(RUNS))
 
 
+def time_after_trimming(A: Any, b: Any) -> float:
+    """The Rust case also reads a word back between trimming and starting its clock."""
+    lanework.trim()
+    lanework.to_device([0]).numpy()
+    return timed(lanework.solve, A, b) or np.inf
+
+
 def time_lanework(folder: Path, name: str, _: float) -> None:
     command = ["lanework", "bench", "--json", f"systems/{name}/auto"]
     output = subprocess.check_output(command, env={**os.environ, "LANEWORK_BENCH_SYSTEMS": str(folder)})
@@ -65,8 +74,12 @@ def time_lanework(folder: Path, name: str, _: float) -> None:
     lanework.solve(A, b)
     copies = tracemalloc.get_traced_memory()[1] / (A.data.nbytes + A.indices.nbytes + A.indptr.nbytes)
     tracemalloc.stop()
-    python = median_time(lanework.solve, A, b)
-    report(system=name, python=python, rust=rust, ratio=python / rust, host_copies=copies)
+    warm = time.monotonic() + WARM_UP_SECONDS
+    while time.monotonic() < warm:
+        lanework.solve(A, b)
+    kept = median_time(lanework.solve, A, b)
+    python = statistics.median(time_after_trimming(A, b) for _ in range(RUNS))
+    report(system=name, python=python, python_kept=kept, rust=rust, ratio=python / rust, host_copies=copies)
 
 
 def scipy_iterations(name: str) -> Callable[[Any, Any], Any]:
