@@ -72,8 +72,7 @@ pub struct CustomKernel<T: Scalar> {
 }
 
 impl<T: Scalar> CustomKernel<T> {
-    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line. For a value of the wrong
-    /// type, that may be the line which declares the value.
+    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line.
     pub fn new(gpu: &Gpu, text: &str) -> Result<Self> {
         let variant = CUSTOM.of::<T>();
         let programs = CustomPrograms::new(gpu, &variant, text)?;

@@ -268,12 +268,13 @@ fn with_vectors_for_numbers(lines: &[Line]) -> Vec<Line> {
     lines.iter().map(|(line, origin)| (replace(line), *origin)).collect()
 }
 
-/// Replaces naga's account of the commonest mistakes, which speaks of the stubs. An error with no line takes that of `other`.
+/// Replaces naga's account of the commonest mistakes, which speaks of the stubs or of its own numbering.
+/// An error with no line takes that of `other`.
 fn explain(error: Error, other: impl FnOnce() -> Option<Error>) -> Error {
     const CONSTANTS: &str =
         "a literal is not a `T` or a `Real`; call `real_from_i32` or `real_from_f32`, or pass a #param";
     const OPERATORS: &str = "WGSL's operators don't work on `T` and `Real`; call `t_add`, `t_less` and their like";
-    const EXPLANATIONS: [(&str, &str); 7] = [
+    const EXPLANATIONS: [(&str, &str); 9] = [
         ("lanework_bits", OPERATORS),
         ("Abstract types may only appear", OPERATORS),
         ("}` to `T`", CONSTANTS),
@@ -281,6 +282,12 @@ fn explain(error: Error, other: impl FnOnce() -> Option<Error>) -> Error {
         ("to `array<vec4<u32>, 1>`", CONSTANTS),
         ("wgpu_f64", "not every adapter has `f64`; use `T` or `Real`"),
         ("redefinition of `params`", "`params` holds the parameters; choose another name"),
+        // For these two, naga gives only the place where the value was made.
+        ("The `if` condition", "a value from this line is used as a condition, but is not a `bool`"),
+        (
+            "The `return` expression Some",
+            "a value from this line is returned, but is not of the function's return type",
+        ),
     ];
     let message = error.to_string();
     let Some((_, cause)) = message.split_once(": ") else { return error };

@@ -23,8 +23,12 @@ pub(super) fn validate(lines: &[(String, Origin)], variant: &Variant, target: &T
         let origin = origins.iter().find(|origin| origin.is_users()).or(origins.first());
         origin.unwrap_or(&Origin::Prelude).error(variant, message)
     };
-    let module = naga::front::wgsl::parse_str(&text)
-        .map_err(|error| located(error.labels().map(|(span, _)| span).collect(), error.message().to_owned()))?;
+    let module = naga::front::wgsl::parse_str(&text).map_err(|error| {
+        // A value's span is where it was made. One of the wrong type is a mistake only where it is used.
+        let mut labels = Vec::from_iter(error.labels());
+        labels.sort_by_key(|(_, label)| !label.ends_with("is required here"));
+        located(labels.into_iter().map(|(span, _)| span).collect(), error.message().to_owned())
+    })?;
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), target.naga_capabilities());
     let info = validator.validate(&module).map_err(|error| {
         let causes = std::iter::successors(error.source(), |&cause| cause.source());

@@ -138,6 +138,8 @@ fn a_mistake_in_the_text_is_an_error_with_its_line() {
         in_run("var a = 1;\n    y_set(i, y_at(a));"),
         in_run("let a = 1i;\n    y_set(a, t_one());"),
         in_run("y_set(i);"),
+        in_run("let a = i + 1u;\n    while a {}"),
+        in_run("return i + 1u;"),
         "\nconst params = 1u;".into(),
         "#param T: T".into(),
         "#write y: T\n#read user_y: T".into(),
@@ -157,6 +159,45 @@ fn a_mistake_in_the_text_is_an_error_with_its_line() {
     let errors = texts.map(|text| CustomKernel::<f64>::new(gpu(), &text).unwrap_err());
     assert!(errors.iter().all(|error| matches!(error, Error::Shader { .. })));
     insta::assert_snapshot!(errors.map(|error| error.to_string()).join("\n"));
+}
+
+#[test]
+fn a_value_of_the_wrong_type_is_a_mistake_where_it_is_used() {
+    let uses = [
+        "y_set(signed, number);",
+        "y_set(i, i);",
+        "y_set(i, t_add(number, single));",
+        "total = signed;",
+        "total += signed;",
+        "let sum = i + signed;",
+        "let sum = i + single;",
+        "let sum = number + number;",
+        "let product = number * single;",
+        "let is_less = i < signed;",
+        "let copy: u32 = signed;",
+        "let larger = max(i, signed);",
+        "let root = sqrt(i);",
+        "let chosen = select(i, signed, true);",
+        "let pair = vec2u(i, single);",
+        "let list = array(i, signed);",
+        "let part = vec2u()[single];",
+        "let part = i.x;",
+        "let negated = -number;",
+        "let converted = f32(number);",
+        "switch single { default {} }",
+    ];
+    let misplaced = uses.iter().filter_map(|statement| {
+        let text = format!(
+            "#write y: T
+            fn run(i: u32) {{
+                let signed = i32(i); let single = f32(i); let number = y_at(i); var total = 0u;
+                {statement}
+            }}"
+        );
+        let error = CustomKernel::<f64>::new(gpu(), &text).unwrap_err().to_string();
+        (!error.starts_with("your kernel, line 4: ")).then(|| format!("{statement} {error}"))
+    });
+    assert_eq!(Vec::from_iter(misplaced), [""; 0]);
 }
 
 #[test]
