@@ -6,8 +6,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::aliases::{self, words};
+use super::aliases;
 use super::assemble::{Line, Origin};
+use super::mistakes::{check_is_plain_code, check_runs_alone, explain};
 use super::user::{PREFIX, Renamer, declared_names, without_comments};
 use super::validate::validate;
 use super::{Target, Variant};
@@ -141,15 +142,15 @@ impl Directive {
 /// The lines that take the place of `#generated` in `gpu/custom`.
 pub(super) fn lines(text: &str, variant: &Variant, target: &Target) -> Result<Vec<Line>> {
     let (mut directives, mut code) = (Vec::new(), Vec::new());
-    for (line, number) in without_comments(text).lines().zip(1..) {
-        let origin = Origin::Custom(number);
+    for (line, origin) in without_comments(text, Origin::Custom, variant)? {
         match line.trim().strip_prefix('#') {
             Some(rest) => directives.push(Directive::parse(rest, origin).map_err(|why| origin.error(variant, why))?),
-            None => code.push((line.to_owned(), origin)),
+            None => code.push((line, origin)),
         }
     }
     check_directives(&directives, variant)?;
     let mut names = declared_names(&code);
+    check_is_plain_code(&code, &names, variant)?;
     check_runs_alone(&code, &names, variant)?;
     check_among_stubs(&directives, &code, variant, target)?;
 
@@ -182,23 +183,6 @@ fn check_directives(directives: &[Directive], variant: &Variant) -> Result<()> {
             return fail(format!(
                 "the parameters pass {MOST_PARAMETER_BYTES} bytes, where a T or a Real takes 32; put some in an array"
             ));
-        }
-    }
-    Ok(())
-}
-
-/// Refuses the calls in which invocations meet, since those past the last index never come to them.
-fn check_runs_alone(code: &[Line], declared: &HashSet<String>, variant: &Variant) -> Result<()> {
-    let meets = |word: &str| {
-        let starts_a_call = |prefix| word.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_uppercase));
-        ["workgroupBarrier", "storageBarrier", "textureBarrier"].contains(&word)
-            || ["subgroup", "quad"].into_iter().any(starts_a_call)
-    };
-    for (line, origin) in code {
-        if let Some((word, _)) =
-            words(line).find(|&(word, after)| after == "(" && meets(word) && !declared.contains(word))
-        {
-            return Err(origin.error(variant, format_args!("each invocation runs alone, so it cannot call `{word}`")));
         }
     }
     Ok(())
@@ -242,11 +226,6 @@ fn check_among_stubs(directives: &[Directive], code: &[Line], variant: &Variant,
     let plain = Target { f64: false, int64: false, subgroups: false, ..target.clone() };
     let place_among_vectors = || validate(&with_vectors_for_numbers(&lines), variant, &plain).err();
     let module = validate(&lines, variant, &plain).map_err(|error| explain(error, place_among_vectors))?.module;
-    if module.global_variables.len() > 1 || !module.overrides.is_empty() || !module.entry_points.is_empty() {
-        let message = "your kernel may declare types, constants and functions, but no `var`, `override` or entry point \
-            outside them";
-        return Err(Error::shader(message));
-    }
     let index = naga::TypeInner::Scalar(naga::Scalar::U32);
     let is_run = |(_, function): (_, &naga::Function)| {
         function.name.as_deref() == Some("run")
@@ -266,37 +245,6 @@ fn with_vectors_for_numbers(lines: &[Line]) -> Vec<Line> {
         None => line.replace("@group(0) @binding(0) var<storage>", "var<private>"),
     };
     lines.iter().map(|(line, origin)| (replace(line), *origin)).collect()
-}
-
-/// Replaces naga's account of the commonest mistakes, which speaks of the stubs or of its own numbering.
-/// An error with no line takes that of `other`.
-fn explain(error: Error, other: impl FnOnce() -> Option<Error>) -> Error {
-    const CONSTANTS: &str =
-        "a literal is not a `T` or a `Real`; call `real_from_i32` or `real_from_f32`, or pass a #param";
-    const OPERATORS: &str = "WGSL's operators don't work on `T` and `Real`; call `t_add`, `t_less` and their like";
-    const EXPLANATIONS: [(&str, &str); 9] = [
-        ("lanework_bits", OPERATORS),
-        ("Abstract types may only appear", OPERATORS),
-        ("}` to `T`", CONSTANTS),
-        ("}` to `Real`", CONSTANTS),
-        ("to `array<vec4<u32>, 1>`", CONSTANTS),
-        ("wgpu_f64", "not every adapter has `f64`; use `T` or `Real`"),
-        ("redefinition of `params`", "`params` holds the parameters; choose another name"),
-        // For these two, naga gives only the place where the value was made.
-        ("The `if` condition", "a value from this line is used as a condition, but is not a `bool`"),
-        (
-            "The `return` expression Some",
-            "a value from this line is returned, but is not of the function's return type",
-        ),
-    ];
-    let message = error.to_string();
-    let Some((_, cause)) = message.split_once(": ") else { return error };
-    let line_of = |error: &Error| {
-        error.to_string().split(": ").next().filter(|place| place.starts_with("your")).map(str::to_owned)
-    };
-    let place = line_of(&error).or_else(|| line_of(&other()?)).unwrap_or("your kernel".into());
-    let explained = EXPLANATIONS.iter().find(|(sign, _)| cause.contains(sign));
-    Error::shader(format!("{place}: {}", explained.map_or(cause, |(_, explanation)| explanation)))
 }
 
 /// What the portability checks put in place of a user's text.

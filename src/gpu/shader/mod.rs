@@ -9,6 +9,7 @@ mod custom;
 mod kernel;
 mod logical;
 mod masks;
+mod mistakes;
 mod program;
 mod spanning;
 mod target;

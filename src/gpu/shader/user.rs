@@ -8,6 +8,7 @@ use std::collections::HashSet;
 
 use super::aliases::{self, words};
 use super::assemble::{Line, Origin};
+use super::mistakes::check_is_plain_code;
 use super::validate::validate;
 use super::{Target, Variant};
 use crate::scalar::Source;
@@ -21,19 +22,18 @@ pub(super) fn lines(
     slots: &[(&str, WgslType)],
     signatures: &[String],
 ) -> Result<Vec<Line>> {
-    let numbered = |text| Vec::from_iter(without_comments(text).lines().map(str::to_owned)).into_iter().zip(1..);
     let mut lines = Vec::new();
     let mut seen = HashSet::new();
     for (_, element) in slots {
         match element.source {
             Source::Declaration(text) if seen.insert(text) => {
-                lines.extend(numbered(text).map(|(line, number)| (line, Origin::Declaration(element.name, number))));
+                lines.extend(without_comments(text, |number| Origin::Declaration(element.name, number), variant)?);
             }
             Source::Fragment if variant.user.is_some() => lines.extend(enable_for(element, target)?),
             _ => {}
         }
     }
-    lines.extend(numbered(variant.user.unwrap_or_default()).map(|(line, number)| (line, Origin::Functions(number))));
+    lines.extend(without_comments(variant.user.unwrap_or_default(), Origin::Functions, variant)?);
     lines.sort_by_key(|(line, _)| !is_enable(line));
     if !lines.is_empty() || !signatures.is_empty() {
         check(&lines, variant, target, slots, signatures)?;
@@ -76,12 +76,8 @@ fn check(
     slots: &[(&str, WgslType)],
     signatures: &[String],
 ) -> Result<()> {
-    let module = validate(lines, variant, target)?.module;
-    if !(module.global_variables.is_empty() && module.overrides.is_empty() && module.entry_points.is_empty()) {
-        return Err(Error::shader(
-            "your WGSL may declare types, constants and functions, but no `var`, `override` or entry point outside them",
-        ));
-    }
+    check_is_plain_code(lines, &declared_names(lines), variant)?;
+    validate(lines, variant, target)?;
     // naga's GLSL writer drops these attributes, so GL would read the members from other places.
     let moves_member =
         |line: &str| ["@align", "@size"].iter().any(|attribute| line.replace(' ', "").contains(attribute));
@@ -103,16 +99,16 @@ fn check(
     Ok(())
 }
 
-/// The text with a space for each comment, and its lines where they were. Block comments nest.
-pub(super) fn without_comments(text: &str) -> String {
-    let (mut code, mut depth) = (String::new(), 0usize);
-    for line in text.trim_start_matches('\u{feff}').lines() {
-        let mut letters = line.chars().peekable();
+/// The lines of a text, with a space for each comment. Block comments nest. `origin` takes a line's number.
+pub(super) fn without_comments(text: &str, origin: impl Fn(usize) -> Origin, variant: &Variant) -> Result<Vec<Line>> {
+    let (mut lines, mut open_comments) = (Vec::new(), Vec::new());
+    for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        let (mut code, mut letters) = (String::new(), line.chars().peekable());
         while let Some(letter) = letters.next() {
-            match (letter, letters.peek(), depth) {
+            match (letter, letters.peek(), open_comments.len()) {
                 ('/', Some('/'), 0) => break,
-                ('/', Some('*'), _) => depth += 1,
-                ('*', Some('/'), 1..) => depth -= 1,
+                ('/', Some('*'), _) => open_comments.push(number),
+                ('*', Some('/'), depth @ 1..) => open_comments.truncate(depth - 1),
                 (_, _, 0) => {
                     code.push(letter);
                     continue;
@@ -122,9 +118,12 @@ pub(super) fn without_comments(text: &str) -> String {
             letters.next();
             code.push(' ');
         }
-        code.push('\n');
+        lines.push((code, origin(number)));
     }
-    code
+    match open_comments.first() {
+        Some(&number) => Err(origin(number).error(variant, "this `/*` has no `*/`")),
+        None => Ok(lines),
+    }
 }
 
 /// The names that are declared outside any function.

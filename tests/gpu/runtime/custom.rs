@@ -97,7 +97,8 @@ fn arrays_may_be_longer_than_a_binding_and_the_device_keeps_nothing_of_a_kernel(
 fn comments_line_ends_and_the_users_own_names_change_nothing() {
     let text = "\u{feff}/* #read not: this\r\n see https://example.org /* nested */ */\r\n  #write\ty : u32; // out\r\n\
         struct Params { main: u32 }\r\nconst WORKGROUP = 5u;\r\nalias Whole = u32;\r\n\
-        fn wide_add(a: Whole) -> Params { return Params(a + WORKGROUP); }\r\n\
+        @must_use fn fwidth(a: Whole) -> Whole { var sum = a + WORKGROUP; return sum; }\r\n\
+        fn wide_add(a: Whole) -> Params { return Params(fwidth(a)); }\r\n\
         fn run(group: u32) { y_set(group, wide_add(group).main); } // $cost";
     let (kernel, mut y) = (CustomKernel::<f64>::new(gpu(), text).unwrap(), gpu().zeros::<u32>(3).unwrap());
     let mut rec = gpu().record();
@@ -140,6 +141,16 @@ fn a_mistake_in_the_text_is_an_error_with_its_line() {
         in_run("y_set(i);"),
         in_run("let a = i + 1u;\n    while a {}"),
         in_run("return i + 1u;"),
+        in_run("y_set(i, y_at(i - 1.0));"),
+        in_run("for (var k = 0; k < i; k++) {}"),
+        in_run("discard;"),
+        in_run("let slope = dpdxFine(1.0);"),
+        in_run("/* /* */"),
+        "fn run(i: u32) {}\nfn half(i: u32) -> u32 { if i > 0u { return i / 2u; } }".into(),
+        "\n@compute @workgroup_size(64)\nfn run(i: u32) {}".into(),
+        "fn run(i: u32) {}\n@ group(0) @binding(1) var<storage> z: u32;".into(),
+        "fn run(i: u32) {}\noverride width = 1u;".into(),
+        "\nstruct Real { a: f32 }".into(),
         "\nconst params = 1u;".into(),
         "#param T: T".into(),
         "#write y: T\n#read user_y: T".into(),
