@@ -63,8 +63,8 @@ const MOST_INVOCATIONS: u64 = 1 << 31;
 /// A WGSL literal has only the precision of `f32`, so pass a constant such as 0.1 as a parameter.
 ///
 /// The kernel keeps wgpu's bounds checks. A loop that never ends still hangs the GPU until its driver resets it.
-/// Mesa 22.3's software adapter ends an invocation's loops after 65,535 turns in all. If that happens, every later read-back
-/// and wait on the device is an [`Error::Unsupported`].
+/// Mesa 22.3's software adapter ends an invocation's loops after 65,535 turns in all, which include those in branches that
+/// only its neighbours take. If that happens, every later read-back and wait on the device is an [`Error::Unsupported`].
 pub struct CustomKernel<T: Scalar> {
     gpu: Gpu,
     programs: CustomPrograms,

@@ -257,7 +257,8 @@ impl<T: Element> Readback<T> {
             }
             if counts.has_cut_loops != 0 {
                 let message = "this driver ended a loop of your WGSL early, so the device's arrays cannot be trusted; keep \
-                    an invocation under 65,535 turns in all, or use a newer Mesa or a GPU, and open the device again";
+                    an invocation under 65,535 turns in all, counting the branches that only its neighbours take, \
+                    or use a newer Mesa or a GPU, and open the device again";
                 return Err(Error::Unsupported { message: message.into() });
             }
             visit(&mapped[wanted])?;

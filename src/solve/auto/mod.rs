@@ -80,7 +80,9 @@ use crate::{Result, Scalar, View, ViewMut};
 /// Iterations also run against the estimated time of factoring, which is shared among the right-hand sides. CG gets a
 /// quarter of that time, and other methods a tenth. After that they go on only while their rate would end the solve within
 /// the whole of it. At first the estimate is the time of the analysis. If the analysis shows that the factors cost far more,
-/// the iterations get another turn, and if there can be no factors, an unhurried one. Several ranks don't factor.
+/// the iterations get another turn, and if there can be no factors, an unhurried one. An attempt is left out
+/// if its set-up and 16 iterations would not fit in that quarter, so a large matrix that is cheap to factor gets no
+/// multigrid. Several ranks don't factor.
 ///
 /// Two kinds of singular system are [`Error::Singular`](crate::Error::Singular) without the other attempts. One has rows of
 /// zeros that cannot match b. The other has a Hermitian matrix that maps the constants to zero, while b has a constant part.
