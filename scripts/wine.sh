@@ -75,6 +75,9 @@ cargo_for_windows() (
     need_packages gcc-mingw-w64-x86-64-win32
     use_cross_rust
     export RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR=target/windows CARGO_PROFILE_DEV_DEBUG=false
+    # Debian 12's linker misreads a section whose name lies past 10 MB in its object's table of strings.
+    # Small objects and the shorter form of symbols keep well under that.
+    export CARGO_PROFILE_DEV_CODEGEN_UNITS=256 RUSTFLAGS="-Zunstable-options -Csymbol-mangling-version=legacy"
     local rustlib=$LANEWORK_TOOLS/rust/lib/rustlib name
     mkdir -p "$rustlib/$windows_target/lib"
     for name in rsbegin rsend; do
