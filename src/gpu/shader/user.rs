@@ -35,11 +35,13 @@ pub(super) fn lines(
     }
     lines.extend(without_comments(variant.user.unwrap_or_default(), Origin::Functions, variant)?);
     lines.sort_by_key(|(line, _)| !is_enable(line));
+    let names = declared_names(&lines);
+    check_is_plain_code(&lines, &names, variant)?;
     if !lines.is_empty() || !signatures.is_empty() {
         check(&lines, variant, target, slots, signatures)?;
     }
 
-    let mut renamer = Renamer::new(declared_names(&lines));
+    let mut renamer = Renamer::new(names);
     lines.iter_mut().for_each(|(line, _)| *line = renamer.rename(line));
     for (slot, element) in slots.iter().filter(|(_, element)| element.source != Source::Fragment) {
         lines.push((format!("alias {slot} = {};", renamer.rename(element.name)), Origin::Prelude));
@@ -76,7 +78,6 @@ fn check(
     slots: &[(&str, WgslType)],
     signatures: &[String],
 ) -> Result<()> {
-    check_is_plain_code(lines, &declared_names(lines), variant)?;
     validate(lines, variant, target)?;
     // naga's GLSL writer drops these attributes, so GL would read the members from other places.
     let moves_member =
