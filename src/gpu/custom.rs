@@ -72,7 +72,8 @@ pub struct CustomKernel<T: Scalar> {
 }
 
 impl<T: Scalar> CustomKernel<T> {
-    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line.
+    /// Compiles the text. A mistake in it is an [`Error::Shader`] that gives its line. For a condition or a
+    /// returned value that is only a name, that is the line which made the value.
     pub fn new(gpu: &Gpu, text: &str) -> Result<Self> {
         let variant = CUSTOM.of::<T>();
         let programs = CustomPrograms::new(gpu, &variant, text)?;
