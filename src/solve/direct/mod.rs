@@ -42,6 +42,7 @@ use factors::Perturbation;
 use host::HostMatrix;
 use layout::Layout;
 use scaled::{Form, ScaledFactors};
+use symmetry::Symmetry;
 
 /// The factors of a square sparse matrix, by Cholesky, LDLᵀ or LU.
 ///
@@ -119,11 +120,7 @@ impl<T: Scalar> Direct<T> {
     /// Factors a matrix with the analysis of another, or of itself. The kind of factors and the order are those of the analysis.
     /// It is an error if the matrix lacks the symmetry that those factors need.
     pub fn with_analysis(matrix: &Csr<T>, analysis: &Analysis, options: DirectOptions) -> Result<Self> {
-        let this = Self::with_analysis_unchecked(matrix, analysis, options)?;
-        if !this.has_assumed_symmetry()? {
-            return Err(analysis::lacks(if analysis.factoring().conjugates() { "Hermitian" } else { "symmetric" }));
-        }
-        Ok(this)
+        Self::factored((matrix, Symmetry::Unknown), analysis, options, Care::Usual)
     }
 
     /// The same for a matrix that is known to have that symmetry.
@@ -132,10 +129,15 @@ impl<T: Scalar> Direct<T> {
         analysis: &Analysis,
         options: DirectOptions,
     ) -> Result<Self> {
-        Self::factored(matrix, analysis, options, Care::Usual)
+        Self::factored((matrix, Symmetry::Known), analysis, options, Care::Usual)
     }
 
-    fn factored(matrix: &Csr<T>, analysis: &Analysis, options: DirectOptions, care: Care) -> Result<Self> {
+    fn factored(
+        (matrix, symmetry): (&Csr<T>, Symmetry),
+        analysis: &Analysis,
+        options: DirectOptions,
+        care: Care,
+    ) -> Result<Self> {
         let gpu = matrix.gpu();
         check_size(matrix, analysis)?;
         let is_faster = precision::is_single_faster(gpu, analysis);
@@ -148,7 +150,10 @@ impl<T: Scalar> Direct<T> {
         let (matrix, layout) = (matrix.with_values(matrix.values())?, Layout::new::<T>(gpu, analysis)?);
         let (units, factors) = Default::default();
         let mut this = Self { matrix, units, layout, options, factors, in_single, care, has_own_analysis: false };
-        this.factor().map(|()| this)
+        if !this.factor_if_symmetric(symmetry)? {
+            return Err(analysis::lacks(if analysis.factoring().conjugates() { "Hermitian" } else { "symmetric" }));
+        }
+        Ok(this)
     }
 
     /// Factors new values with the same analysis, and waits for that. They stay on the device.
@@ -160,11 +165,10 @@ impl<T: Scalar> Direct<T> {
         let (in_single, has_own_analysis) = (self.in_single, self.has_own_analysis);
         // The values are copied last, when the factorisation has left room for them.
         let old_matrix = self.replace_matrix(matrix.shared())?;
-        let outcome = self.factor().and_then(|()| {
-            if self.has_assumed_symmetry()? {
+        let outcome = self.factor_if_symmetric(Symmetry::Unknown).and_then(|is_factored| {
+            if is_factored {
                 self.matrix = matrix.with_values(matrix.values())?;
             } else {
-                self.factors = None;
                 *self = Self::with(matrix, self.options.clone())?;
             }
             Ok(())
@@ -194,6 +198,11 @@ impl<T: Scalar> Direct<T> {
     }
 
     fn factor(&mut self) -> Result<()> {
+        self.factor_if_symmetric(Symmetry::Known).map(drop)
+    }
+
+    /// Gives false, and leaves no factors, if the matrix lacks the symmetry that they assume.
+    fn factor_if_symmetric(&mut self, symmetry: Symmetry) -> Result<bool> {
         self.factors = None;
         let (rounding, is_cholesky) = (
             if self.in_single { epsilon::<f32>() } else { epsilon::<T>() },
@@ -205,19 +214,23 @@ impl<T: Scalar> Direct<T> {
             Care::Cautious => 0.5,
         });
         let perturbation = Perturbation { tiny, substitute: self.analysis().0.missing_sign * rounding.sqrt() };
+        let watcher = &self.options.on_progress;
         let factors =
-            ScaledFactors::new((&self.matrix, &self.layout), self.in_single, perturbation, &self.options.on_progress)?;
-        let counts = factors.counts();
+            ScaledFactors::new((&self.matrix, symmetry), &self.layout, self.in_single, perturbation, watcher)?;
+        let (counts, is_symmetric) = (factors.counts(), factors.has_assumed_symmetry);
         let not_positive = counts.last_not_positive.filter(|_| is_cholesky);
-        if counts.is_finite && not_positive.is_none() {
+        if is_symmetric && counts.is_finite && not_positive.is_none() {
             self.factors = Some(factors);
-            return Ok(());
+            return Ok(true);
         }
         drop(factors);
         self.matrix.check_finite()?;
+        if !is_symmetric {
+            return Ok(false);
+        }
         if self.in_single && self.options.single_precision.is_none() {
             self.in_single = false;
-            return self.factor();
+            return self.factor().map(|()| true);
         }
         match not_positive.and_then(|place| self.analysis().0.fronts.places.iter().position(|&own| own == place)) {
             Some(row) => Err(Error::NotPositiveDefinite { row }),

@@ -1,6 +1,7 @@
 //! More careful factors, for a solve that has failed. They are tried in the order of [`Retry`], and the first that work are kept.
 
 use super::host::HostMatrix;
+use super::symmetry::Symmetry;
 use super::{Analysis, Care, Direct, Factoring};
 use crate::{Error, Result, Scalar};
 
@@ -23,7 +24,7 @@ impl<T: Scalar> Direct<T> {
             _ => return Ok(None),
         };
         let has_own_analysis = self.has_own_analysis || attempt != Retry::Perturbed;
-        match analysis.and_then(|analysis| Self::factored(&self.matrix, &analysis, options, care)) {
+        match analysis.and_then(|analysis| Self::factored((&self.matrix, Symmetry::Known), &analysis, options, care)) {
             Ok(other) => Ok(Some(Self { has_own_analysis, ..other })),
             Err(Error::Limit { .. } | Error::OutOfMemory { .. } | Error::NonFinite { .. }) => Ok(None),
             Err(other) => Err(other),

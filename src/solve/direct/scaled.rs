@@ -4,6 +4,7 @@ use super::DirectProgress;
 use super::factors::{Factors, Perturbation, PivotCounts};
 use super::kernels::{LOCATE, MEASURE, REORDER, RESCALE, SCALE_ENTRIES};
 use super::layout::Layout;
+use super::symmetry::{Symmetry, SymmetryCheck};
 use crate::gpu::Sections;
 use crate::progress::Watcher;
 use crate::sparse::Csr;
@@ -36,11 +37,14 @@ pub(super) struct ScaledFactors<T: Scalar> {
     precision: EitherPrecision<T>,
     /// The exponents of the powers of two that scale each row, and then each column.
     pub(super) exponents: Array<i32>,
+    /// If not, these are the factors of one triangle and its mirror image.
+    pub(super) has_assumed_symmetry: bool,
 }
 
 impl<T: Scalar> ScaledFactors<T> {
     pub(super) fn new(
-        (matrix, layout): (&Csr<T>, &Layout),
+        (matrix, symmetry): (&Csr<T>, Symmetry),
+        layout: &Layout,
         in_single: bool,
         perturbation: Perturbation,
         watcher: &Watcher<DirectProgress>,
@@ -74,6 +78,7 @@ impl<T: Scalar> ScaledFactors<T> {
             }
         }
         let locations = locate(rec, matrix, layout, rows)?;
+        let check = SymmetryCheck::start(rec, (matrix, symmetry), layout.analysis.factoring(), &exponents)?;
         let precision = if in_single {
             let mut rounded = rec.unwritten(values.len())?;
             rec.change_precision(values.view(), rounded.view_mut())?;
@@ -83,7 +88,7 @@ impl<T: Scalar> ScaledFactors<T> {
         } else {
             EitherPrecision::Full(Factors::new(layout, (values, locations), perturbation, watcher)?)
         };
-        Ok(Self { precision, exponents })
+        Ok(Self { precision, exponents, has_assumed_symmetry: check.has_passed()? })
     }
 
     pub(super) fn is_single(&self) -> bool {

@@ -138,6 +138,24 @@ fn new_values_that_lose_their_symmetry_are_analysed_afresh() {
 }
 
 #[test]
+fn a_triangle_that_cannot_be_factored_does_not_hide_the_loss_of_symmetry() {
+    let matrix = |upper: f32, lower: f32| {
+        Triplets::from_entries(2, 2, [(0, 0, 2.0), (0, 1, upper), (1, 0, lower), (1, 1, 2.0)]).unwrap()
+    };
+    let cholesky = factored(&matrix(1.0, 1.0), full().factoring(Factoring::Cholesky)).analysis().clone();
+    // Each triangle with its mirror image is indefinite.
+    let new = matrix(3.0, -3.0);
+    let on_device = Csr::new(gpu(), &new).unwrap();
+    let error = Direct::with_analysis(&on_device, &cholesky, full()).unwrap_err().to_string();
+    assert!(error.contains("Hermitian"), "{error}");
+
+    let mut factors = Direct::with_analysis(&Csr::new(gpu(), &matrix(1.0, 1.0)).unwrap(), &cholesky, full()).unwrap();
+    factors.refactor(&on_device).unwrap();
+    assert_eq!(factors.analysis().factoring(), Factoring::Lu);
+    assert_inverts(gpu(), &factors, &new, 1e-5);
+}
+
+#[test]
 fn one_unsymmetric_entry_is_noticed_in_a_row_of_tiny_units() {
     let matrix =
         |corner: f32| Triplets::from_entries(2, 2, [(0, 0, 2.0), (0, 1, corner), (1, 0, 1e-15), (1, 1, 2e-30)]);
