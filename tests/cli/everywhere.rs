@@ -48,6 +48,17 @@ fn the_cuda_tier_is_shown_or_refused_with_the_reason() {
 }
 
 #[test]
+fn a_command_that_leaves_cuda_out_still_takes_the_tier_that_is_named() {
+    let (folder, available) = (Folder::new(), lanework::Gpu::builder().tier(lanework::Tier::Cuda).open().is_ok());
+    let solve = |tier| Run::from(folder.command("solve poisson2d:2").env("LANEWORK_TIER", tier).output().unwrap());
+    for named in [solve("cuda"), folder.run("solve poisson2d:2 --tier cuda")] {
+        assert_eq!(named.stderr.contains("the cuda tier is not available"), !available, "{}", named.stderr);
+    }
+    assert!(solve("fastest").stderr.contains("error: LANEWORK_TIER: "));
+    assert!(!solve("").stderr.contains("error"));
+}
+
+#[test]
 fn the_tier_and_limits_on_both_sides_of_the_subcommand_reach_the_device() {
     let arguments = "--limit memory_bytes=2MiB --json info --limit Binding-Bytes=4096 --limit storage_bindings=7";
     let run = Run::from(Folder::new().command(arguments).env("LANEWORK_TIER", "baseline").output().unwrap());

@@ -22,7 +22,7 @@ pub struct Context {
     #[arg(long, global = true)]
     require_gpu: bool,
 
-    /// What kernels may use: baseline (WebGPU's defaults), native or cuda (the default is the highest) [env: LANEWORK_TIER]
+    /// What kernels may use: baseline (WebGPU's defaults), native or cuda (the default is the fastest for the command) [env: LANEWORK_TIER]
     #[arg(long, global = true)]
     tier: Option<Tier>,
 
@@ -84,6 +84,13 @@ impl Context {
         self.limits.extend(matches.get_many::<(Limit, u64)>("limit").into_iter().flatten());
         if let Some((_, inner)) = matches.subcommand() {
             self.take_limits(inner);
+        }
+    }
+
+    /// Leaves CUDA out, unless the user has named a tier.
+    pub fn default_to_native_tier(&mut self) {
+        if std::env::var_os("LANEWORK_TIER").is_none_or(|name| name.is_empty()) {
+            self.tier.get_or_insert(Tier::Native);
         }
     }
 

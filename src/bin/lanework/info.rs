@@ -21,7 +21,7 @@ pub fn run(context: &Context) -> Outcome {
         let (kind, f64, driver) = (adapter.kind, f64_at(&adapter.capabilities, tier), &adapter.driver);
         lines.push(format!("{index}: {adapter}\n   kind: {kind}; f64: {f64}; driver: {driver}"));
     }
-    lines.push(format!("\nCommands run on {} at the {tier} tier.", gpu.adapter()));
+    lines.push(format!("\nCommands run on {}, up to the {tier} tier.", gpu.adapter()));
     lines.extend(capability_lines(gpu));
 
     let cuda = gpu.cuda_status();

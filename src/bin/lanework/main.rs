@@ -70,6 +70,13 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+impl Command {
+    /// CUDA takes longer to start than its sorts save in one command. Only products of bits can repay it.
+    fn wants_cuda(&self) -> bool {
+        matches!(self, Self::Bits(_) | Self::Info | Self::Check | Self::Bench(_))
+    }
+}
+
 fn main() -> ExitCode {
     #[cfg(feature = "internals")]
     trace::start();
@@ -83,6 +90,9 @@ fn main() -> ExitCode {
     let matches = matches.unwrap_or_else(|error| refuse_usage(&error));
     let Arguments { command, mut context } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     context.take_limits(&matches);
+    if !command.wants_cuda() {
+        context.default_to_native_tier();
+    }
     match (ranks::Task::from_environment(), &command) {
         (None, _) | (_, Command::Info | Command::Completions(_)) => {}
         (Some(task), Command::Solve(options)) => return task.run(context, &|context| solve::run(options, context)),
