@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::entries::Entries;
+use super::equilibrated::Equilibrated;
 use super::layout::Partition;
 use super::multiply::{Job, Measure, Solution};
 use super::orthogonal::Orthogonal;
@@ -47,6 +48,8 @@ pub struct Factors<T> {
     orthogonal: Option<Orthogonal<T>>,
     /// A solve makes these if the partitioned factors let it down.
     pivoted: OnceLock<Pivoted<T>>,
+    /// It makes these if the pivoted factors let it down too. They are `None` if they cannot help.
+    equilibrated: OnceLock<Option<Equilibrated<T>>>,
 }
 
 impl<T: Scalar> Factors<T> {
@@ -59,9 +62,10 @@ impl<T: Scalar> Factors<T> {
     pub fn with(band: &Band<T>, options: Options) -> Result<Self> {
         check_can_block()?;
         options.check()?;
-        let (band, spike, orthogonal, pivoted) = (band.clone(), None, None, OnceLock::new());
+        let (method, partitions, boosted_pivots, spike, orthogonal, pivoted, equilibrated) = Default::default();
+        let band = band.clone();
         let mut factors =
-            Self { band, options, method: None, partitions: 0, boosted_pivots: 0, spike, orthogonal, pivoted };
+            Self { band, options, method, partitions, boosted_pivots, spike, orthogonal, pivoted, equilibrated };
         factors.factor()?;
         Ok(factors)
     }
@@ -115,6 +119,7 @@ impl<T: Scalar> Factors<T> {
         let partitions = shape.partitions(|rows| self.options.factoring.partitions.unwrap_or_else(|| automatic(rows)));
         self.partitions = partitions.len();
         let earlier = self.pivoted.take();
+        self.equilibrated.take();
         // The default starts again from the fastest method, which needs the room.
         if self.options.factoring.method == Method::Auto {
             self.orthogonal = None;
@@ -257,6 +262,18 @@ impl<T: Scalar> Factors<T> {
         }
         let pivoted = self.factor_pivoted(None)?;
         Ok(self.pivoted.get_or_init(|| pivoted))
+    }
+
+    /// The pivoted factors of the band with its rows scaled alike, which are made if need be.
+    pub(super) fn equilibrated(&self) -> Result<Option<&Equilibrated<T>>> {
+        if let Some(known) = self.equilibrated.get() {
+            return Ok(known.as_ref());
+        }
+        let made = match Equilibrated::new(&self.band, &|columns| self.options.report(Method::Pivoted, columns, 0)) {
+            Err(Error::Limit { .. } | Error::OutOfMemory { .. } | Error::Singular { .. }) => None,
+            outcome => outcome?,
+        };
+        Ok(self.equilibrated.get_or_init(|| made).as_ref())
     }
 }
 

@@ -14,6 +14,7 @@
 //! | [`Method::Exact`], [`Method::PivotedPartitions`] | 11 K² P, and K N of scratch |
 //! | [`Method::Orthogonal`] | Factors of twice the band's size, and 52 K² P |
 //! | [`Options::single_precision`] | Halves all of these, and adds a rounded band in scratch |
+//! | Badly scaled rows that need exchanges | A second set of pivoted factors, and a copy of the band while it is made |
 //! | A solve | Two more copies of b in scratch |
 //!
 //! The band, its factors and the right-hand sides may be longer than a binding, since each launch binds only the
@@ -39,6 +40,7 @@ mod block;
 mod dense;
 mod eliminate;
 mod entries;
+mod equilibrated;
 mod exchange;
 mod factors;
 mod layout;
@@ -92,6 +94,7 @@ pub(crate) static KERNELS: &[&Kernel] = &[
     &multiply::MULTIPLY,
     &entries::SCATTER,
     &entries::LARGEST,
+    &equilibrated::EQUILIBRATE,
     &dense::COPY,
     &dense::PRODUCT,
     &dense::LARGE_PRODUCT,

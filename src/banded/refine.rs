@@ -30,6 +30,20 @@ pub struct Report {
     pub relative_residual: f64,
 }
 
+impl Report {
+    fn is_enough<T: Scalar>(&self) -> bool {
+        self.backward_error <= ENOUGH * epsilon::<T>()
+    }
+
+    fn improves_on<T: Scalar>(&self, other: &Self) -> bool {
+        if other.is_enough::<T>() {
+            self.is_enough::<T>() && self.relative_residual < other.relative_residual
+        } else {
+            self.backward_error.total_cmp(&other.backward_error).is_le()
+        }
+    }
+}
+
 impl<T: Scalar> Factors<T> {
     /// Solves A x = b, checks the residual, refines if need be, and waits for that.
     ///
@@ -38,7 +52,8 @@ impl<T: Scalar> Factors<T> {
     ///
     /// Refinement goes on until the [backward error](Report::backward_error) is under 4ε, or stops falling. If it is
     /// then over 32ε, [`Method::Auto`] solves again with [`Method::Pivoted`], and keeps those factors for the next
-    /// time. An error that stays over 32ε, or over √ε with `Pivoted`, is [`Error::NotConverged`].
+    /// time. If that falls short too, or a transposed solve leaves a relative residual over ∛ε, it pivots with the rows
+    /// scaled alike. An error that stays over 32ε, or over √ε with `Pivoted`, is [`Error::NotConverged`].
     pub fn solve<'v>(&self, b: impl Into<View<'v, T>>, x: impl Into<ViewMut<'v, T>>) -> Result<Report> {
         self.solve_oriented(b.into(), x.into(), Orientation::Plain)
     }
@@ -63,18 +78,28 @@ impl<T: Scalar> Factors<T> {
         }
         check_length("the solution vector", x.len(), b.len())?;
         x.check_apart_from(b, "the right-hand side and the solution")?;
-        let (method, inverse) = self.inverse()?;
+        let (method, mut inverse) = self.inverse()?;
         let (mut job, limit) = (Refinement { factors: self, b, x, orientation }, self.options.max_refinements);
         let limit = limit.unwrap_or(DEFAULT_REFINEMENTS);
 
-        let mut report = job.run(method, inverse, limit)?;
-        let is_enough = |report: &Report| report.backward_error <= ENOUGH * epsilon::<T>();
-        if !is_enough(&report) && method != Method::Pivoted && self.options.factoring.method == Method::Auto {
-            report = job.run(Method::Pivoted, self.fallback()?, limit)?;
+        let (mut report, is_automatic) =
+            (job.run(method, inverse, limit)?, self.options.factoring.method == Method::Auto);
+        if is_automatic && !report.is_enough::<T>() && method != Method::Pivoted {
+            inverse = self.fallback()?;
+            report = job.run(Method::Pivoted, inverse, limit)?;
+        }
+        // In a transposed solve the rows' units are those of x, and hide from the backward error, but not from the residual.
+        let has_lost_rows = orientation != Orientation::Plain && report.relative_residual > epsilon::<T>().cbrt();
+        if is_automatic
+            && (has_lost_rows || !report.is_enough::<T>())
+            && let Some(equilibrated) = self.equilibrated()?
+        {
+            let scaled = job.run(Method::Pivoted, equilibrated, limit)?;
+            report = if scaled.improves_on::<T>(&report) { scaled } else { job.run(report.method, inverse, limit)? };
         }
         let Report { method, refinements, backward_error, relative_residual } = report;
         // No method does better than pivoting, so its x is accepted up to a backward error of √ε.
-        if is_enough(&report) || (method == Method::Pivoted && backward_error <= epsilon::<T>().sqrt()) {
+        if report.is_enough::<T>() || (method == Method::Pivoted && backward_error <= epsilon::<T>().sqrt()) {
             return Ok(report);
         }
         let status = match backward_error.is_finite() {

@@ -7,4 +7,5 @@ mod input;
 mod large;
 mod methods;
 mod partitions;
+mod scaled;
 mod tridiagonal;
