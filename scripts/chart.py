@@ -18,7 +18,7 @@ GROUPS = {
         ("Sort of keys", "CUB", "`sort/keys`"),
         ("Sort of 64-bit keys", "CUB", "`sort/keys-64`"),
         ("Sort of pairs", "CUB", "`sort/pairs`"),
-        ("Sparse product, stencil", "cuSPARSE", "`spmv/7pt/auto`"),
+        ("Sparse product, stencil in DIA", "cuSPARSE CSR", "`spmv/7pt/auto`"),
         ("Sparse product, power-law graph", "cuSPARSE", "`spmv/rmat/auto`"),
         ("Sparse square, stencil", "cuSPARSE", "`spgemm`"),
         ("CG", "CuPy", "`cg/192`"),
@@ -44,11 +44,11 @@ GROUPS = {
         ("Elasticity", "cuDSS", "elasticity refactored"),
         ("Thin plate", "cuDSS", "plate refactored"),
         ("Wide band", "cuDSS", "`banded/k200` in cuDSS"),
-        ("Band with row exchanges", "cuDSS", "`banded/exchanged` in cuDSS"),
+        ("Band with singular partitions", "cuDSS", "`banded/exchanged` in cuDSS"),
     ],
     "Against CPU libraries": [
         ("bzip2 compression", "lbzip2, 16 cores", "`bzip2/compress`"),
-        ("GF(2) echelon form", "M4RI", "`bits/echelon`"),
+        ("GF(2) echelon form", "M4RI, 1 core", "`bits/echelon`"),
         ("Wide band", "LAPACK", "`banded/k200`"),
     ],
 }

@@ -22,7 +22,7 @@ pub struct Context {
     #[arg(long, global = true)]
     require_gpu: bool,
 
-    /// What kernels may use: baseline (WebGPU's defaults), native or cuda (the default is the fastest for the command) [env: LANEWORK_TIER]
+    /// What kernels may use: baseline (WebGPU's defaults), native or cuda (the default is native, or cuda where a command can use it) [env: LANEWORK_TIER]
     #[arg(long, global = true)]
     tier: Option<Tier>,
 

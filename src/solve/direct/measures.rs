@@ -107,7 +107,10 @@ impl<T: Scalar> Direct<T> {
     pub fn inertia(&mut self) -> Result<Inertia> {
         let factoring = self.analysis().factoring();
         if factoring == Factoring::Lu || T::COMPLEX && !factoring.conjugates() {
-            return Err(Error::invalid(format!("inertia needs Hermitian factors, but these are {}", factoring.name())));
+            return Err(Error::invalid(format!(
+                "inertia needs Hermitian factors, but these are {}; if the values are now Hermitian, factor them afresh",
+                factoring.name()
+            )));
         }
         let (is_singular, counts) = (self.check_factors()?, self.factors()?.counts());
         let (zero, negative) = if is_singular {
