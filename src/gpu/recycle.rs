@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::memory::{ARRAY_USAGE, Allocation};
 use super::storage::Storage;
-use super::{Array, Gpu, MemoryUse, Recorder};
+use super::{Array, Gpu, MemoryUse, Recorder, View};
 use crate::{Element, Result};
 
 /// wgpu carves smaller buffers out of memory that it already has.
@@ -41,6 +41,13 @@ impl Recorder<'_> {
     pub(crate) fn unwritten<T: Element>(&mut self, len: usize) -> Result<Array<T>> {
         let storage = Storage::new::<T>(self.gpu(), len, 1, &mut |bytes| self.gpu().reusable_buffer(bytes))?;
         self.poisoned(storage, len)
+    }
+
+    /// A new array that recorded work fills with a copy of `source`.
+    pub(crate) fn copied<T: Element>(&mut self, source: View<'_, T>) -> Result<Array<T>> {
+        let mut output = self.unwritten(source.len())?;
+        self.copy(source, &mut output)?;
+        Ok(output)
     }
 }
 

@@ -46,12 +46,6 @@ impl Recorder<'_> {
         Ok(output)
     }
 
-    pub(crate) fn copied<T: Element>(&mut self, source: View<'_, T>) -> Result<Array<T>> {
-        let mut output = self.unwritten(source.len())?;
-        self.copy(source, &mut output)?;
-        Ok(output)
-    }
-
     /// The value at each index, in a new array. An index out of range gives 0.
     pub(crate) fn gathered<T: Element>(&mut self, values: View<'_, T>, indices: View<'_, u32>) -> Result<Array<T>> {
         let mut output = self.unwritten(indices.len())?;
