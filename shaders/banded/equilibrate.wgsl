@@ -30,7 +30,7 @@ fn run(group: u32, lane: u32) {
         key = max(key, key_of(size_of(band_at(place(row, column)))));
         key = max(key, key_of(size_of(band_at(place(row, min(column + 1u, last))))));
     }
-    let exponent = i32(key >> select(23u, 20u, REAL_BYTES == 8u)) - real_BIAS;
+    let exponent = real_biased_exponent(size_with_key(key)) - real_BIAS;
     let scale = real_power_of_two(clamp(-exponent, 1 - real_BIAS, real_BIAS));
     for (var column = first; column <= last; column++) {
         band_set(place(row, column), t_scale(scale, band_at(place(row, column))));

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::pivoted::{Pivoted, PivotedPlan};
+use super::pivoted::Pivoted;
 use super::sections::{columns_at_once, halves, is_whole};
 use super::{Band, Entries, Orientation, Solve};
 use crate::gpu::{Kernel, Sections};
@@ -51,7 +51,7 @@ impl<T: Scalar> Equilibrated<T> {
         if most < LEAST_SPREAD * least {
             return Ok(None);
         }
-        let mut pivoted = Pivoted::new(gpu, PivotedPlan::new::<T>(gpu, &shape.partitions(|_| 1))?)?;
+        let mut pivoted = Pivoted::for_shape(gpu, shape)?;
         pivoted.factor_watched(&Entries::Band(values.view()), watch)?;
         Ok(Some(Self { scales, pivoted }))
     }

@@ -8,7 +8,7 @@ use super::equilibrated::Equilibrated;
 use super::layout::Partition;
 use super::multiply::{Job, Measure, Solution};
 use super::orthogonal::Orthogonal;
-use super::pivoted::{Pivoted, PivotedPlan};
+use super::pivoted::Pivoted;
 use super::plan::automatic_partitions;
 use super::spike::SpikeFactors;
 use super::state::State;
@@ -237,9 +237,7 @@ impl<T: Scalar> Factors<T> {
     }
 
     fn factor_pivoted(&self, earlier: Option<Pivoted<T>>) -> Result<Pivoted<T>> {
-        let gpu = self.band.gpu();
-        let allocate = || Pivoted::new(gpu, PivotedPlan::new::<T>(gpu, &self.band.shape().partitions(|_| 1))?);
-        let mut pivoted = earlier.map_or_else(allocate, Ok)?;
+        let mut pivoted = earlier.map_or_else(|| Pivoted::for_shape(self.band.gpu(), self.band.shape()), Ok)?;
         let watch = |columns| self.options.report(Method::Pivoted, columns, 0);
         pivoted.factor_watched(&Entries::Band(self.band.values()), &watch)?;
         Ok(pivoted)

@@ -6,7 +6,7 @@ use super::layout::{Form, Layout, Partition};
 use super::state::State;
 use super::sweep::Sweeps;
 use super::table::{Table, TableBuilder};
-use super::{Orientation, Solve};
+use super::{Orientation, Shape, Solve};
 use crate::{Array, Error, Gpu, Recorder, Result, Scalar, View, ViewMut};
 
 /// The columns that are factored between waits, which keep submissions short.
@@ -60,6 +60,11 @@ impl<T: Scalar> Pivoted<T> {
         let PivotedPlan { mut tasks, layout, .. } = plan;
         let (factors, exchanges) = (gpu.zeros(layout.len)?, gpu.zeros(layout.rows)?);
         Ok(Self { table: tasks.upload(gpu)?, layout, factors, exchanges, state: gpu.zeros(State::WORDS)? })
+    }
+
+    /// Room for the factors of a band's whole systems.
+    pub(super) fn for_shape(gpu: &Gpu, shape: &Shape) -> Result<Self> {
+        Self::new(gpu, PivotedPlan::new::<T>(gpu, &shape.partitions(|_| 1))?)
     }
 
     /// Factors new values and waits. A pivot of exactly zero is [`Error::Singular`].
